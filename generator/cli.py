@@ -1,0 +1,140 @@
+"""The `halogen` command."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from . import __version__, pipeline
+from .errors import InputError
+from .expand import expand as expand_description
+from .plan import Unroll
+from .render import Build
+from .write import find_changes
+
+_OUT_OF_DATE = 1
+_BAD_INPUT = 2
+_BACKENDS = ("c",)
+
+_description = click.argument("description", type=click.Path(path_type=Path, readable=False))
+
+
+class _Halogen(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] not in (*self.commands, "--version", *ctx.help_option_names):
+            args = ["generate", *args]
+        return super().parse_args(ctx, args)
+
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        super().format_help(ctx, formatter)
+        with formatter.section("Options of generate"):
+            records = (option.get_help_record(ctx) for option in generate.params)
+            formatter.write_dl([record for record in records if record])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(error.report(), err=True)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            click.echo(f"halogen: error: {place}{error.strerror}", err=True)
+        except MemoryError:
+            click.echo("halogen: error: out of memory", err=True)
+        sys.exit(_BAD_INPUT)
+
+
+@click.group(cls=_Halogen, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="halogen %(version)s")
+def main() -> None:
+    """Generate specialised halo exchanges from a mesh description.
+
+    The command is `generate` unless another is named: halogen mesh.yaml -o gen/
+    """
+
+
+def _backends(_context: click.Context, _option: click.Parameter, value: str) -> str:
+    for backend in value.split(","):
+        if backend.strip() not in _BACKENDS:
+            raise click.BadParameter(f"{backend!r} is not one of: {', '.join(_BACKENDS)}")
+    return value
+
+
+def _one_line(_context: click.Context, _option: click.Parameter, value: str) -> str:
+    if not value.isprintable():
+        raise click.BadParameter("it must be one line of text")
+    return value
+
+
+@main.command()
+@_description
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder to write.",
+)
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if the folder is out of date.")
+@click.option(
+    "--unroll",
+    type=click.Choice([mode.value for mode in Unroll]),
+    default=Unroll.AUTO.value,
+    show_default=True,
+    help="full: a statement for every point. none: tables.",
+)
+@click.option("--no-runtime", is_flag=True, help="Leave the runtime out, for a second description.")
+@click.option(
+    "--backend",
+    default="c",
+    show_default=True,
+    callback=_backends,
+    expose_value=False,
+    help="The kernels to emit.",
+)
+@click.option(
+    "--cc",
+    default=Build.compiler,
+    show_default=True,
+    callback=_one_line,
+    help="The compiler in build.ninja; MPICC overrides it there.",
+)
+@click.option(
+    "--cflags",
+    default=Build.flags,
+    show_default=True,
+    callback=_one_line,
+    help="The flags in build.ninja; CFLAGS overrides them there.",
+)
+def generate(
+    description: Path,
+    output: Path,
+    check: bool,
+    unroll: str,
+    no_runtime: bool,
+    cc: str,
+    cflags: str,
+) -> None:
+    """Write the exchanges of DESCRIPTION as C."""
+    build = Build(not no_runtime, cc, cflags)
+    if not check:
+        pipeline.generate(description, output, Unroll(unroll), build)
+        return
+    changes = find_changes(pipeline.compile_description(description, Unroll(unroll), build), output)
+    for path in changes.write:
+        click.echo(f"{'out of date' if path.exists() else 'missing'}: {path}")
+    for path in changes.remove:
+        click.echo(f"no longer generated: {path}")
+    if changes.write or changes.remove:
+        sys.exit(_OUT_OF_DATE)
+
+
+@main.command()
+@_description
+@click.option("--coordinates", is_flag=True, help="Add each point's position, where there is one.")
+def expand(description: Path, coordinates: bool) -> None:
+    """Print DESCRIPTION as JSON, with plain lists and global ids."""
+    sys.stdout.writelines(expand_description(pipeline.load(description).description, coordinates))

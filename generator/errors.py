@@ -1,0 +1,72 @@
+"""Errors that are the user's to fix, and where in the input they are."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+_EXCERPT_WIDTH = 120
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    text: str = field(default="", repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """Lines and columns count from 1."""
+
+    source: Source
+    line: int = 1
+    column: int = 1
+
+    @classmethod
+    def of_offset(cls, source: Source, offset: int) -> "Position":
+        line_start = source.text.rfind("\n", 0, offset) + 1
+        return cls(source, source.text.count("\n", 0, offset) + 1, offset - line_start + 1)
+
+    def __str__(self) -> str:
+        return f"{self.source.path}:{self.line}:{self.column}"
+
+    def excerpt(self) -> list[str]:
+        lines = self.source.text.split("\n", self.line)
+        if self.line > len(lines) or not lines[self.line - 1].strip():
+            return []
+        start = 0 if self.column < _EXCERPT_WIDTH else self.column - _EXCERPT_WIDTH // 2
+        shown = lines[self.line - 1][start : start + _EXCERPT_WIDTH]
+        shown = "".join(letter if letter.isprintable() else " " for letter in shown).rstrip()
+        gutter = f"{self.line:5}"
+        return [f"{gutter} | {shown}", f"{' ' * len(gutter)} | {' ' * (self.column - 1 - start)}^"]
+
+
+class InputError(Exception):
+    """Says where, what was found, and what to do."""
+
+    def __init__(self, at: Position, message: str, advice: str | None = None) -> None:
+        super().__init__(message)
+        self.at = at
+        self.message = message
+        self.advice = advice
+
+    def report(self) -> str:
+        lines = [f"{self.at}: error: {self.message}", *self.at.excerpt()]
+        return "\n".join([*lines, f"  help: {self.advice}"] if self.advice else lines)
+
+
+def unknown(at: Position, kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest that is."""
+    by_lower_case = {choice.lower(): choice for choice in known}
+    choices = list(by_lower_case.values())
+    nearest = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
+    if nearest:
+        advice = f"did you mean '{by_lower_case[nearest[0]]}'?"
+    elif choices:
+        advice = "the choices are " + ", ".join(choices[:12] + ["..."] * (len(choices) > 12))
+    else:
+        advice = f"the description has no {kind}"
+    return InputError(at, f"unknown {kind} {name!r}", advice)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

@@ -1,0 +1,92 @@
+"""A description as JSON in its explicit form: plain lists that count from 0, and no `mesh:`."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from .model import FORMAT, Description, Exchange, Field, Link, Topology
+
+
+def expand(description: Description, with_coordinates: bool) -> Iterator[str]:
+    """Yields the text piece by piece, a line for each domain, link, field and exchange."""
+    topology = description.topology
+    with_adjoint = {exchange.adjoint_of for exchange in description.exchanges}
+    yield f'{{\n  "format": {FORMAT},\n  "name": "{description.name}",\n  "index_base": 0,\n'
+    yield '  "domains": ['
+    yield from _lines(
+        (json.dumps(_domain(topology, d, with_coordinates)) for d in range(len(topology.domains))),
+        depth=2,
+    )
+    yield '],\n  "patterns": {'
+    for number, pattern in enumerate(topology.patterns.values()):
+        yield "," * (number > 0)
+        yield f'\n    "{pattern.name}": {{"location": "{pattern.location}", "links": ['
+        yield from _lines((json.dumps(_link(topology, link)) for link in pattern.links), depth=3)
+        yield "]}"
+    yield '\n  },\n  "fields": {'
+    yield from _lines(
+        (f'"{f.name}": {json.dumps(_field(topology, f))}' for f in description.fields), depth=2
+    )
+    yield '},\n  "exchanges": {'
+    yield from _lines(
+        (
+            f'"{exchange.name}": {json.dumps(_exchange(exchange, exchange.name in with_adjoint))}'
+            for exchange in description.exchanges
+            if exchange.adjoint_of is None
+        ),
+        depth=2,
+    )
+    yield "}\n}\n"
+
+
+def _lines(items: Iterator[str], depth: int) -> Iterator[str]:
+    for number, item in enumerate(items):
+        yield "," * (number > 0) + "\n" + "  " * depth + item
+    yield "\n" + "  " * (depth - 1)
+
+
+def _domain(topology: Topology, number: int, with_coordinates: bool) -> dict[str, Any]:
+    domain = topology.domains[number]
+    size = {location: domain.size.get(location, 0) for location in topology.locations}
+    entry: dict[str, Any] = {"name": domain.name, "size": size}
+    if domain.shape:
+        entry["shape"] = dict(domain.shape)
+    for location, numbering in topology.numbering(number).items():
+        for key, array in vars(numbering).items():
+            if array is not None and (with_coordinates or key != "coordinates"):
+                entry.setdefault(key, {})[location] = array.tolist()
+    return entry
+
+
+def _link(topology: Topology, link: Link) -> dict[str, Any]:
+    entry = {
+        "from": topology.domains[link.source].name,
+        "to": topology.domains[link.target].name,
+        "HtoB": link.htob.tolist(),
+        "BtoH": link.btoh.tolist(),
+    }
+    if link.sign is not None and (link.sign < 0).any():
+        entry["sign"] = link.sign.tolist()
+    return entry
+
+
+def _field(topology: Topology, field: Field) -> dict[str, Any]:
+    entry: dict[str, Any] = {
+        "location": field.location,
+        "type": field.type.value,
+        "levels": field.levels,
+        "components": field.components,
+        "order": [axis.value for axis in field.order],
+        "vector": field.vector,
+    }
+    if field.sizes != topology.sizes(field.location):
+        entry["size"] = list(field.sizes)
+    return entry
+
+
+def _exchange(exchange: Exchange, has_adjoint: bool) -> dict[str, Any]:
+    fields = {member.field.name: member.pattern.name for member in exchange.members}
+    flags = {"reverse": exchange.reverse, "adjoint": has_adjoint}
+    return {"fields": fields, "op": exchange.op.value} | {
+        key: on for key, on in flags.items() if on
+    }

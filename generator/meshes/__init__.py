@@ -1,0 +1,1 @@
+"""The mesh kinds, each of which computes a `Topology`."""

@@ -1,0 +1,144 @@
+"""A description as typed, immutable values. All point indices here count from 0."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import Position
+
+FORMAT = 1
+
+Points = NDArray[np.int64]
+Signs = NDArray[np.int8]
+Mask = NDArray[np.bool_]
+Locator = Callable[[int], Position]
+"""Where an item of a list was written."""
+
+Extent = int | str
+"""A number, or the name of one that the model passes at run time."""
+
+
+class ValueType(Enum):
+    FLOAT64 = "float64"
+    FLOAT32 = "float32"
+    INT32 = "int32"
+    INT64 = "int64"
+
+
+class Axis(Enum):
+    POINT = "point"
+    LEVEL = "level"
+    COMPONENT = "component"
+
+
+class Op(Enum):
+    COPY = "copy"
+    ADD = "add"
+    MUL = "mul"
+    MIN = "min"
+    MAX = "max"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Link:
+    source: int
+    target: int
+    htob: Points
+    btoh: Points
+    sign: Signs | None = None  # None means all +1
+    htob_at: Locator | None = None
+    btoh_at: Locator | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """A mesh offers more patterns than most descriptions use, so links are built on demand."""
+
+    name: str
+    location: str
+    at: Position
+    build: Callable[[], tuple[Link, ...]]
+    written: bool = False  # by the user, so it is checked even if no exchange uses it
+
+    @cached_property
+    def links(self) -> tuple[Link, ...]:
+        return self.build()
+
+
+@dataclass(frozen=True)
+class Domain:
+    name: str
+    size: Mapping[str, int]
+    shape: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbering:
+    """How one domain's points on one location relate to the whole mesh."""
+
+    ids: Points | None = None  # -1 for padding
+    owned: Points | None = None
+    orientation: Signs | None = None
+    coordinates: NDArray[np.float64] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Topology:
+    domains: tuple[Domain, ...]
+    locations: tuple[str, ...]
+    patterns: Mapping[str, Pattern]
+    numbering: Callable[[int], Mapping[str, Numbering]]  # of a domain, by location
+
+    def sizes(self, location: str) -> tuple[int, ...]:
+        return tuple(domain.size.get(location, 0) for domain in self.domains)
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    name: str
+    at: Position
+    location: str
+    type: ValueType
+    levels: Extent
+    components: Extent
+    order: tuple[Axis, ...]  # fastest first
+    vector: bool
+    sizes: tuple[int, ...]  # points per domain
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """A field as it takes part in an exchange."""
+
+    field: Field
+    pattern: Pattern
+    at: Position
+
+
+@dataclass(frozen=True, eq=False)
+class Exchange:
+    name: str
+    at: Position
+    members: tuple[Member, ...]
+    op: Op = Op.COPY
+    reverse: bool = False
+    adjoint_of: str | None = None  # an adjoint also sets its sources to +0
+
+    @property
+    def extents(self) -> tuple[str, ...]:
+        """The run-time extents in order of first use, which is their order as arguments."""
+        used = (e for m in self.members for e in (m.field.levels, m.field.components))
+        return tuple(dict.fromkeys(extent for extent in used if isinstance(extent, str)))
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    name: str
+    topology: Topology
+    fields: tuple[Field, ...]
+    exchanges: tuple[Exchange, ...]
+    index_base: int  # for messages, which show points as the user wrote them

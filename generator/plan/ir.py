@@ -1,0 +1,252 @@
+"""What the planner produces."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model import Description, Exchange, Extent, Points, ValueType
+
+
+class Unroll(Enum):
+    AUTO = "auto"
+    FULL = "full"
+    NONE = "none"
+
+
+class Role(Enum):
+    """As `halogen_role`: H is a field's array, B a buffer, and S a reduction's scratch array."""
+
+    HTOB = "pack"
+    HTOH = "copy"
+    HTOS = "gather"
+    STOH = "scatter"
+    BTOH = "unpack"
+    BTOS = "stash"
+    FOLD = "fold"
+
+
+def digest(parts: Iterable[NDArray[Any] | str]) -> int:
+    """64 bits that are the same on every machine."""
+    hasher = hashlib.sha256()
+    for part in parts:
+        data = part.encode() if isinstance(part, str) else np.asarray(part, "<i8").tobytes()
+        hasher.update(len(data).to_bytes(8, "little"))
+        hasher.update(data)
+    return int.from_bytes(hasher.digest()[:8], "little")
+
+
+@dataclass(frozen=True)
+class Product:
+    """A constant times some run-time extents."""
+
+    constant: int = 1
+    extents: tuple[str, ...] = ()
+
+    def times(self, extent: Extent) -> "Product":
+        if isinstance(extent, str):
+            return Product(self.constant, (*self.extents, extent))
+        return Product(self.constant * extent, self.extents)
+
+    @property
+    def is_one(self) -> bool:
+        return self.constant == 1 and not self.extents
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Every memory order is `array[layers][points][width]`."""
+
+    type: ValueType
+    width: Product
+    layers: Product
+
+
+class Term(NamedTuple):
+    column: int
+    negated: bool = False
+    in_place: bool = False  # read from the array that is written
+
+
+class Form(NamedTuple):
+    """A statement whose points are the columns of a row: the terms, folded from the left, go to
+    each target. With no terms, the targets become zero."""
+
+    targets: tuple[int, ...]
+    terms: tuple[Term, ...]
+
+
+MOVE = Form((0,), (Term(1),))
+NEGATE = Form((0,), (Term(1, negated=True),))
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """One statement for each row of `points`. The rows may run in any order."""
+
+    form: Form
+    points: Points
+
+    @classmethod
+    def of(cls, form: Form, *columns: Points) -> "Batch":
+        return cls(form, np.column_stack(columns))
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """The work of one role on one link, between arrays with these numbers of points."""
+
+    role: Role
+    batches: tuple[Batch, ...]
+    to_points: int
+    from_points: int
+
+    @cached_property
+    def rows(self) -> int:
+        return sum(len(batch.points) for batch in self.batches)
+
+    @cached_property
+    def content(self) -> int:
+        return digest(part for b in self.batches for part in (repr(b.form), b.points))
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    """All that passes from one domain to another for one field."""
+
+    source: int
+    target: int
+    jobs: tuple[Job, ...]
+    buffer_points: int = 0
+    scratch_points: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    points: Points  # rows by columns
+
+
+@dataclass(frozen=True)
+class Affine:
+    start: int
+    strides: tuple[int, ...] = ()  # one for each loop of the nest
+
+
+@dataclass(frozen=True)
+class Lookup:
+    column: int  # of the loop's table
+
+
+@dataclass(frozen=True)
+class Counting:
+    slot: int  # the row number plus the step's `first[slot]`
+
+
+Index = Affine | Lookup | Counting
+
+
+@dataclass(frozen=True)
+class Statement:
+    form: Form
+    indices: tuple[Index, ...]  # by column
+    span: int = 1  # consecutive points that move at once
+
+
+@dataclass(frozen=True)
+class Loop:
+    """A nest around some statements. With no counts it is straight-line code."""
+
+    counts: tuple[int, ...]  # outermost first
+    statements: tuple[Statement, ...]
+    table: Table | None = None
+
+
+class Use(NamedTuple):
+    """Who needs a kernel or a shape, for its name and its comment."""
+
+    field: str
+    pattern: str
+    source: str
+    target: str
+    links: int  # how many there are like this one
+
+
+@dataclass(frozen=True, eq=False)
+class Specialised:
+    """A kernel with its points built in."""
+
+    name: str
+    role: Role
+    layout: Layout
+    use: Use
+    rows: int
+    loops: tuple[Loop, ...]
+    to_points: int
+    from_points: int
+
+
+@dataclass(frozen=True, eq=False)
+class Generic:
+    """A kernel that takes its points from the step."""
+
+    name: str
+    role: Role
+    layout: Layout
+    statement: Statement
+    index_bits: int
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    kernel: Specialised | Generic
+    rows: int = 0
+    table: Table | None = None
+    first: tuple[int, ...] = ()
+    to_points: int = 0
+    from_points: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    name: str
+    use: Use
+    field: int
+    buffer_points: int
+    scratch_points: int
+    steps: tuple[Step, ...]
+
+
+class PlannedLink(NamedTuple):
+    source: int
+    target: int
+    shape: Shape
+
+
+@dataclass(frozen=True, eq=False)
+class ExchangePlan:
+    exchange: Exchange
+    signature: int
+    layouts: tuple[Layout, ...]  # by member
+    tables: tuple[Table, ...]
+    kernels: tuple[Specialised | Generic, ...]
+    shapes: tuple[Shape, ...]
+    links: tuple[PlannedLink, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    description: Description
+    signature: int
+    exchanges: tuple[ExchangePlan, ...]
+
+
+def index_bits(points: Points) -> int:
+    """The narrowest table type that holds these points."""
+    largest = int(points.max(initial=0))
+    return 16 if largest < 2**16 else 32 if largest < 2**32 else 64

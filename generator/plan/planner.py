@@ -1,0 +1,184 @@
+"""Plans each exchange, so that equal links share their shape and equal jobs their kernels."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+from .. import limits
+from ..errors import InputError
+from ..model import Axis, Exchange, Field, Op
+from ..validate import Checked
+from .copies import lower_copy
+from .ir import (
+    ExchangePlan,
+    Job,
+    Layout,
+    Plan,
+    PlannedLink,
+    Product,
+    Route,
+    Shape,
+    Specialised,
+    Step,
+    Table,
+    Unroll,
+    Use,
+    digest,
+)
+from .kernels import KernelBuilder, Symbols, suffix
+from .reductions import lower_reduction
+
+T = TypeVar("T", bound=Hashable)
+
+
+class _FieldRoute(NamedTuple):
+    member: int
+    route: Route
+    job_keys: tuple[Hashable, ...]
+
+    @property
+    def shape_key(self) -> Hashable:
+        return (self.member, self.route.buffer_points, self.route.scratch_points, self.job_keys)
+
+
+def plan(checked: Checked, unroll: Unroll) -> Plan:
+    description = checked.description
+    topology = description.topology
+    sizes = (repr((location, topology.sizes(location))) for location in sorted(topology.locations))
+    signature = digest([description.name, str(len(topology.domains)), *sizes])
+    exchanges = (_ExchangePlanner(checked, e, unroll).plan() for e in description.exchanges)
+    return Plan(description, signature, tuple(exchanges))
+
+
+def layout_of(field: Field) -> Layout:
+    extents = {Axis.LEVEL: field.levels, Axis.COMPONENT: field.components}
+    products = [Product(), Product()]
+    for place, axis in enumerate(field.order):
+        if axis is not Axis.POINT:
+            side = place > field.order.index(Axis.POINT)
+            products[side] = products[side].times(extents[axis])
+    return Layout(field.type, *products)
+
+
+class _ExchangePlanner:
+    def __init__(self, checked: Checked, exchange: Exchange, unroll: Unroll) -> None:
+        self._checked = checked
+        self._exchange = exchange
+        self._unroll = unroll
+        self._layouts = tuple(layout_of(member.field) for member in exchange.members)
+        name = checked.description.name
+        exported = [f"{e.name}_{verb}" for e in checked.description.exchanges for verb in _VERBS]
+        for location in checked.description.topology.locations:
+            exported += [f"{location}_points", f"{location}_shape"]
+        self._symbols = Symbols({f"{name}_{symbol}" for symbol in [*exported, "mesh"]})
+
+    def plan(self) -> ExchangePlan:
+        routes = sorted(self._routes(), key=_cache_friendly)
+        steps = self._steps(routes)
+        counts = Counter(entry.shape_key for entry in routes)
+        shapes: dict[Hashable, Shape] = {}
+        links = []
+        for entry in routes:
+            key, route = entry.shape_key, entry.route
+            if key not in shapes:
+                use = self._use(entry, counts[key])
+                shapes[key] = Shape(
+                    self._symbols.new(f"shape_{suffix(use)}"),
+                    use,
+                    entry.member,
+                    route.buffer_points,
+                    route.scratch_points,
+                    tuple(step for job in entry.job_keys for step in steps[job]),
+                )
+            links.append(PlannedLink(route.source, route.target, shapes[key]))
+        used = [step for shape in shapes.values() for step in shape.steps]
+        return ExchangePlan(
+            self._exchange,
+            self._signature(),
+            self._layouts,
+            _distinct(table for step in used for table in _tables(step)),
+            _distinct(step.kernel for step in used),
+            tuple(shapes.values()),
+            tuple(links),
+        )
+
+    def _routes(self) -> Iterator[_FieldRoute]:
+        exchange = self._exchange
+        for number, (member, layout) in enumerate(
+            zip(exchange.members, self._layouts, strict=True)
+        ):
+            transfers, sizes = self._checked.of(exchange, member), member.field.sizes
+            if exchange.op is Op.COPY:
+                routes = lower_copy(transfers, sizes)
+            else:
+                routes = lower_reduction(transfers, sizes, exchange.adjoint_of is not None)
+            for route in routes:
+                yield _FieldRoute(number, route, tuple(_job_key(j, layout) for j in route.jobs))
+
+    def _steps(self, routes: list[_FieldRoute]) -> dict[Hashable, tuple[Step, ...]]:
+        counts = Counter(key for entry in routes for key in entry.job_keys)
+        first_uses: dict[Hashable, tuple[_FieldRoute, Job]] = {}
+        for entry in routes:
+            for key, job in zip(entry.job_keys, entry.route.jobs, strict=True):
+                first_uses.setdefault(key, (entry, job))
+        if self._unroll is Unroll.FULL:
+            self._check_unrolled_size(sum(job.rows for _, job in first_uses.values()))
+
+        builder = KernelBuilder(self._unroll, self._symbols)
+        steps = {}
+        for key in sorted(counts, key=lambda key: -counts[key] * first_uses[key][1].rows):
+            entry, job = first_uses[key]
+            use = self._use(entry, counts[key])
+            steps[key] = builder.steps(job, self._layouts[entry.member], use)
+        return steps
+
+    def _check_unrolled_size(self, statements: int) -> None:
+        if statements > limits.UNROLLED_STATEMENTS:
+            raise InputError(
+                self._exchange.at,
+                f"--unroll full would give exchange {self._exchange.name} {statements} statements, "
+                f"and the limit is {limits.UNROLLED_STATEMENTS}",
+                "use --unroll auto, which gives the same bits",
+            )
+
+    def _use(self, entry: _FieldRoute, links: int) -> Use:
+        member = self._exchange.members[entry.member]
+        domains = self._checked.description.topology.domains
+        ends = (domains[entry.route.source].name, domains[entry.route.target].name)
+        return Use(member.field.name, member.pattern.name, *ends, links)
+
+    def _signature(self) -> int:
+        exchange = self._exchange
+        parts = [exchange.name, exchange.op.value]
+        for member, layout in zip(exchange.members, self._layouts, strict=True):
+            moved = self._checked.of(exchange, member)
+            content = digest([moved.source, moved.htob, moved.target, moved.btoh, moved.negated])
+            factors = [(p.constant, p.extents) for p in (layout.width, layout.layers)]
+            parts.append(repr((layout.type.value, factors, member.field.sizes, content)))
+        return digest(parts)
+
+
+_VERBS = ("create", "start")
+
+
+def _cache_friendly(entry: _FieldRoute) -> tuple[int, ...]:
+    """A link follows its opposite, which has just touched the same cache lines."""
+    ends = (entry.route.source, entry.route.target)
+    return (entry.member, min(ends), max(ends), ends[0])
+
+
+def _job_key(job: Job, layout: Layout) -> Hashable:
+    """With one layer, the lengths of the arrays do not enter the kernel."""
+    sizes = None if layout.layers.is_one else (job.to_points, job.from_points)
+    return (job.role, layout, sizes, job.content)
+
+
+def _tables(step: Step) -> Iterator[Table]:
+    if step.table:
+        yield step.table
+    if isinstance(step.kernel, Specialised):
+        yield from (loop.table for loop in step.kernel.loops if loop.table)
+
+
+def _distinct(items: Iterable[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(items))

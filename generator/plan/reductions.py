@@ -1,0 +1,209 @@
+"""The jobs of `op: add`, `mul`, `min` and `max`.
+
+A destination is the fold, in domain order, of one partial result from each domain. A round has
+these phases, and every source is read before any destination is written:
+
+1. Each domain packs its partial results for each other domain. Equal ones travel once.
+2. Each destination is replaced by its own domain's partial result.
+3. When a message arrives, a destination with no other foreign partial is combined with it at once:
+   with two operands the order cannot matter. Other values are stashed in the scratch array.
+4. When all have arrived, the remaining destinations are folded in order.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import group_bounds, group_slices
+from ..model import Mask, Points
+from ..validate import Transfers
+from .ir import MOVE, Batch, Form, Job, Role, Route, Term
+
+_COMBINE = Form((0,), (Term(0, in_place=True), Term(1)))
+_CLEAR = Form((0,), ())
+
+
+@dataclass(frozen=True, eq=False)
+class _Partials:
+    """The distinct lists of terms that one domain folds for the destinations in another."""
+
+    destinations: Points  # ascending
+    slots: Points  # the list that each destination takes, counted through all classes
+    classes: tuple[tuple[Points, tuple[bool, ...]], ...]  # lists of one length and sign pattern
+
+    @classmethod
+    def of(cls, btoh: Points, htob: Points, negated: Mask) -> "_Partials":
+        """The terms must be sorted by destination, and then in the order of the fold."""
+        firsts, lengths = group_bounds(btoh)
+        slots = np.empty(len(firsts), dtype=np.int64)
+        classes = []
+        count = 0
+        for length in np.unique(lengths).tolist():
+            chosen = np.flatnonzero(lengths == length)
+            terms = firsts[chosen, None] + np.arange(length)
+            distinct, numbers = _distinct_rows(np.hstack([negated[terms], htob[terms]]))
+            slots[chosen] = count + numbers
+            count += len(distinct)
+            for rows in group_slices(*distinct[:, :length].T):
+                signs = tuple(map(bool, distinct[rows.start, :length]))
+                classes.append((distinct[rows, length:], signs))
+        return cls(btoh[firsts], slots, tuple(classes))
+
+    def numbered(self) -> Iterator[tuple[Points, Points, tuple[bool, ...]]]:
+        """Each class with the slots of its lists."""
+        count = 0
+        for points, signs in self.classes:
+            yield np.arange(count, count + len(points), dtype=np.int64), points, signs
+            count += len(points)
+
+    @property
+    def count(self) -> int:
+        return sum(len(points) for points, _ in self.classes)
+
+
+def _distinct_rows(matrix: Points) -> tuple[Points, Points]:
+    """The distinct rows in order, and the number of each row among them."""
+    order = np.lexsort(matrix.T[::-1])
+    firsts, lengths = group_bounds(*matrix[order].T)
+    numbers = np.empty(len(matrix), dtype=np.int64)
+    numbers[order] = np.repeat(np.arange(len(firsts)), lengths)
+    return matrix[order[firsts]], numbers
+
+
+def _fold_into(slots: Points, points: Points, signs: tuple[bool, ...]) -> Batch:
+    terms = tuple(Term(1 + k, negated) for k, negated in enumerate(signs))
+    return Batch.of(Form((0,), terms), slots, points)
+
+
+def _jobs(role: Role, batches: list[Batch], to_points: int, from_points: int) -> list[Job]:
+    filled = tuple(batch for batch in batches if len(batch.points))
+    return [Job(role, filled, to_points, from_points)] if filled else []
+
+
+def lower_reduction(
+    transfers: Transfers, sizes: tuple[int, ...], clear_sources: bool
+) -> Iterator[Route]:
+    into = {int(transfers.target[s.start]): s for s in group_slices(transfers.target)}
+    cleared = {}
+    if clear_sources:
+        ordered = transfers.take(np.lexsort((transfers.htob, transfers.source)))
+        cleared = {
+            int(ordered.source[rows.start]): np.unique(ordered.htob[rows])
+            for rows in group_slices(ordered.source)
+        }
+    for domain in sorted({*into, *cleared}):
+        incoming = transfers.take(into.get(domain, slice(0)))
+        yield from _Receiver(domain, sizes).routes(incoming, cleared.get(domain))
+
+
+class _Receiver:
+    """Plans all that one domain receives, and deals out its scratch array."""
+
+    def __init__(self, domain: int, sizes: tuple[int, ...]) -> None:
+        self._domain = domain
+        self._sizes = sizes
+        self._size = sizes[domain]
+        self._scratch_points = 0
+
+    def routes(self, incoming: Transfers, cleared: Points | None) -> Iterator[Route]:
+        foreign = incoming.take(incoming.source != self._domain)
+        firsts, _ = group_bounds(foreign.btoh, foreign.source)
+        destinations, senders = np.unique(foreign.btoh[firsts], return_counts=True)
+        contested = destinations[senders > 1]
+
+        foreign = foreign.take(np.argsort(foreign.source, kind="stable"))
+        arrivals = []
+        stashed = [np.empty((0, 3), dtype=np.int64)]
+        for rows in group_slices(foreign.source):
+            source = int(foreign.source[rows.start])
+            partials = _Partials.of(foreign.btoh[rows], foreign.htob[rows], foreign.negated[rows])
+            waits = np.isin(partials.destinations, contested)
+            slots, numbers = np.unique(partials.slots[waits], return_inverse=True)
+            places = self._take_scratch(len(slots))
+            earlier = np.full(len(numbers), source < self._domain)
+            stashed.append(
+                np.column_stack([partials.destinations[waits], places[numbers], earlier])
+            )
+            arrivals.append((source, partials, waits, Batch.of(MOVE, places, slots)))
+        gathers, in_place, scatters = self._own(incoming.take(incoming.source == self._domain))
+
+        size, scratch = self._size, self._scratch_points
+        for source, partials, waits, stash in arrivals:
+            packs = [_fold_into(*numbered) for numbered in partials.numbered()]
+            combine = Batch.of(_COMBINE, partials.destinations[~waits], partials.slots[~waits])
+            jobs = _jobs(Role.HTOB, packs, partials.count, self._sizes[source])
+            jobs += _jobs(Role.BTOH, [combine], size, partials.count)
+            jobs += _jobs(Role.BTOS, [stash], scratch, partials.count)
+            yield Route(source, self._domain, tuple(jobs), partials.count)
+
+        jobs = _jobs(Role.HTOS, gathers, scratch, size)
+        jobs += _jobs(Role.HTOH, in_place, size, size)
+        jobs += _jobs(Role.STOH, scatters, size, scratch)
+        if cleared is not None:
+            jobs += _jobs(Role.HTOH, [Batch.of(_CLEAR, cleared)], size, size)
+        jobs += _jobs(Role.FOLD, _final_folds(np.concatenate(stashed)), size, scratch)
+        if jobs:
+            yield Route(self._domain, self._domain, tuple(jobs), scratch_points=scratch)
+
+    def _take_scratch(self, count: int) -> Points:
+        self._scratch_points += count
+        return np.arange(self._scratch_points - count, self._scratch_points, dtype=np.int64)
+
+    def _own(self, own: Transfers) -> tuple[list[Batch], list[Batch], list[Batch]]:
+        """Phase 2. A list is folded in place if no other list reads its destinations, as with the
+        copies of a shared point. The others go through the scratch array."""
+        old_values = np.unique(own.btoh)
+        btoh, htob = (np.concatenate([old_values, points]) for points in (own.btoh, own.htob))
+        negated = np.concatenate([np.zeros(len(old_values), dtype=np.bool_), own.negated])
+        order = np.lexsort((negated, htob, btoh))
+        partials = _Partials.of(btoh[order], htob[order], negated[order])
+        if not partials.count:
+            return [], [], []
+
+        destinations, slots = partials.destinations, partials.slots
+        read, readers = np.unique(
+            np.concatenate([points.ravel() for points, _ in partials.classes]), return_counts=True
+        )
+        indirect = np.zeros(partials.count, dtype=np.bool_)
+        indirect[slots[readers[np.searchsorted(read, destinations)] > 1]] = True
+        places = np.full(partials.count, -1, dtype=np.int64)
+        places[indirect] = self._take_scratch(int(indirect.sum()))
+
+        gathers: list[Batch] = []
+        in_place: list[Batch] = []
+        for numbers, points, signs in partials.numbered():
+            through_scratch = indirect[numbers]
+            gathers.append(
+                _fold_into(places[numbers[through_scratch]], points[through_scratch], signs)
+            )
+            direct = points[~through_scratch]
+            nearest = np.searchsorted(destinations, direct).clip(max=len(destinations) - 1)
+            takes_this_list = slots[nearest] == numbers[~through_scratch, None]
+            written = (destinations[nearest] == direct) & takes_this_list
+            in_place += _in_place_folds(direct, signs, written)
+        later = indirect[slots]
+        return gathers, in_place, [Batch.of(MOVE, destinations[later], places[slots[later]])]
+
+
+def _in_place_folds(points: Points, signs: tuple[bool, ...], written: Mask) -> Iterator[Batch]:
+    terms = tuple(Term(k, negated, in_place=True) for k, negated in enumerate(signs))
+    patterns, numbers = _distinct_rows(written.astype(np.int64))
+    for number, pattern in enumerate(patterns):
+        yield Batch(Form(tuple(np.flatnonzero(pattern).tolist()), terms), points[numbers == number])
+
+
+def _final_folds(stashed: Points) -> list[Batch]:
+    """Phase 4, from rows in domain order: a destination, a place in the scratch array, and whether
+    that value comes from an earlier domain than the destination's."""
+    destination, place, earlier = stashed[np.argsort(stashed[:, 0], kind="stable")].T
+    firsts, lengths = group_bounds(destination)
+    own_turns = np.add.reduceat(earlier, firsts)
+    batches = []
+    for length, own_turn in sorted(set(zip(lengths.tolist(), own_turns.tolist(), strict=True))):
+        chosen = firsts[(lengths == length) & (own_turns == own_turn)]
+        terms = [Term(1 + k) for k in range(length)]
+        terms.insert(own_turn, Term(0, in_place=True))
+        places = place[chosen[:, None] + np.arange(length)]
+        batches.append(Batch.of(Form((0,), tuple(terms)), destination[chosen], places))
+    return batches

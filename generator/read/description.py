@@ -1,0 +1,163 @@
+"""The top level of a description, its fields and its exchanges."""
+
+import math
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from .. import limits
+from ..errors import InputError, Position
+from ..model import (
+    FORMAT,
+    Axis,
+    Description,
+    Exchange,
+    Extent,
+    Field,
+    Member,
+    Op,
+    Topology,
+    ValueType,
+)
+from . import values
+from .document import Node, Scalar, read_document
+from .explicit import read_explicit, refuse_pairs
+from .mesh_kinds import read_mesh
+from .names import Namespace, description_name
+
+
+def read_description(path: Path) -> Description:
+    root = values.table(read_document(path), "a description")
+    # First, since a later format may have keys that this one lacks.
+    if "format" in root.keys and values.integer(root.values["format"], "format") != FORMAT:
+        message = f"this halogen reads only format {FORMAT}"
+        raise InputError(root.values["format"].at, message, "a later format needs a later halogen")
+    entries = values.record(
+        root,
+        "the description",
+        ["format", "name"],
+        ["index_base", "mesh", "domains", "patterns", "fields", "exchanges"],
+    )
+    name = description_name(entries["name"])
+    base = 0
+    if "index_base" in entries:
+        base = values.integer(entries["index_base"], "index_base", 0, 1)
+    topology = _read_topology(root.at, entries, base)
+
+    extents = Namespace("extent")
+    fields = {
+        key.text: _read_field(key, node, topology, extents)
+        for key, node in _declarations(entries, "fields", Namespace("field"))
+    }
+    exchange_names = Namespace("exchange")
+    exchanges = [
+        exchange
+        for key, node in _declarations(entries, "exchanges", exchange_names)
+        for exchange in _read_exchange(key, node, topology, fields, exchange_names)
+    ]
+    return Description(name, topology, tuple(fields.values()), tuple(exchanges), base)
+
+
+def _read_topology(at: Position, entries: Mapping[str, Node], base: int) -> Topology:
+    for key in ("domains", "patterns"):
+        if "mesh" in entries and key in entries:
+            message = f"'{key}' cannot stand beside 'mesh', which computes them"
+            raise InputError(entries[key].at, message, "halogen expand prints them for editing")
+        if "mesh" not in entries and key not in entries:
+            advice = "give either 'mesh', or 'domains' and 'patterns'"
+            raise InputError(at, f"the description lacks the key '{key}'", advice)
+    if "mesh" in entries:
+        return read_mesh(entries["mesh"], base)
+    return read_explicit(entries["domains"], entries["patterns"], base)
+
+
+def _declarations(
+    entries: Mapping[str, Node], section: str, names: Namespace
+) -> list[tuple[Scalar, Node]]:
+    if section not in entries:
+        return []
+    table = values.table(entries[section], section)
+    return [(key, table.values[names.declare(key)]) for key in table.keys.values()]
+
+
+def _read_field(key: Scalar, node: Node, topology: Topology, extents: Namespace) -> Field:
+    optional = ["type", "levels", "components", "order", "vector", "size", "partner"]
+    entries = values.record(node, f"field {key.text}", ["location"], optional)
+    refuse_pairs(entries, "partner")
+    location = values.reference(entries["location"], "location", topology.locations)
+    sizes = topology.sizes(location)
+    if "size" in entries:
+        read_size = partial(values.integer, least=0, most=limits.POINTS_PER_DOMAIN)
+        sizes = values.one_or_each(entries["size"], "size", len(sizes), "domain", read_size)
+    levels = _read_extent(entries, "levels", extents)
+    components = _read_extent(entries, "components", extents)
+    fixed = [extent for extent in (max(sizes), levels, components) if isinstance(extent, int)]
+    if math.prod(fixed) > limits.VALUES_PER_ARRAY:
+        raise InputError(key.at, f"an array of field {key.text} would have more than 2^59 values")
+    return Field(
+        key.text,
+        key.at,
+        location,
+        values.choice(entries["type"], "type", ValueType)
+        if "type" in entries
+        else ValueType.FLOAT64,
+        levels,
+        components,
+        _read_order(entries["order"]) if "order" in entries else tuple(Axis),
+        values.flag(entries, "vector"),
+        sizes,
+    )
+
+
+def _read_extent(entries: Mapping[str, Node], key: str, extents: Namespace) -> Extent:
+    if key not in entries:
+        return 1
+    node = entries[key]
+    if isinstance(node, Scalar) and node.text[:1].isalpha():
+        if not node.quoted and node.text.lower() in ("true", "false", "null"):
+            raise values.mistyped(node, key, "a number or a name")
+        return extents.mention(node)
+    return values.integer(node, key, 1, limits.EXTENT)
+
+
+def _read_order(node: Node) -> tuple[Axis, ...]:
+    order = tuple(values.choice(item, "axis", Axis) for item in values.items(node, "order"))
+    if len(order) != len(Axis) or set(order) != set(Axis):
+        message = "order must name point, level and component once each"
+        raise InputError(node.at, message, "the fastest axis comes first")
+    return order
+
+
+def _read_exchange(
+    key: Scalar, node: Node, topology: Topology, fields: Mapping[str, Field], names: Namespace
+) -> list[Exchange]:
+    """The exchange, and then its adjoint if it asks for one."""
+    entries = values.record(node, f"exchange {key.text}", ["fields"], ["op", "reverse", "adjoint"])
+    table = values.table(entries["fields"], "the fields of an exchange")
+    if not table.keys:
+        raise InputError(table.at, f"exchange {key.text} has no fields")
+    members = tuple(
+        _read_member(fields[values.reference(field, "field", fields)], table.values[name], topology)
+        for name, field in table.keys.items()
+    )
+    op = values.choice(entries["op"], "op", Op) if "op" in entries else Op.COPY
+    reverse = values.flag(entries, "reverse")
+    exchange = Exchange(key.text, key.at, members, op, reverse)
+    if not values.flag(entries, "adjoint"):
+        return [exchange]
+    at = entries["adjoint"].at
+    if op is not Op.COPY:
+        raise InputError(at, f"only a copy has an adjoint, and this exchange has op: {op.value}")
+    name = names.add(f"{key.text}_adjoint", at)
+    return [exchange, Exchange(name, at, members, Op.ADD, not reverse, adjoint_of=key.text)]
+
+
+def _read_member(field: Field, node: Node, topology: Topology) -> Member:
+    pattern = topology.patterns[values.reference(node, "pattern", topology.patterns)]
+    if pattern.location != field.location:
+        raise InputError(
+            node.at,
+            f"field {field.name} is on location {field.location}, "
+            f"but pattern {pattern.name} is on {pattern.location}",
+        )
+    return Member(field, pattern, node.at)

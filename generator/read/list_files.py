@@ -1,0 +1,69 @@
+"""Integers from a `.npy` or text file."""
+
+import io
+import re
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError, Position, Source
+from ..model import Locator, Points
+from .files import decode, read_bytes
+
+_COMMENT = re.compile(r"[#!].*")
+_WORD = re.compile(r"[^\s,;]+")
+_NOT_AN_INTEGER = re.compile(r"(?<![^\s,;])(?![+-]?[0-9]{1,19}(?![^\s,;]))[^\s,;]+")
+_EMPTY_CELL = re.compile(r"[,;][ \t]*[,;][ \t]*(?=[^\s,;])")
+
+
+def read_list_file(path: Path, at: Position) -> tuple[Points, Locator, int | None]:
+    """Returns the values, where each was written, and how many each line of a text file has, if
+    it has several lines and they all agree."""
+    data = read_bytes(path, at)
+    if data.startswith(b"\x93NUMPY") or path.suffix.lower() == ".npy":
+        return _read_npy(path, data, at), lambda _: at, None
+    return _read_text(decode(path, data))
+
+
+def _read_npy(path: Path, data: bytes, at: Position) -> Points:
+    try:
+        array = np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
+    except Exception as error:  # a damaged header raises whatever Python's own parser does
+        raise InputError(at, f"{path} is not a usable .npy file: {error}") from None
+    if array.size and array.dtype.kind not in "iu":
+        advice = "save it with .astype(int)"
+        if array.dtype.kind == "b":
+            advice = "for the points where a mask is true, save numpy.flatnonzero(mask)"
+        raise InputError(at, f"{path} holds {array.dtype} values, not integers", advice)
+    if array.ndim > 2:
+        raise InputError(at, f"{path} has {array.ndim} dimensions, but a list has 1 or 2")
+    if array.size and int(array.max()) >= 2**63:
+        raise InputError(at, f"{path} holds {array.max()}, which does not fit in 63 bits")
+    return np.atleast_1d(array).astype(np.int64)
+
+
+def _read_text(source: Source) -> tuple[Points, Locator, int | None]:
+    text = _COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)
+    if bad := _NOT_AN_INTEGER.search(text):
+        raise InputError(
+            Position.of_offset(source, bad.start()),
+            f"expected an integer, but found {bad[0][:40]!r}",
+            "separate integers with spaces, commas or line ends, and start comments with #",
+        )
+    if gap := _EMPTY_CELL.search(text):
+        raise InputError(Position.of_offset(source, gap.start() + 1), "a value is missing here")
+
+    def locate(index: int) -> Position:
+        return Position.of_offset(source, next(islice(_WORD.finditer(text), index, None)).start())
+
+    spaced = text.replace(",", " ").replace(";", " ")
+    words = spaced.split()
+    try:
+        numbers = np.array(words, dtype=np.int64)
+    except OverflowError:
+        index = next(i for i, word in enumerate(words) if abs(int(word)) >= 2**63)
+        raise InputError(locate(index), f"{words[index]} does not fit in 63 bits") from None
+    lengths = {len(line.split()) for line in spaced.split("\n")} - {0}
+    regular = len(lengths) == 1 and len(words) not in lengths
+    return numbers, locate, lengths.pop() if regular else None

@@ -1,0 +1,82 @@
+"""How values and names are spelled in C."""
+
+import textwrap
+from collections.abc import Iterable
+
+from ..errors import counted
+from ..model import Points, ValueType
+from ..plan.ir import Product, Use
+
+WIDTH = 100
+
+_C_TYPES = {
+    ValueType.FLOAT64: "double",
+    ValueType.FLOAT32: "float",
+    ValueType.INT32: "int32_t",
+    ValueType.INT64: "int64_t",
+}
+
+
+def c_type(value_type: ValueType) -> str:
+    return _C_TYPES[value_type]
+
+
+def table_type(bits: int) -> str:
+    return "ptrdiff_t" if bits == 64 else f"uint{bits}_t"
+
+
+# A parameter always has a suffix, since a field may be called `int` or `errno`.
+def field_parameter(name: str) -> str:
+    return f"{name}_arrays"
+
+
+def extent_parameter(name: str) -> str:
+    return f"{name}_extent"
+
+
+def product(value: Product) -> str:
+    factors = [extent_parameter(extent) for extent in value.extents]
+    if value.constant != 1 or not factors:
+        factors.append(str(value.constant))
+    return ("(ptrdiff_t)" if len(factors) > 1 else "") + " * ".join(factors)
+
+
+def comment(text: str) -> str:
+    lines = textwrap.wrap(text, WIDTH - 6, break_long_words=False, break_on_hyphens=False)
+    return "/* " + "\n * ".join(lines) + " */"
+
+
+def described(use: Use) -> str:
+    more = f" and {counted(use.links - 1, 'more link')} of this shape" if use.links > 1 else ""
+    return f"{use.field} on {use.pattern}, {use.source} -> {use.target}{more}"
+
+
+def filled(items: Iterable[str], indent: int = 4) -> str:
+    """The items of an initialiser, as many on each line as fit."""
+    lines = []
+    line = ""
+    for item in items:
+        if line and indent + len(line) + len(item) + 2 > WIDTH:
+            lines.append(line)
+            line = ""
+        line += f" {item}," if line else f"{item},"
+    return "\n".join(" " * indent + text for text in [*lines, line])
+
+
+def rows(points: Points) -> str:
+    if points.ndim == 1 or points.shape[1] == 1:
+        return filled(map(str, points.ravel().tolist()))
+    return filled("{" + ", ".join(map(str, row)) + "}" for row in points.tolist())
+
+
+def call(head: str, arguments: Iterable[str], tail: str = "") -> str:
+    """`head(arguments)tail`, wrapped under the first argument, or indented if that is too far."""
+    listed = list(arguments)
+    one_line = f"{head}({', '.join(listed)}){tail}"
+    if len(one_line) <= WIDTH:
+        return one_line
+    indent = len(head) + 1
+    if indent + max(map(len, listed)) + 2 <= WIDTH:
+        return f"{head}({filled(listed, indent).lstrip()[:-1]}){tail}"
+    margin = len(head) - len(head.lstrip())
+    return f"{head}(\n{filled(listed, margin + 4)[:-1]}){tail}"

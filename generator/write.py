@@ -1,0 +1,94 @@
+"""The last stage, and the only one that writes.
+
+A manifest lists what a run wrote, so that the next run can remove what is no longer made. The
+description that brings the runtime has `halogen.manifest`. One made with `--no-runtime` has
+`NAME.manifest`, and so can share the folder.
+"""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from .errors import InputError, Position, Source
+from .render.files import BANNER, Output
+
+_MAIN_MANIFEST = "halogen.manifest"
+_OWN_PATH = re.compile(r"(\w+/)?\w+\.\w+", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Changes:
+    write: dict[Path, bytes]
+    remove: list[Path]
+
+
+def find_changes(output: Output, folder: Path) -> Changes:
+    own_manifest = f"{output.name}.manifest"
+    manifest = _MAIN_MANIFEST if output.with_runtime else own_manifest
+    listing = "".join(f"{path}\n" for path in sorted([*output.files, manifest]))
+    files = {**output.files, manifest: f"# {BANNER}: these are its files.\n{listing}"}
+
+    earlier = _listed(folder / own_manifest)
+    main = _listed(folder / _MAIN_MANIFEST)
+    if output.with_runtime or f"{output.name}.h" in main:
+        earlier |= main
+    wanted = {folder / path: text.encode() for path, text in files.items()}
+    stale = [folder / path for path in sorted(earlier - files.keys())]
+    return Changes(
+        {path: data for path, data in wanted.items() if _read(path) != data},
+        [path for path in stale if _is_generated(path)],
+    )
+
+
+def refuse_to_overwrite_others(output: Output, folder: Path, changes: Changes) -> None:
+    """Nothing of the user's is lost, and nothing of another description's."""
+    mine = {f"{output.name}.manifest"}
+    if output.with_runtime or f"{output.name}.h" in _listed(folder / _MAIN_MANIFEST):
+        mine.add(_MAIN_MANIFEST)
+    owners = {
+        folder / path: manifest.name
+        for manifest in sorted(folder.glob("*.manifest"))
+        for path in _listed(manifest)
+    }
+    for path in changes.write:
+        at = Position(Source(str(path)))
+        if path in owners and owners[path] not in mine:
+            message = f"this file belongs to another description, listed in {owners[path]}"
+            raise InputError(at, message, "rename one of them, or use another output folder")
+        if os.path.lexists(path) and path not in owners and not _is_generated(path):
+            message = "halogen did not write this file, and will not replace it"
+            raise InputError(at, message, "move it, or use another output folder")
+
+
+def apply(changes: Changes) -> None:
+    """Writes all files under other names first, so that a full disk leaves the old output whole."""
+    staged: dict[Path, Path] = {}
+    try:
+        for path, data in changes.write.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            staged[path] = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+            staged[path].write_bytes(data)
+        for path in changes.remove:
+            path.unlink()
+        for path, temporary in staged.items():
+            temporary.replace(path)
+    finally:
+        for temporary in staged.values():
+            temporary.unlink(missing_ok=True)
+
+
+def _read(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
+
+
+def _is_generated(path: Path) -> bool:
+    return BANNER.encode() in (_read(path) or b"").partition(b"\n")[0]
+
+
+def _listed(manifest: Path) -> set[str]:
+    """Takes only paths of the kind that halogen writes, whatever else the file says."""
+    if not _is_generated(manifest):
+        return set()
+    lines = manifest.read_text(encoding="utf-8", errors="replace").splitlines()
+    return set(filter(_OWN_PATH.fullmatch, lines))

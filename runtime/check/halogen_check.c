@@ -1,0 +1,147 @@
+/* The check program: runs every exchange, and verifies every value of every array.
+ *
+ * Usage: mpiexec -n RANKS NAME_check [EXTENT=VALUE]...
+ * Exits 0 if all is right, 1 on a mismatch, and 2 on any other error. */
+#include "halogen_reference.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Enough to use each shared-memory slab again. */
+#define ROUNDS 3
+
+/* Bytes on each side of an array that must not change. Arrays lose any wider alignment, too. */
+#define GUARD ((size_t)72)
+#define GUARD_BYTE 0xA5
+
+static void *make_array(const reference_array *array)
+{
+    const size_t bytes = reference_array_bytes(array) + 2 * GUARD;
+    unsigned char *memory = memset(reference_allocate(bytes, 1), GUARD_BYTE, bytes);
+    reference_fill(array, memory + GUARD);
+    return memory + GUARD;
+}
+
+static long long verify_and_free(const reference_array *array, unsigned char *values)
+{
+    unsigned char *before = values - GUARD;
+    const unsigned char *after = values + reference_array_bytes(array);
+    long long outside = 0;
+    for (size_t i = 0; i < GUARD; ++i) {
+        outside += (before[i] != GUARD_BYTE) + (after[i] != GUARD_BYTE);
+    }
+    if (outside) {
+        fprintf(stderr, "%s: mismatch outside the array of field %s, domain %d\n",
+                array->exchange->name, array->exchange->fields[array->field].name, array->domain);
+    }
+    const long long wrong = reference_verify(array, values);
+    free(before);
+    return wrong + outside;
+}
+
+static long long check_round(halogen_context *context, halogen_exchange *exchange,
+                             reference_array array)
+{
+    const reference_exchange *reference = array.exchange;
+    const int count = halogen_local_count(context);
+    void ***lists = reference_allocate((size_t)reference->field_count, sizeof *lists);
+    for (array.field = 0; array.field < reference->field_count; ++array.field) {
+        lists[array.field] = reference_allocate((size_t)count, sizeof **lists);
+        for (int local = 0; local < count; ++local) {
+            array.domain = halogen_local_domain(context, local);
+            lists[array.field][local] = make_array(&array);
+        }
+    }
+
+    reference_require(reference->start(exchange, lists));
+    reference_require(halogen_wait(exchange));
+
+    long long wrong = 0;
+    for (array.field = 0; array.field < reference->field_count; ++array.field) {
+        for (int local = 0; local < count; ++local) {
+            array.domain = halogen_local_domain(context, local);
+            wrong += verify_and_free(&array, lists[array.field][local]);
+        }
+        free(lists[array.field]);
+    }
+    free(lists);
+    return wrong;
+}
+
+/* Adds the wrong values of each exchange to `wrong`. */
+static void check_map(const int *domain_rank, const int *extents, long long *wrong)
+{
+    halogen_options options = {0};
+    options.domain_rank = domain_rank;
+    halogen_context *context = NULL;
+    reference_require(
+        halogen_context_create(halogen_reference.mesh, MPI_COMM_WORLD, &options, &context));
+    for (int i = 0; halogen_reference.exchanges[i].name; ++i) {
+        reference_array array = {.exchange = &halogen_reference.exchanges[i], .extents = extents};
+        halogen_exchange *exchange = NULL;
+        reference_require(array.exchange->create(context, extents, &exchange));
+        for (array.seed = 1; array.seed <= ROUNDS; ++array.seed) {
+            wrong[i] += check_round(context, exchange, array);
+        }
+        reference_require(halogen_exchange_destroy(exchange));
+    }
+    reference_require(halogen_context_destroy(context));
+}
+
+static bool check(const int *extents, int rank, int rank_count)
+{
+    int count = 0;
+    while (halogen_reference.exchanges[count].name) ++count;
+    long long *mine = reference_allocate((size_t)count, sizeof *mine);
+    long long *wrong = reference_allocate((size_t)count, sizeof *wrong);
+
+    check_map(NULL, extents, mine);
+    /* Dealing the domains out in turn sends many links that blocks keep within a rank. */
+    if (rank_count > 1 && rank_count < halogen_reference.domain_count) {
+        int *dealt = reference_allocate((size_t)halogen_reference.domain_count, sizeof *dealt);
+        for (int d = 0; d < halogen_reference.domain_count; ++d) dealt[d] = d % rank_count;
+        check_map(dealt, extents, mine);
+        free(dealt);
+    }
+
+    MPI_Allreduce(mine, wrong, count, MPI_LONG_LONG, MPI_SUM, MPI_COMM_WORLD);
+    bool passed = true;
+    for (int i = 0; i < count; ++i) {
+        const char *name = halogen_reference.exchanges[i].name;
+        passed = passed && wrong[i] == 0;
+        if (rank == 0 && wrong[i] == 0) printf("%s: ok\n", name);
+        if (rank == 0 && wrong[i] > 0) printf("%s: %lld wrong values\n", name, wrong[i]);
+    }
+    if (rank == 0) {
+        printf("%s_check %s on %d rank%s\n", halogen_reference.name, passed ? "passed" : "FAILED",
+               rank_count, rank_count == 1 ? "" : "s");
+    }
+    free(mine);
+    free(wrong);
+    return passed;
+}
+
+int main(int argc, char **argv)
+{
+    int rank = 0;
+    int rank_count = 0;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
+
+    int status = 2;
+    int *extents = reference_read_extents(argc - 1, argv + 1);
+    if (extents) {
+        status = check(extents, rank, rank_count) ? 0 : 1;
+    } else if (rank == 0) {
+        fprintf(stderr, "usage: %s", argv[0]);
+        for (const char *const *name = halogen_reference.extent_names; *name; ++name) {
+            fprintf(stderr, " [%s=N]", *name);
+        }
+        fprintf(stderr, "\n");
+    }
+    free(extents);
+    MPI_Finalize();
+    return status;
+}

@@ -1,0 +1,341 @@
+/* What an exchange means, computed one value at a time. Values are handled as their bits. */
+#include "halogen_reference.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_PRINTED 3
+
+/* One term of a destination. */
+typedef struct term {
+    ptrdiff_t destination;
+    int domain;
+    ptrdiff_t point;
+    int sign;
+} term;
+
+void *reference_allocate(size_t count, size_t bytes)
+{
+    void *memory = calloc(count + 1, bytes);
+    if (memory) return memory;
+    fprintf(stderr, "%s: error: out of memory\n", halogen_reference.name);
+    MPI_Abort(MPI_COMM_WORLD, 2);
+    exit(2);
+}
+
+void reference_require(halogen_status status)
+{
+    if (status == HALOGEN_OK) return;
+    fprintf(stderr, "%s: error: %s\n", halogen_reference.name, halogen_last_error());
+    exit(2);
+}
+
+int *reference_read_extents(int count, char **arguments)
+{
+    const char *const *names = halogen_reference.extent_names;
+    int known = 0;
+    while (names[known]) ++known;
+    int *extents = reference_allocate((size_t)known, sizeof *extents);
+    int understood = 0;
+    for (int i = 0; i < known; ++i) {
+        const size_t length = strlen(names[i]);
+        extents[i] = 3 + i; /* all different, so that a swap shows */
+        for (int k = 0; k < count; ++k) {
+            if (strncmp(arguments[k], names[i], length) != 0) continue;
+            if (arguments[k][length] != '=') continue;
+            char *end = NULL;
+            const long value = strtol(arguments[k] + length + 1, &end, 10);
+            understood += *end == '\0' && value >= 1 && value <= INT_MAX;
+            extents[i] = (int)value;
+        }
+    }
+    if (understood == count) return extents;
+    free(extents);
+    return NULL;
+}
+
+reference_link reference_directed(const reference_exchange *exchange, const reference_link *link)
+{
+    if (!exchange->reverse) return *link;
+    return (reference_link){link->to, link->from, link->count, link->btoh, link->htob, link->sign};
+}
+
+/* ---- Arrays ---- */
+
+static const reference_field *field_of(const reference_array *array)
+{
+    return &array->exchange->fields[array->field];
+}
+
+size_t reference_value_bytes(const reference_field *field)
+{
+    return field->type == REFERENCE_FLOAT64 || field->type == REFERENCE_INT64 ? 8 : 4;
+}
+
+ptrdiff_t reference_axis_length(const reference_array *array, char axis)
+{
+    const reference_field *field = field_of(array);
+    if (axis == 'p') return field->size[array->domain];
+    const reference_extent extent = axis == 'l' ? field->levels : field->components;
+    return extent.fixed ? extent.fixed : array->extents[extent.run_time];
+}
+
+static ptrdiff_t value_count(const reference_array *array)
+{
+    return reference_axis_length(array, 'p') * reference_axis_length(array, 'l') *
+           reference_axis_length(array, 'c');
+}
+
+size_t reference_array_bytes(const reference_array *array)
+{
+    return (size_t)value_count(array) * reference_value_bytes(field_of(array));
+}
+
+static ptrdiff_t place_of(const reference_array *array, ptrdiff_t point, ptrdiff_t level,
+                          ptrdiff_t component)
+{
+    ptrdiff_t place = 0;
+    for (int i = 2; i >= 0; --i) {
+        const char axis = field_of(array)->order[i];
+        const ptrdiff_t index = axis == 'p' ? point : axis == 'l' ? level : component;
+        place = place * reference_axis_length(array, axis) + index;
+    }
+    return place;
+}
+
+static uint64_t load(const void *values, size_t bytes, ptrdiff_t place)
+{
+    uint32_t narrow = 0;
+    uint64_t wide = 0;
+    memcpy(bytes == 4 ? (void *)&narrow : &wide, (const char *)values + place * bytes, bytes);
+    return narrow | wide;
+}
+
+static void store(void *values, size_t bytes, ptrdiff_t place, uint64_t bits)
+{
+    const uint32_t narrow = (uint32_t)bits;
+    memcpy((char *)values + place * bytes, bytes == 4 ? (const void *)&narrow : &bits, bytes);
+}
+
+/* ---- Values ---- */
+
+static bool is_float(reference_type type)
+{
+    return type == REFERENCE_FLOAT64 || type == REFERENCE_FLOAT32;
+}
+
+static double to_double(reference_type type, uint64_t bits)
+{
+    double wide = 0;
+    float narrow = 0;
+    store(&wide, 8, 0, bits);
+    store(&narrow, 4, 0, bits);
+    return type == REFERENCE_FLOAT64 ? wide : narrow;
+}
+
+static uint64_t from_double(reference_type type, double wide)
+{
+    const float narrow = (float)wide;
+    if (type == REFERENCE_FLOAT64) return isnan(wide) ? UINT64_C(0x7FF8) << 48 : load(&wide, 8, 0);
+    return isnan(wide) ? UINT64_C(0x7FC0) << 16 : load(&narrow, 4, 0);
+}
+
+static uint64_t mix(uint64_t state, uint64_t value)
+{
+    state = (state ^ (state >> 32) ^ value) * UINT64_C(0xD6E8FEB86659FD93) + 1;
+    return (state ^ (state >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
+}
+
+/* A copy gets any bits, NaNs among them. A reduction gets numbers whose order of folding shows. */
+static uint64_t initial(const reference_array *array, ptrdiff_t place)
+{
+    const reference_type type = field_of(array)->type;
+    const uint64_t identity =
+        mix(mix(array->seed, (uint64_t)array->field), (uint64_t)array->domain);
+    const uint64_t bits = mix(mix(identity, (uint64_t)place), 0);
+    if (array->exchange->op == REFERENCE_COPY || !is_float(type)) return bits;
+    if (array->exact) return from_double(type, (double)(bits >> 54) + 1);
+    return from_double(type, ldexp((double)(int64_t)bits, (int)(bits >> 20 & 15) - 70));
+}
+
+static uint64_t negate(reference_type type, uint64_t bits)
+{
+    if (!is_float(type)) return 0 - bits;
+    return bits ^ (UINT64_C(1) << (type == REFERENCE_FLOAT64 ? 63 : 31));
+}
+
+/* A double holds enough digits that rounding its sum or product to float is rounding once. */
+static uint64_t combine(reference_op op, reference_type type, uint64_t left, uint64_t right)
+{
+    bool less =
+        type == REFERENCE_INT32 ? (int32_t)left < (int32_t)right : (int64_t)left < (int64_t)right;
+    if (is_float(type)) {
+        const double a = to_double(type, left);
+        const double b = to_double(type, right);
+        if (op == REFERENCE_MUL) return from_double(type, a * b);
+        if (op == REFERENCE_ADD || isnan(a) || isnan(b)) return from_double(type, a + b);
+        less = a < b || (a == b && signbit(a));
+    }
+    if (op == REFERENCE_ADD) return left + right;
+    if (op == REFERENCE_MUL) return left * right;
+    return less == (op == REFERENCE_MIN) ? left : right;
+}
+
+void reference_fill(const reference_array *array, void *values)
+{
+    const size_t bytes = reference_value_bytes(field_of(array));
+    const ptrdiff_t count = value_count(array);
+    for (ptrdiff_t place = 0; place < count; ++place) {
+        store(values, bytes, place, initial(array, place));
+    }
+}
+
+/* ---- The exchange ---- */
+
+static int in_fold_order(const void *left_term, const void *right_term)
+{
+    const term *left = left_term;
+    const term *right = right_term;
+    if (left->destination != right->destination) {
+        return left->destination < right->destination ? -1 : 1;
+    }
+    if (left->domain != right->domain) return left->domain - right->domain;
+    if (left->point != right->point) return left->point < right->point ? -1 : 1;
+    return right->sign - left->sign;
+}
+
+static int sign_of(const reference_link *link, ptrdiff_t k)
+{
+    return link->sign ? (int)link->sign[k] : 1;
+}
+
+static bool is_dropped(const reference_link *link, ptrdiff_t k)
+{
+    return link->from == link->to && link->htob[k] == link->btoh[k] && sign_of(link, k) > 0;
+}
+
+/* The distinct terms of the array's destinations, in order. Ends with a sign of 0. */
+static term *list_terms(const reference_array *array)
+{
+    const reference_link *links = field_of(array)->links;
+    size_t count = 0;
+    for (const reference_link *listed = links; listed->count; ++listed) {
+        const bool incoming = reference_directed(array->exchange, listed).to == array->domain;
+        count += incoming ? 2 * (size_t)listed->count : 0;
+    }
+    term *terms = reference_allocate(count, sizeof *terms);
+    count = 0;
+    for (const reference_link *listed = links; listed->count; ++listed) {
+        const reference_link link = reference_directed(array->exchange, listed);
+        for (ptrdiff_t k = 0; link.to == array->domain && k < link.count; ++k) {
+            if (is_dropped(&link, k)) continue;
+            terms[count++] = (term){link.btoh[k], link.from, link.htob[k], sign_of(&link, k)};
+            if (array->exchange->op == REFERENCE_COPY) continue;
+            terms[count++] = (term){link.btoh[k], link.to, link.btoh[k], 1};
+        }
+    }
+    qsort(terms, count, sizeof *terms, in_fold_order);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; ++i) {
+        if (kept == 0 || in_fold_order(&terms[kept - 1], &terms[i]) != 0) terms[kept++] = terms[i];
+    }
+    terms[kept].sign = 0;
+    return terms;
+}
+
+static uint64_t value_of(const reference_array *array, const term *source, ptrdiff_t level,
+                         ptrdiff_t component)
+{
+    reference_array holder = *array;
+    holder.domain = source->domain;
+    const uint64_t bits = initial(&holder, place_of(&holder, source->point, level, component));
+    return source->sign < 0 && field_of(array)->vector ? negate(field_of(array)->type, bits) : bits;
+}
+
+/* Folds within each domain, and then across domains. A copy has one term. */
+static uint64_t fold(const reference_array *array, const term *first, const term *end,
+                     ptrdiff_t level, ptrdiff_t component)
+{
+    const reference_op op = array->exchange->op;
+    const reference_type type = field_of(array)->type;
+    uint64_t total = 0;
+    for (const term *next = first; next < end;) {
+        const term *leader = next++;
+        uint64_t partial = value_of(array, leader, level, component);
+        for (; next < end && next->domain == leader->domain; ++next) {
+            partial = combine(op, type, partial, value_of(array, next, level, component));
+        }
+        total = leader == first ? partial : combine(op, type, total, partial);
+    }
+    return total;
+}
+
+/* With no terms, the point becomes zero. */
+static void set_point(const reference_array *array, void *values, ptrdiff_t point,
+                      const term *first, const term *end)
+{
+    const size_t bytes = reference_value_bytes(field_of(array));
+    for (ptrdiff_t level = 0; level < reference_axis_length(array, 'l'); ++level) {
+        for (ptrdiff_t component = 0; component < reference_axis_length(array, 'c'); ++component) {
+            store(values, bytes, place_of(array, point, level, component),
+                  fold(array, first, end, level, component));
+        }
+    }
+}
+
+static void apply_exchange(const reference_array *array, void *values)
+{
+    term *terms = list_terms(array);
+    for (const term *first = terms, *end = terms; first->sign; first = end) {
+        while (end->sign && end->destination == first->destination) ++end;
+        set_point(array, values, first->destination, first, end);
+    }
+    for (const reference_link *listed = field_of(array)->links; listed->count; ++listed) {
+        const reference_link link = reference_directed(array->exchange, listed);
+        if (!array->exchange->clears_sources || link.from != array->domain) continue;
+        for (ptrdiff_t k = 0; k < link.count; ++k) {
+            if (!is_dropped(&link, k)) set_point(array, values, link.htob[k], terms, terms);
+        }
+    }
+    free(terms);
+}
+
+static void print_mismatch(const reference_array *array, ptrdiff_t place, uint64_t found,
+                           uint64_t expected)
+{
+    ptrdiff_t index[3] = {0};
+    for (int i = 0; i < 3; ++i) {
+        const char axis = field_of(array)->order[i];
+        index[axis == 'p' ? 0 : axis == 'l' ? 1 : 2] = place % reference_axis_length(array, axis);
+        place /= reference_axis_length(array, axis);
+    }
+    fprintf(stderr,
+            "%s: mismatch in field %s, domain %d, point %td, level %td, component %td: "
+            "found 0x%llx, expected 0x%llx\n",
+            array->exchange->name, field_of(array)->name, array->domain, index[0], index[1],
+            index[2], (unsigned long long)found, (unsigned long long)expected);
+}
+
+long long reference_verify(const reference_array *array, const void *values)
+{
+    static int printed;
+    const size_t bytes = reference_value_bytes(field_of(array));
+    const ptrdiff_t count = value_count(array);
+    void *expected = reference_allocate((size_t)count, bytes);
+    reference_fill(array, expected);
+    apply_exchange(array, expected);
+    long long wrong = 0;
+    for (ptrdiff_t place = 0; place < count; ++place) {
+        const uint64_t found = load(values, bytes, place);
+        if (found == load(expected, bytes, place)) continue;
+        ++wrong;
+        if (printed == MOST_PRINTED) continue;
+        ++printed;
+        print_mismatch(array, place, found, load(expected, bytes, place));
+    }
+    free(expected);
+    return wrong;
+}

@@ -1,0 +1,98 @@
+/* A description as plain data, and a slow, direct statement of what its exchanges mean. None of
+ * this comes from the planner, and none of it belongs in a model. */
+#ifndef HALOGEN_REFERENCE_H
+#define HALOGEN_REFERENCE_H
+
+#include "halogen.h"
+
+#include <stdint.h>
+
+typedef enum reference_type {
+    REFERENCE_FLOAT64,
+    REFERENCE_FLOAT32,
+    REFERENCE_INT32,
+    REFERENCE_INT64
+} reference_type;
+
+typedef enum reference_op {
+    REFERENCE_COPY,
+    REFERENCE_ADD,
+    REFERENCE_MUL,
+    REFERENCE_MIN,
+    REFERENCE_MAX
+} reference_op;
+
+typedef struct reference_link {
+    int from, to;
+    ptrdiff_t count;
+    const ptrdiff_t *htob, *btoh, *sign; /* no signs means all +1 */
+} reference_link;
+
+typedef struct reference_extent {
+    int fixed;    /* 0 if it is a run-time extent, */
+    int run_time; /* and then its place in `extent_names` */
+} reference_extent;
+
+typedef struct reference_field {
+    const char *name;
+    reference_type type;
+    reference_extent levels, components;
+    const char *order; /* the initials of the axes, fastest first */
+    bool vector;
+    const ptrdiff_t *size;
+    const reference_link *links; /* ends with a count of 0 */
+} reference_field;
+
+typedef struct reference_exchange {
+    const char *name;
+    reference_op op;
+    bool reverse, clears_sources;
+    int field_count;
+    const reference_field *fields;
+    halogen_status (*create)(halogen_context *, const int *extents, halogen_exchange **);
+    halogen_status (*start)(halogen_exchange *, void **const *lists);
+} reference_exchange;
+
+typedef struct reference_description {
+    const char *name;
+    const halogen_mesh *mesh;
+    int domain_count;
+    const char *const *extent_names;     /* ends with NULL */
+    const reference_exchange *exchanges; /* ends with a name of NULL */
+} reference_description;
+
+extern const reference_description halogen_reference;
+
+/* One domain's array of one field, in one trial. The seed fixes the values of every array on every
+ * rank, so a rank can tell what it should receive. */
+typedef struct reference_array {
+    const reference_exchange *exchange;
+    int field, domain;
+    const int *extents;
+    uint64_t seed;
+    bool exact; /* use only small whole numbers, whose sums are the same in any order */
+} reference_array;
+
+/* Zeroed memory, or the end of the program. */
+void *reference_allocate(size_t count, size_t bytes);
+
+/* Ends the program with the runtime's message unless the status is HALOGEN_OK. */
+void reference_require(halogen_status status);
+
+/* The run-time extents, from arguments such as nlev=79; NULL if one is not of that form. */
+int *reference_read_extents(int count, char **arguments);
+
+/* The link with its ends swapped, if the exchange is reversed. */
+reference_link reference_directed(const reference_exchange *exchange, const reference_link *link);
+
+size_t reference_value_bytes(const reference_field *field);
+ptrdiff_t reference_axis_length(const reference_array *array, char axis);
+size_t reference_array_bytes(const reference_array *array);
+
+void reference_fill(const reference_array *array, void *values);
+
+/* Counts the values that differ from what the exchange should have made of the filled arrays, and
+ * prints the first few. */
+long long reference_verify(const reference_array *array, const void *values);
+
+#endif

@@ -1,0 +1,83 @@
+/* The halogen runtime: what a model calls, besides its generated create and start functions.
+ *
+ * A context places the domains of one mesh on the ranks of a communicator. An exchange belongs
+ * to a context and runs in rounds: start, then wait. After the wait, the arrays hold the same
+ * bits whatever the rank count, domain map or transport.
+ *
+ * Between start and wait the caller may read sources and use all other points freely. It may not
+ * write sources or touch destinations. Start waits for no peer, and wait needs only that the
+ * peers have started the round and are inside MPI or halogen.
+ *
+ * Nothing here prints, exits or aborts. A call that is misused returns an error and changes
+ * nothing. */
+#ifndef HALOGEN_H
+#define HALOGEN_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The version of the contract between generated code and this runtime. */
+#define HALOGEN_ABI 1
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum halogen_status {
+    HALOGEN_OK = 0,
+    HALOGEN_ERROR_ARGUMENT = 1, /* a bad argument, option or environment variable */
+    HALOGEN_ERROR_STATE = 2,    /* a call out of order */
+    HALOGEN_ERROR_MISMATCH = 3, /* the ranks disagree */
+    HALOGEN_ERROR_MEMORY = 4,
+    HALOGEN_ERROR_LIMIT = 5, /* a message too large, or too many live exchanges */
+    HALOGEN_ERROR_MPI = 6
+} halogen_status;
+
+typedef enum halogen_transport {
+    HALOGEN_TRANSPORT_AUTO = 0, /* the fastest for each peer */
+    HALOGEN_TRANSPORT_MPI = 1,
+    HALOGEN_TRANSPORT_SHM = 2 /* shared memory within a node, MPI between nodes */
+} halogen_transport;
+
+/* All zero means defaults. Members may be added, so always start from {0}. */
+typedef struct halogen_options {
+    const int *domain_rank;      /* a rank per domain; NULL means balanced blocks */
+    const int *local_domains;    /* this rank's domains in its own order; NULL means ascending */
+    halogen_transport transport; /* the variable HALOGEN_TRANSPORT overrides this */
+} halogen_options;
+
+typedef struct halogen_mesh halogen_mesh;
+typedef struct halogen_context halogen_context;
+typedef struct halogen_exchange halogen_exchange;
+
+/* Collective. `options` may be NULL, and is not kept. A failure on one rank fails all. */
+halogen_status halogen_context_create(const halogen_mesh *mesh, MPI_Comm comm,
+                                      const halogen_options *options, halogen_context **context);
+
+/* Collective. Destroy the context's exchanges first. NULL is ignored. */
+halogen_status halogen_context_destroy(halogen_context *context);
+
+/* How many domains this rank holds, which is the length of each list of arrays given to start. */
+int halogen_local_count(const halogen_context *context);
+
+/* The domain at `index` of those lists, or -1 if there is none. */
+int halogen_local_domain(const halogen_context *context, int index);
+
+/* Advances the round without blocking. Once `*done` is true the round has ended, as by wait. */
+halogen_status halogen_test(halogen_exchange *exchange, bool *done);
+
+/* Ends the round. A repeated wait does nothing. */
+halogen_status halogen_wait(halogen_exchange *exchange);
+
+/* Collective. No round may be in flight. NULL is ignored. */
+halogen_status halogen_exchange_destroy(halogen_exchange *exchange);
+
+/* The message of the calling thread's last failed call, or "". */
+const char *halogen_last_error(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

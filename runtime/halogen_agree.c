@@ -1,0 +1,75 @@
+/* Agreement between ranks, so that a create succeeds or fails everywhere. */
+#include "halogen_internal.h"
+
+#include <sched.h>
+#include <stdio.h>
+
+uint64_t halogen_digest(uint64_t digest, uint64_t value)
+{
+    digest = (digest ^ value) * UINT64_C(0x9E3779B97F4A7C15) + 1;
+    return digest ^ (digest >> 29);
+}
+
+/* MPI's own waits may poll without yielding, which costs a time slice for every message when
+ * ranks outnumber cores. */
+halogen_status halogen_await(MPI_Request *request)
+{
+    for (;;) {
+        int done = 0;
+        HALOGEN_TRY(HALOGEN_MPI(MPI_Test, request, &done, MPI_STATUS_IGNORE));
+        if (done) return HALOGEN_OK;
+        sched_yield();
+    }
+}
+
+/* A rank that failed keeps its own error. The others take that of `failed_rank`. */
+static halogen_status share_failure(MPI_Comm comm, halogen_status status, int failed_rank)
+{
+    struct {
+        halogen_status status;
+        char message[HALOGEN_MESSAGE_LENGTH];
+    } failure = {status, ""};
+    snprintf(failure.message, sizeof failure.message, "%s", halogen_last_error());
+
+    MPI_Request request = MPI_REQUEST_NULL;
+    HALOGEN_TRY(
+        HALOGEN_MPI(MPI_Ibcast, &failure, sizeof failure, MPI_BYTE, failed_rank, comm, &request));
+    HALOGEN_TRY(halogen_await(&request));
+    if (status != HALOGEN_OK) return status;
+    return HALOGEN_FAIL(failure.status, "on rank %d: %s", failed_rank, failure.message);
+}
+
+halogen_status halogen_agree(MPI_Comm comm, halogen_status status, const halogen_fact *facts,
+                             bool *any)
+{
+    int rank = 0;
+    MPI_Comm_rank(comm, &rank);
+
+    /* One reduction to the maximum gives everything: the maximum of -x is minus the minimum. */
+    enum {
+        FAILED_RANK,
+        ANY,
+        HIGHEST,
+        LOWEST = HIGHEST + HALOGEN_FACT_COUNT,
+        COUNT = LOWEST + HALOGEN_FACT_COUNT
+    };
+    int64_t mine[COUNT] = {status == HALOGEN_OK ? -1 : rank, any && *any};
+    int64_t all[COUNT];
+    for (int i = 0; facts && i < HALOGEN_FACT_COUNT; ++i) {
+        mine[HIGHEST + i] = (int64_t)(facts[i].value & INT64_MAX);
+        mine[LOWEST + i] = -mine[HIGHEST + i];
+    }
+    MPI_Request request = MPI_REQUEST_NULL;
+    HALOGEN_TRY(
+        HALOGEN_MPI(MPI_Iallreduce, mine, all, COUNT, MPI_INT64_T, MPI_MAX, comm, &request));
+    HALOGEN_TRY(halogen_await(&request));
+
+    if (all[FAILED_RANK] >= 0) return share_failure(comm, status, (int)all[FAILED_RANK]);
+    for (int i = 0; facts && i < HALOGEN_FACT_COUNT; ++i) {
+        if (all[HIGHEST + i] != -all[LOWEST + i]) {
+            return HALOGEN_FAIL(HALOGEN_ERROR_MISMATCH, "%s", facts[i].complaint);
+        }
+    }
+    if (any) *any = all[ANY] != 0;
+    return HALOGEN_OK;
+}

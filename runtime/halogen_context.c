@@ -1,0 +1,165 @@
+/* Making and destroying a context. */
+#include "halogen_internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static halogen_status check_mpi_is_running(void)
+{
+    int initialised = 0;
+    int finalised = 0;
+    MPI_Initialized(&initialised);
+    MPI_Finalized(&finalised);
+    if (initialised && !finalised) return HALOGEN_OK;
+    return HALOGEN_FAIL(HALOGEN_ERROR_STATE, "halogen was called %s",
+                        finalised ? "after MPI_Finalize" : "before MPI_Init");
+}
+
+static halogen_status choose_transport(halogen_context *context, halogen_transport requested)
+{
+    static const char *const names[] = {"auto", "mpi", "shm"};
+    const unsigned count = sizeof names / sizeof *names;
+    const char *name = getenv("HALOGEN_TRANSPORT");
+    unsigned chosen = (unsigned)requested;
+    if (name && *name) {
+        for (chosen = 0; chosen < count && strcmp(name, names[chosen]) != 0;) ++chosen;
+        if (chosen == count) {
+            return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
+                                "HALOGEN_TRANSPORT is '%s', but must be auto, mpi or shm", name);
+        }
+    } else if (chosen >= count) {
+        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "options.transport is %d, which is unknown",
+                            (int)requested);
+    }
+    context->transport = (halogen_transport)chosen;
+    return HALOGEN_OK;
+}
+
+static halogen_status query_mpi(halogen_context *context)
+{
+    int thread_level = 0;
+    int *max_tag = NULL;
+    int found = 0;
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Comm_set_errhandler, context->comm, MPI_ERRORS_RETURN));
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Comm_rank, context->comm, &context->rank));
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Comm_size, context->comm, &context->rank_count));
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Query_thread, &thread_level));
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Comm_get_attr, MPI_COMM_WORLD, MPI_TAG_UB, &max_tag, &found));
+    context->threaded = thread_level == MPI_THREAD_MULTIPLE;
+    context->max_tag = found ? *max_tag : 32767; /* the least that the standard allows */
+    return HALOGEN_OK;
+}
+
+/* All that can fail on one rank alone. */
+static halogen_status prepare(halogen_context *context, const halogen_options *options)
+{
+    HALOGEN_TRY(query_mpi(context));
+    if (!context->mesh) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the mesh is NULL");
+    if (context->mesh->abi != HALOGEN_ABI) {
+        return HALOGEN_FAIL(HALOGEN_ERROR_MISMATCH,
+                            "the mesh was generated for ABI %d, but the runtime has ABI %d: "
+                            "generate both with one halogen",
+                            context->mesh->abi, HALOGEN_ABI);
+    }
+    HALOGEN_TRY(choose_transport(context, options->transport));
+    return halogen_map_domains(context, options);
+}
+
+static halogen_status agree_on_context(const halogen_context *context)
+{
+    uint64_t map = 0;
+    for (int domain = 0; domain < context->mesh->domain_count; ++domain) {
+        map = halogen_digest(map, (uint64_t)context->domain_rank[domain]);
+    }
+    const halogen_fact facts[HALOGEN_FACT_COUNT] = {
+        {context->mesh->signature, "the ranks were built from different descriptions"},
+        {map, "the ranks were given different domain maps"},
+        {context->transport, "the ranks were given different transports"},
+    };
+    return halogen_agree(context->comm, HALOGEN_OK, facts, NULL);
+}
+
+static halogen_status find_node(halogen_context *context)
+{
+    if (context->transport == HALOGEN_TRANSPORT_MPI || context->rank_count == 1) return HALOGEN_OK;
+    int size = 0;
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Comm_split_type, context->comm, MPI_COMM_TYPE_SHARED, 0,
+                            MPI_INFO_NULL, &context->node));
+    MPI_Comm_size(context->node, &size);
+    return size > 1 ? HALOGEN_OK : HALOGEN_MPI(MPI_Comm_free, &context->node);
+}
+
+static halogen_status free_context(halogen_context *context)
+{
+    const halogen_status status = halogen_arena_free_all(context);
+    if (context->node != MPI_COMM_NULL) MPI_Comm_free(&context->node);
+    MPI_Comm_free(&context->comm);
+    free(context->domain_rank);
+    free(context->local_domains);
+    free(context->locals_by_domain);
+    free(context);
+    return status;
+}
+
+static halogen_status duplicate(MPI_Comm comm, MPI_Comm *copy)
+{
+    int joins_two_groups = 0;
+    if (comm != MPI_COMM_NULL) MPI_Comm_test_inter(comm, &joins_two_groups);
+    if (comm == MPI_COMM_NULL || joins_two_groups) {
+        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the communicator is %s",
+                            joins_two_groups ? "an intercommunicator" : "MPI_COMM_NULL");
+    }
+    MPI_Request request = MPI_REQUEST_NULL;
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Comm_idup, comm, copy, &request));
+    return halogen_await(&request);
+}
+
+halogen_status halogen_context_create(const halogen_mesh *mesh, MPI_Comm comm,
+                                      const halogen_options *options, halogen_context **context)
+{
+    static const halogen_options defaults;
+    if (context) *context = NULL;
+    MPI_Comm own = MPI_COMM_NULL;
+    HALOGEN_TRY(check_mpi_is_running());
+    HALOGEN_TRY(duplicate(comm, &own));
+
+    halogen_context *made = context ? calloc(1, sizeof *made) : NULL;
+    if (!made) {
+        const halogen_status status =
+            context ? HALOGEN_OUT_OF_MEMORY("a context")
+                    : HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the place for the context is NULL");
+        halogen_agree(own, status, NULL, NULL);
+        MPI_Comm_free(&own);
+        return status;
+    }
+    made->mesh = mesh;
+    made->comm = own;
+    made->node = MPI_COMM_NULL;
+    atomic_init(&made->exchanges_locked, false);
+
+    halogen_status status = prepare(made, options ? options : &defaults);
+    if (status == HALOGEN_OK) {
+        status = agree_on_context(made);
+    } else {
+        halogen_agree(own, status, NULL, NULL);
+    }
+    if (status == HALOGEN_OK) status = find_node(made);
+    if (status == HALOGEN_OK) {
+        *context = made;
+    } else {
+        free_context(made);
+    }
+    return status;
+}
+
+halogen_status halogen_context_destroy(halogen_context *context)
+{
+    if (!context) return HALOGEN_OK;
+    HALOGEN_TRY(check_mpi_is_running());
+    if (context->exchanges) {
+        return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
+                            "the context still has the exchange %s: destroy that first",
+                            context->exchanges->plan->name);
+    }
+    return free_context(context);
+}

@@ -1,0 +1,97 @@
+/* What generated code hands to the runtime. Any change here raises HALOGEN_ABI. */
+#ifndef HALOGEN_PLAN_H
+#define HALOGEN_PLAN_H
+
+#include "halogen.h"
+
+#include <stdint.h>
+
+struct halogen_mesh {
+    int abi;
+    const char *name;
+    int domain_count;
+    uint64_t signature; /* a digest of the domains, which all ranks must share */
+};
+
+/* Every memory order comes down to array[layers][points][width]: `width` is the product of the
+ * axes that are faster than the point, and `layers` of the slower ones. Buffers look the same. */
+typedef struct halogen_layout {
+    const char *field;
+    size_t value_bytes;
+    ptrdiff_t width, layers;
+} halogen_layout;
+
+typedef struct halogen_extent {
+    const char *name;
+    int value;
+} halogen_extent;
+
+/* What a step reads and writes: H is a field's array, B a message buffer, and S the scratch array
+ * that a reduction keeps for each field and domain. */
+typedef enum halogen_role {
+    HALOGEN_HTOB, /* before the message is sent */
+    HALOGEN_HTOH, /* these three after every HtoB, in the order listed by the shape */
+    HALOGEN_HTOS,
+    HALOGEN_STOH,
+    HALOGEN_BTOH, /* these two when the message has arrived */
+    HALOGEN_BTOS,
+    HALOGEN_FOLD /* S to H, when all messages have arrived */
+} halogen_role;
+
+typedef struct halogen_step halogen_step;
+
+typedef struct halogen_work {
+    const halogen_step *step;
+    ptrdiff_t width, layers;
+} halogen_work;
+
+typedef void halogen_kernel(void *restrict to, const void *restrict from, const halogen_work *work);
+
+struct halogen_step {
+    halogen_role role;
+    halogen_kernel *kernel;
+    /* The rest is for table kernels. A specialised kernel has it built in. */
+    ptrdiff_t rows;
+    const void *table;
+    ptrdiff_t first[2]; /* where the columns start that count up by one, and so need no table */
+    ptrdiff_t to_points, from_points;
+};
+
+/* What a link does to one field. Equal links share one shape. */
+typedef struct halogen_shape {
+    int field;
+    ptrdiff_t buffer_points;
+    ptrdiff_t scratch_points; /* on a domain's link to itself only */
+    int step_count;
+    const halogen_step *steps;
+} halogen_shape;
+
+typedef struct halogen_link {
+    int from, to;
+    const halogen_shape *shape;
+} halogen_link;
+
+typedef struct halogen_plan {
+    const halogen_mesh *mesh;
+    const char *name;
+    uint64_t signature; /* a digest of the fields and transfers, which all ranks must share */
+    int field_count, extent_count;
+    /* In a reduction every source is read before any destination is written, so a link between
+     * two domains of one rank goes through a buffer too. */
+    bool reduces;
+    size_t link_count;
+    const halogen_link *links; /* a message holds its links in this order */
+} halogen_plan;
+
+/* With the ABI in its name, objects that were compiled against another runtime fail to link. */
+#define halogen_exchange_create halogen_exchange_create_abi_1
+
+halogen_status halogen_exchange_create(halogen_context *context, const halogen_plan *plan,
+                                       const halogen_extent *extents, const halogen_layout *layouts,
+                                       halogen_exchange **exchange);
+
+/* `lists` holds, for each field, the caller's list of one array per local domain. */
+halogen_status halogen_exchange_start(halogen_exchange *exchange, const halogen_plan *plan,
+                                      const void *const *lists);
+
+#endif

@@ -1,0 +1,58 @@
+/* The arithmetic of generated reductions. Each operation gives the same bits with its operands
+ * swapped, once a NaN is made canonical, which lets a message be combined as it arrives. */
+#ifndef HALOGEN_REDUCE_H
+#define HALOGEN_REDUCE_H
+
+#include "halogen_kernel.h"
+
+#include <float.h>
+#include <math.h>
+
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__NO_SIGNED_ZEROS__) ||     \
+    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "halogen's reductions need IEEE arithmetic: compile this file with -fno-fast-math"
+#endif
+#if FLT_EVAL_METHOD == 1 || FLT_EVAL_METHOD == 2
+#error "halogen's reductions must round each step to its own type: on x86, use -mfpmath=sse"
+#endif
+
+/* Processors differ in which NaN they produce. min and max are IEEE 754's minimum and maximum:
+ * a NaN wins, and -0 is less than +0. */
+#define HALOGEN_FLOAT_OPERATIONS(name, type)                                                       \
+    static inline type halogen_canonical_##name(type value)                                        \
+    {                                                                                              \
+        return isnan(value) ? (type)NAN : value;                                                   \
+    }                                                                                              \
+    static inline type halogen_min_##name(type left, type right)                                   \
+    {                                                                                              \
+        return isnan(left) || left < right || (left == right && signbit(left)) ? left : right;     \
+    }                                                                                              \
+    static inline type halogen_max_##name(type left, type right)                                   \
+    {                                                                                              \
+        return isnan(left) || left > right || (left == right && signbit(right)) ? left : right;    \
+    }
+
+#define HALOGEN_INTEGER_OPERATIONS(name)                                                           \
+    static inline name##_t halogen_add_##name(name##_t left, name##_t right)                       \
+    {                                                                                              \
+        return (name##_t)((u##name##_t)left + (u##name##_t)right);                                 \
+    }                                                                                              \
+    static inline name##_t halogen_mul_##name(name##_t left, name##_t right)                       \
+    {                                                                                              \
+        return (name##_t)((u##name##_t)left * (u##name##_t)right);                                 \
+    }                                                                                              \
+    static inline name##_t halogen_min_##name(name##_t left, name##_t right)                       \
+    {                                                                                              \
+        return left < right ? left : right;                                                        \
+    }                                                                                              \
+    static inline name##_t halogen_max_##name(name##_t left, name##_t right)                       \
+    {                                                                                              \
+        return left > right ? left : right;                                                        \
+    }
+
+HALOGEN_FLOAT_OPERATIONS(float32, float)
+HALOGEN_FLOAT_OPERATIONS(float64, double)
+HALOGEN_INTEGER_OPERATIONS(int32)
+HALOGEN_INTEGER_OPERATIONS(int64)
+
+#endif

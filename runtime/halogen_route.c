@@ -1,0 +1,220 @@
+/* From the plan's links and the domain map to this rank's messages and kernel calls. */
+#include "halogen_internal.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A link that travels in a message of this rank. */
+typedef struct passage {
+    bool outgoing;
+    int peer;
+    int turn; /* peers are served from this rank upwards, so that none is everyone's first */
+    const halogen_link *link;
+} passage;
+
+char *halogen_allocate_buffer(size_t bytes)
+{
+    const size_t whole_lines = halogen_round_up(bytes, HALOGEN_LINE);
+    char *buffer = aligned_alloc(HALOGEN_LINE, whole_lines);
+    return buffer ? memset(buffer, 0, whole_lines) : NULL;
+}
+
+/* As a double, which cannot wrap and is exact far beyond what may be allocated. */
+static double bytes_of(const halogen_exchange *exchange, int field, ptrdiff_t points)
+{
+    const halogen_layout *layout = &exchange->layouts[field];
+    return (double)points * (double)layout->width * (double)layout->layers *
+           (double)layout->value_bytes;
+}
+
+static size_t field_array(halogen_exchange *exchange, const halogen_link *link, int domain)
+{
+    const halogen_context *context = exchange->context;
+    const size_t index = (size_t)link->shape->field * (size_t)context->local_count +
+                         (size_t)halogen_local_index(context, domain);
+    exchange->array_used[index] = true;
+    return index;
+}
+
+static size_t scratch_array(halogen_exchange *exchange, const halogen_link *link)
+{
+    return exchange->array_count + field_array(exchange, link, link->to);
+}
+
+static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
+                               const halogen_link *link, const halogen_step *step, size_t offset)
+{
+    if (tasks->count == tasks->capacity) {
+        const size_t capacity = 2 * tasks->capacity + 4;
+        halogen_task *items = realloc(tasks->items, capacity * sizeof *items);
+        if (!items) return HALOGEN_OUT_OF_MEMORY("a list of kernel calls");
+        tasks->items = items;
+        tasks->capacity = capacity;
+    }
+    const halogen_layout *layout = &exchange->layouts[link->shape->field];
+    const halogen_role role = step->role;
+    halogen_task task = {step->kernel, {step, layout->width, layout->layers}, 0, 0, offset};
+    if (role == HALOGEN_HTOS || role == HALOGEN_BTOS) {
+        task.to = scratch_array(exchange, link);
+    } else if (role != HALOGEN_HTOB) {
+        task.to = field_array(exchange, link, link->to);
+    }
+    if (role == HALOGEN_STOH || role == HALOGEN_FOLD) {
+        task.from = scratch_array(exchange, link);
+    } else if (role != HALOGEN_BTOH && role != HALOGEN_BTOS) {
+        task.from = field_array(exchange, link, link->from);
+    }
+    tasks->items[tasks->count++] = task;
+    return HALOGEN_OK;
+}
+
+/* Adds the link's steps whose role is between `first` and `last`. */
+static halogen_status add_tasks(halogen_exchange *exchange, halogen_tasks *tasks,
+                                const halogen_link *link, halogen_role first, halogen_role last,
+                                size_t offset)
+{
+    for (int i = 0; i < link->shape->step_count; ++i) {
+        const halogen_step *step = &link->shape->steps[i];
+        if (step->role < first || step->role > last) continue;
+        HALOGEN_TRY(add_task(exchange, tasks, link, step, offset));
+    }
+    return HALOGEN_OK;
+}
+
+static halogen_status add_local_link(halogen_exchange *exchange, const halogen_link *link)
+{
+    const double scratch = bytes_of(exchange, link->shape->field, link->shape->scratch_points);
+    if (scratch > 0) {
+        char *memory =
+            scratch < (double)PTRDIFF_MAX ? halogen_allocate_buffer((size_t)scratch) : NULL;
+        if (!memory) return HALOGEN_OUT_OF_MEMORY("the partial results of a reduction");
+        exchange->arrays[scratch_array(exchange, link)] = memory;
+    }
+    HALOGEN_TRY(add_tasks(exchange, &exchange->local_tasks, link, HALOGEN_HTOH, HALOGEN_STOH, 0));
+    return add_tasks(exchange, &exchange->fold_tasks, link, HALOGEN_FOLD, HALOGEN_FOLD, 0);
+}
+
+static bool needs_buffer(const halogen_exchange *exchange, const halogen_link *link)
+{
+    const int *rank_of = exchange->context->domain_rank;
+    return exchange->plan->reduces ? link->from != link->to
+                                   : rank_of[link->from] != rank_of[link->to];
+}
+
+/* Returns how many passages there are, and lists them unless `passages` is NULL. */
+static size_t list_passages(const halogen_exchange *exchange, passage *passages)
+{
+    const halogen_context *context = exchange->context;
+    size_t count = 0;
+    for (size_t i = 0; i < exchange->plan->link_count; ++i) {
+        const halogen_link *link = &exchange->plan->links[i];
+        if (!needs_buffer(exchange, link)) continue;
+        const int ends[2] = {context->domain_rank[link->from], context->domain_rank[link->to]};
+        for (int end = 0; end < 2; ++end) {
+            if (ends[end] != context->rank) continue;
+            const int peer = ends[1 - end];
+            const int turn =
+                peer - context->rank + (peer > context->rank ? 0 : context->rank_count);
+            if (passages) passages[count] = (passage){end == 0, peer, turn, link};
+            ++count;
+        }
+    }
+    return count;
+}
+
+static int by_message(const passage *left, const passage *right)
+{
+    if (left->outgoing != right->outgoing) return left->outgoing ? -1 : 1;
+    return left->turn - right->turn;
+}
+
+static int by_message_and_link(const void *left_passage, const void *right_passage)
+{
+    const passage *left = left_passage;
+    const passage *right = right_passage;
+    const int order = by_message(left, right);
+    return order ? order : (left->link > right->link) - (left->link < right->link);
+}
+
+/* Both ends see the same links in the same order, so they agree on the layout without talking. */
+static halogen_status fill_channel(halogen_exchange *exchange, halogen_channel *channel,
+                                   const passage *passages, size_t count)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; ++i) {
+        const halogen_shape *shape = passages[i].link->shape;
+        total += bytes_of(exchange, shape->field, shape->buffer_points);
+    }
+    for (size_t i = 0; i < count && total <= INT_MAX; ++i) {
+        const halogen_link *link = passages[i].link;
+        const size_t bytes =
+            (size_t)bytes_of(exchange, link->shape->field, link->shape->buffer_points);
+        /* Long parts start a cache line. Short ones stay close, to fill few lines. */
+        const size_t offset = halogen_round_up(channel->bytes, bytes >= 1024 ? 64 : 8);
+        channel->bytes = offset + bytes;
+        HALOGEN_TRY(add_tasks(exchange, &channel->tasks, link,
+                              channel->outgoing ? HALOGEN_HTOB : HALOGEN_BTOH,
+                              channel->outgoing ? HALOGEN_HTOB : HALOGEN_BTOS, offset));
+    }
+    if (total <= INT_MAX && channel->bytes <= INT_MAX) return HALOGEN_OK;
+    return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT,
+                        "exchange %s: the message %s rank %d has %.0f bytes, and the limit is %d: "
+                        "split the exchange",
+                        exchange->plan->name, channel->outgoing ? "to" : "from", channel->peer,
+                        total > INT_MAX ? total : (double)channel->bytes, INT_MAX);
+}
+
+static halogen_status make_channels(halogen_exchange *exchange, const passage *passages,
+                                    size_t count)
+{
+    size_t channel_count = 1;
+    for (size_t i = 1; i < count; ++i)
+        channel_count += !!by_message(&passages[i - 1], &passages[i]);
+    exchange->channels = calloc(channel_count, sizeof *exchange->channels);
+    if (!exchange->channels) return HALOGEN_OUT_OF_MEMORY("the list of peers");
+
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && by_message(&passages[first], &passages[end]) == 0) ++end;
+        halogen_channel *channel = &exchange->channels[exchange->channel_count++];
+        channel->peer = passages[first].peer;
+        channel->outgoing = passages[first].outgoing;
+        channel->request = MPI_REQUEST_NULL;
+        exchange->send_count += channel->outgoing;
+        HALOGEN_TRY(fill_channel(exchange, channel, &passages[first], end - first));
+    }
+    return HALOGEN_OK;
+}
+
+static void pair_channels(halogen_exchange *exchange)
+{
+    for (size_t i = 0; i < exchange->send_count; ++i) {
+        for (size_t j = exchange->send_count; j < exchange->channel_count; ++j) {
+            if (exchange->channels[i].peer != exchange->channels[j].peer) continue;
+            exchange->channels[i].opposite = &exchange->channels[j];
+            exchange->channels[j].opposite = &exchange->channels[i];
+        }
+    }
+}
+
+halogen_status halogen_route(halogen_exchange *exchange)
+{
+    const halogen_context *context = exchange->context;
+    for (size_t i = 0; i < exchange->plan->link_count; ++i) {
+        const halogen_link *link = &exchange->plan->links[i];
+        if (context->domain_rank[link->to] == context->rank && !needs_buffer(exchange, link)) {
+            HALOGEN_TRY(add_local_link(exchange, link));
+        }
+    }
+
+    const size_t count = list_passages(exchange, NULL);
+    if (count == 0) return HALOGEN_OK;
+    passage *passages = calloc(count, sizeof *passages);
+    if (!passages) return HALOGEN_OUT_OF_MEMORY("the list of links");
+    list_passages(exchange, passages);
+    qsort(passages, count, sizeof *passages, by_message_and_link);
+    const halogen_status status = make_channels(exchange, passages, count);
+    free(passages);
+    if (status == HALOGEN_OK) pair_channels(exchange);
+    return status;
+}

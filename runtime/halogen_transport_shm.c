@@ -1,0 +1,146 @@
+/* The `shm` transport: the sender packs straight into the receiver's shared memory.
+ *
+ * A channel there is   consumed | slab 0, ready 0 | slab 1, ready 1,   and round r uses slab r % 2.
+ *
+ * The receiver reads whole messages: the sender packs, then stores ready = r with release, and the
+ * receiver unpacks after it has loaded r with acquire.
+ *
+ * The sender overwrites nothing unread: round r + 1 reuses the slab of round r - 1, and the
+ * sender's round r does not end until it knows that r - 1 was unpacked. On a one-way channel it
+ * loads consumed >= r - 1 with acquire, which the receiver stored with release after unpacking.
+ * With a channel back it needs no counter: its round r ends only after it has acquired the peer's
+ * ready = r, which the peer stored after ending round r - 1. */
+#include "halogen_internal.h"
+
+#include <string.h>
+
+typedef atomic_ullong counter;
+
+_Static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "only lock-free atomics work between processes");
+
+/* `ready` follows the message closely, so that it brings the last bytes with it. */
+static size_t ready_offset(const halogen_channel *channel)
+{
+    return halogen_round_up(channel->bytes, sizeof(counter));
+}
+
+static size_t slab_bytes(const halogen_channel *channel)
+{
+    return halogen_round_up(ready_offset(channel) + sizeof(counter), HALOGEN_LINE);
+}
+
+static size_t channel_bytes(const halogen_channel *channel)
+{
+    return HALOGEN_LINE + 2 * slab_bytes(channel);
+}
+
+static char *slab(halogen_channel *channel, uint64_t round)
+{
+    return channel->memory + HALOGEN_LINE + round % 2 * slab_bytes(channel);
+}
+
+static counter *ready(halogen_channel *channel, uint64_t round)
+{
+    return (counter *)(slab(channel, round) + ready_offset(channel));
+}
+
+static counter *consumed(halogen_channel *channel)
+{
+    return (counter *)channel->memory;
+}
+
+static halogen_status open_channel(halogen_exchange *exchange, halogen_channel *channel)
+{
+    if (!channel->outgoing) exchange->shared_block.bytes += channel_bytes(channel);
+    return HALOGEN_OK;
+}
+
+static halogen_status send_message(halogen_channel *channel, uint64_t round)
+{
+    atomic_store_explicit(ready(channel, round), round, memory_order_release);
+    return HALOGEN_OK;
+}
+
+static halogen_status poll_send(halogen_channel *channel, uint64_t round, bool *done)
+{
+    *done = channel->opposite ||
+            round - atomic_load_explicit(consumed(channel), memory_order_acquire) <= 1;
+    return HALOGEN_OK;
+}
+
+static halogen_status poll_receive(halogen_channel *channel, uint64_t round, const char **message)
+{
+    if (atomic_load_explicit(ready(channel, round), memory_order_acquire) == round) {
+        *message = slab(channel, round);
+    }
+    return HALOGEN_OK;
+}
+
+static void release(halogen_channel *channel, uint64_t round)
+{
+    if (!channel->opposite) atomic_store_explicit(consumed(channel), round, memory_order_release);
+}
+
+const halogen_transport_ops halogen_transport_shm = {
+    .open = open_channel,
+    .send_buffer = slab,
+    .send = send_message,
+    .poll_send = poll_send,
+    .poll_receive = poll_receive,
+    .release = release,
+};
+
+/* Tells the sender where the channel is. Clearing it here also puts its pages near the receiver. */
+static halogen_status offer_channel(halogen_exchange *exchange, halogen_channel *channel,
+                                    size_t offset)
+{
+    const halogen_context *context = exchange->context;
+    int rank_on_node = 0;
+    MPI_Comm_rank(context->node, &rank_on_node);
+    channel->address[0] = halogen_arena_number(exchange->shared_block.arena);
+    channel->address[1] = (int64_t)offset;
+
+    char *base = NULL;
+    const halogen_status status =
+        halogen_arena_base(context, (int)channel->address[0], rank_on_node, &base);
+    if (status == HALOGEN_OK) channel->memory = memset(base + offset, 0, channel_bytes(channel));
+    atomic_thread_fence(memory_order_release);
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Isend, channel->address, 2, MPI_INT64_T, channel->peer,
+                            HALOGEN_SETUP_TAG, context->comm, &channel->request));
+    return status;
+}
+
+static halogen_status accept_channel(const halogen_context *context, halogen_channel *channel)
+{
+    char *base = NULL;
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Irecv, channel->address, 2, MPI_INT64_T, channel->peer,
+                            HALOGEN_SETUP_TAG, context->comm, &channel->request));
+    HALOGEN_TRY(halogen_await(&channel->request));
+    atomic_thread_fence(memory_order_acquire);
+    HALOGEN_TRY(
+        halogen_arena_base(context, (int)channel->address[0], channel->peer_on_node, &base));
+    channel->memory = base + channel->address[1];
+    return HALOGEN_OK;
+}
+
+/* Goes on after a failure, since peers wait for this rank's messages. */
+halogen_status halogen_shm_connect(halogen_exchange *exchange)
+{
+    halogen_status status = HALOGEN_OK;
+    size_t offset = exchange->shared_block.offset;
+    for (size_t i = exchange->send_count; i < exchange->channel_count; ++i) {
+        halogen_channel *channel = &exchange->channels[i];
+        if (channel->transport != &halogen_transport_shm) continue;
+        const halogen_status offered = offer_channel(exchange, channel, offset);
+        if (offered != HALOGEN_OK) status = offered;
+        offset += channel_bytes(channel);
+    }
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        halogen_channel *channel = &exchange->channels[i];
+        if (channel->transport != &halogen_transport_shm) continue;
+        const halogen_status ended = channel->outgoing ? accept_channel(exchange->context, channel)
+                                                       : halogen_await(&channel->request);
+        if (ended != HALOGEN_OK) status = ended;
+    }
+    return status;
+}
