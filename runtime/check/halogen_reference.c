@@ -212,7 +212,7 @@ static int sign_of(const reference_link *link, ptrdiff_t k)
     return link->sign ? (int)link->sign[k] : 1;
 }
 
-static bool is_dropped(const reference_link *link, ptrdiff_t k)
+bool reference_is_dropped(const reference_link *link, ptrdiff_t k)
 {
     return link->from == link->to && link->htob[k] == link->btoh[k] && sign_of(link, k) > 0;
 }
@@ -231,7 +231,7 @@ static term *list_terms(const reference_array *array)
     for (const reference_link *listed = links; listed->count; ++listed) {
         const reference_link link = reference_directed(array->exchange, listed);
         for (ptrdiff_t k = 0; link.to == array->domain && k < link.count; ++k) {
-            if (is_dropped(&link, k)) continue;
+            if (reference_is_dropped(&link, k)) continue;
             terms[count++] = (term){link.btoh[k], link.from, link.htob[k], sign_of(&link, k)};
             if (array->exchange->op == REFERENCE_COPY) continue;
             terms[count++] = (term){link.btoh[k], link.to, link.btoh[k], 1};
@@ -297,7 +297,7 @@ static void apply_exchange(const reference_array *array, void *values)
         const reference_link link = reference_directed(array->exchange, listed);
         if (!array->exchange->clears_sources || link.from != array->domain) continue;
         for (ptrdiff_t k = 0; k < link.count; ++k) {
-            if (!is_dropped(&link, k)) set_point(array, values, link.htob[k], terms, terms);
+            if (!reference_is_dropped(&link, k)) set_point(array, values, link.htob[k], terms, terms);
         }
     }
     free(terms);

@@ -85,6 +85,9 @@ int *reference_read_extents(int count, char **arguments);
 /* The link with its ends swapped, if the exchange is reversed. */
 reference_link reference_directed(const reference_exchange *exchange, const reference_link *link);
 
+/* True if the transfer sends a point to itself with sign +1. */
+bool reference_is_dropped(const reference_link *link, ptrdiff_t k);
+
 size_t reference_value_bytes(const reference_field *field);
 ptrdiff_t reference_axis_length(const reference_array *array, char axis);
 size_t reference_array_bytes(const reference_array *array);

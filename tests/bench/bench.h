@@ -1,0 +1,87 @@
+/* What the benchmark gives each contender, and what it asks of them. */
+#ifndef BENCH_H
+#define BENCH_H
+
+#include "halogen_reference.h"
+
+typedef struct transfer {
+    int from, to;
+    ptrdiff_t htob, btoh;
+    bool negated;
+} transfer;
+
+/* A rank's domains lie one after another in one allocation, as a library would want them. A unit
+ * is the `width` adjacent values of one point in one layer. */
+typedef struct problem_field {
+    const reference_field *reference;
+    ptrdiff_t width, layers;
+    size_t unit_bytes, bytes;
+    char *values;
+    ptrdiff_t *first_unit; /* of each domain, in its own rank's allocation */
+    transfer *transfers;   /* all distinct ones, by target, source, sign and destination point */
+    size_t transfer_count;
+} problem_field;
+
+typedef struct problem {
+    const reference_exchange *exchange;
+    const int *extents;
+    int rank, rank_count;
+    const int *domain_rank;
+    problem_field *fields;
+} problem;
+
+problem problem_create(const reference_exchange *exchange, const int *extents,
+                       const int *domain_rank);
+void problem_destroy(problem *task);
+
+static inline ptrdiff_t unit_of(const problem_field *field, int domain, ptrdiff_t layer,
+                                ptrdiff_t point)
+{
+    return field->first_unit[domain] + layer * field->reference->size[domain] + point;
+}
+
+static inline char *array_of(const problem_field *field, int domain)
+{
+    return field->values + (size_t)field->first_unit[domain] * field->unit_bytes;
+}
+
+typedef struct contender {
+    const char *name;
+    void *(*create)(const problem *task); /* NULL on all ranks if it cannot do this exchange */
+    void (*exchange)(void *state);
+    void (*destroy)(void *state);
+} contender;
+
+extern const contender halogen_default, halogen_over_mpi, tables_peer, datatypes_peer, petsc_peer;
+
+void petsc_begin(void);
+void petsc_end(void);
+
+/* ---- Table-driven moves, which the peers share ---- */
+
+/* Consecutive transfers with the same domains and sign. */
+typedef struct segment {
+    const problem_field *field;
+    int from, to;
+    bool negated;
+    int count;
+    int *htob, *btoh;
+} segment;
+
+typedef struct segments {
+    segment *items;
+    size_t count;
+} segments;
+
+#define OTHER_RANKS (-1) /* as `from_rank`: all but `to_rank` */
+
+segments segments_between(const problem *task, int from_rank, int to_rank);
+void segments_free(segments *list);
+size_t segments_bytes(const segments *list);
+void segments_pack(const segments *list, char *buffer);
+void segments_unpack(const segments *list, const char *buffer);
+void segments_copy(const segments *list);
+/* Negates the destinations of the negated segments, for peers that move only plain bytes. */
+void segments_apply_signs(const segments *list);
+
+#endif

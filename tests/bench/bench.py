@@ -1,0 +1,152 @@
+"""Builds and runs the benchmark, and prints each workload's times and ratios."""
+
+import json
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from halogen_hpc import pipeline
+from halogen_hpc.errors import InputError
+from halogen_hpc.plan import Unroll
+from halogen_hpc.render import Build
+
+from workloads import SUITES
+
+HERE = Path(__file__).resolve().parent
+OURS = ("default", "mpi")
+PEERS = ("tables", "PetscSF", "datatypes")
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    """One compiler, one set of flags and one MPI for every contender."""
+
+    petsc: Path | None
+    flags: list[str]
+
+    def compile_command(self):
+        if not self.petsc:
+            return ["mpicc", *self.flags]
+        return [os.environ.get("CC", "cc"), *self.flags, "-DWITH_PETSC", f"-I{self.petsc}/include"]
+
+    def libraries(self):
+        if not self.petsc:
+            return ["-lm"]
+        return [f"-L{self.petsc}/lib", f"-Wl,-rpath,{self.petsc}/lib", "-lpetsc", "-lmpi", "-lm"]
+
+    def mpiexec(self):
+        return str(self.petsc / "bin" / "mpiexec") if self.petsc else "mpiexec"
+
+
+def build(description, folder, toolchain, unroll):
+    pipeline.generate(description, folder, unroll, Build())
+    sources = [*folder.glob("*.c"), *folder.glob("check/*_reference.c"), *HERE.glob("*.c")]
+    if not toolchain.petsc:
+        sources.remove(HERE / "peer_petsc.c")
+    command = [*toolchain.compile_command(), f"-I{folder}", f"-I{folder}/check", *sources]
+    subprocess.run([*command, *toolchain.libraries(), "-o", folder / "bench"], check=True)
+    return folder / "bench"
+
+
+def measure(program, toolchain, ranks, arguments):
+    """Yields the exchange, the contender and its microseconds."""
+    environment = {key: value for key, value in os.environ.items() if key != "HALOGEN_TRANSPORT"}
+    environment["MPIEXEC_TIMEOUT"] = "1800"
+    command = [toolchain.mpiexec(), "-bind-to", "core", "-n", str(ranks), program, *arguments]
+    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
+    for line in done.stdout.splitlines():
+        if line.startswith("result "):
+            _, exchange, contender, microseconds = line.split()
+            yield exchange, contender, float(microseconds)
+
+
+def ratios(times, ours):
+    """For each run, the best peer's time over ours in that same run."""
+    peers = [times[peer] for peer in PEERS if peer in times]
+    return [min(others) / own for own, *others in zip(times[ours], *peers, strict=True) if others]
+
+
+def report(results):
+    click.echo(f"| workload | {' | '.join(PEERS + OURS)} | default ratio | mpi ratio |")
+    click.echo("|---|" + "---:|" * 7)
+    for workload, times in results.items():
+        cells = [number(times.get(name)) for name in PEERS + OURS]
+        cells += [spread(ratios(times, ours)) for ours in OURS]
+        click.echo(f"| {workload} | {' | '.join(cells)} |")
+    means = []
+    for ours in OURS:
+        compared = filter(None, (ratios(times, ours) for times in results.values()))
+        means.append(spread([statistics.geometric_mean(run) for run in zip(*compared, strict=True)]))
+    click.echo(f"| geometric mean |{' |' * 5} {' | '.join(means)} |\n")
+
+
+def number(values):
+    if not values:
+        return "-"
+    median = statistics.median(values)
+    return f"{median:.0f}" if median >= 100 else f"{median:#.3g}"
+
+
+def spread(values):
+    if len(values) < 2:
+        return number(values)
+    return f"{statistics.median(values):.2f} ({min(values):.2f}-{max(values):.2f})"
+
+
+def write_suite(name, folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    for description in SUITES[name]():
+        path = folder / f"{description['name']}.json"
+        path.write_text(json.dumps(description))
+        yield path
+
+
+@click.command()
+@click.argument("descriptions", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--suite", "suites", multiple=True, type=click.Choice(list(SUITES)))
+@click.option("--petsc", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+@click.option("--no-petsc", is_flag=True, help="Use mpicc, and leave PetscSF out.")
+@click.option("--ranks", default=2, show_default=True)
+@click.option("--rounds", default=300, show_default=True)
+@click.option("--runs", default=3, show_default=True, help="Launches of each program.")
+@click.option("--cflags", default="-O3 -march=native", show_default=True)
+@click.option("--unroll", default="auto", type=click.Choice([mode.value for mode in Unroll]))
+@click.option("--extent", "extents", multiple=True, metavar="NAME=VALUE")
+@click.option("--work", default=HERE.parent.parent / "build" / "bench", type=Path)
+def main(descriptions, suites, petsc, no_petsc, ranks, rounds, runs, cflags, unroll, extents, work):
+    """Time halogen and its peers on DESCRIPTIONS, or on the standard suites."""
+    if not petsc and not no_petsc:
+        raise click.UsageError("give --petsc PREFIX, a folder with PETSc and its MPI, or --no-petsc")
+    toolchain = Toolchain(None if no_petsc else petsc, shlex.split(cflags))
+    groups = [descriptions] if descriptions else []
+    groups += [list(write_suite(name, work)) for name in suites or ([] if groups else SUITES)]
+    click.echo(
+        f"Microseconds per exchange on {ranks} ranks, with {cflags}. A ratio is the best peer's "
+        f"time over halogen's: the median of {runs} runs, and their range.\n"
+    )
+    for paths in groups:
+        programs = {
+            path.stem: build(path, work / path.stem, toolchain, Unroll(unroll)) for path in paths
+        }
+        results = defaultdict(lambda: defaultdict(list))
+        for _ in range(runs):
+            for name, program in programs.items():
+                for exchange, who, time in measure(program, toolchain, ranks, [str(rounds), *extents]):
+                    results[f"{name} {exchange}"][who].append(time)
+        report(results)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except InputError as error:
+        sys.exit(error.report())
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"bench: error: {error.cmd[0]} failed with status {error.returncode}")

@@ -1,0 +1,169 @@
+/* Times every contender on every exchange of one description.
+ *
+ * Usage: bench ROUNDS [EXTENT=VALUE]...
+ * Prints "result EXCHANGE CONTENDER MICROSECONDS", the median over rounds of the slowest rank. */
+#include "bench.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WARM_UP_ROUNDS 10
+
+static const contender *const contenders[] = {
+    &halogen_default, &halogen_over_mpi, &tables_peer, &datatypes_peer,
+#ifdef WITH_PETSC
+    &petsc_peer,
+#endif
+};
+
+enum {
+    CONTENDER_COUNT = sizeof contenders / sizeof(const contender *)
+};
+
+/* Fills the local arrays, or counts their wrong values. */
+static long long visit_arrays(const problem *task, uint64_t seed, bool verify)
+{
+    long long wrong = 0;
+    reference_array array = {task->exchange, .extents = task->extents, .seed = seed, .exact = true};
+    for (array.field = 0; array.field < task->exchange->field_count; ++array.field) {
+        for (array.domain = 0; array.domain < halogen_reference.domain_count; ++array.domain) {
+            if (task->domain_rank[array.domain] != task->rank) continue;
+            char *values = array_of(&task->fields[array.field], array.domain);
+            if (verify) {
+                wrong += reference_verify(&array, values);
+            } else {
+                reference_fill(&array, values);
+            }
+        }
+    }
+    return wrong;
+}
+
+static void verify(const problem *task, int which, void *state, uint64_t seed)
+{
+    visit_arrays(task, seed, false);
+    contenders[which]->exchange(state);
+    if (visit_arrays(task, seed, true) == 0) return;
+    fprintf(stderr, "%s gave wrong values for %s\n", contenders[which]->name, task->exchange->name);
+    MPI_Abort(MPI_COMM_WORLD, 1);
+}
+
+/* As a model's time step does, this leaves every cache line modified and on its own core. The bits
+ * are ordinary numbers in either precision. */
+static void rewrite_arrays(const problem *task, uint32_t round)
+{
+    for (int i = 0; i < task->exchange->field_count; ++i) {
+        char *values = task->fields[i].values;
+        const size_t bytes = task->fields[i].bytes;
+        for (size_t offset = 0; offset < bytes; offset += sizeof(uint32_t)) {
+            const uint32_t bits = 0x3FF00000U | (((uint32_t)offset + round) & 0xFFFFU);
+            memcpy(values + offset, &bits, sizeof bits);
+        }
+    }
+}
+
+static double time_once(const problem *task, int which, void *state, int round)
+{
+    rewrite_arrays(task, (uint32_t)round);
+    /* Ranks leave the second barrier closer together than the first. */
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Barrier(MPI_COMM_WORLD);
+    const double start = MPI_Wtime();
+    contenders[which]->exchange(state);
+    const double seconds = MPI_Wtime() - start;
+    MPI_Barrier(MPI_COMM_WORLD);
+    return seconds;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
+}
+
+static double median_of_slowest(const double *seconds, int rounds)
+{
+    double *slowest = reference_allocate((size_t)rounds, sizeof *slowest);
+    MPI_Allreduce(seconds, slowest, rounds, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    qsort(slowest, (size_t)rounds, sizeof *slowest, ascending);
+    const double median = slowest[rounds / 2];
+    free(slowest);
+    return median;
+}
+
+/* The same on every rank. No contender always follows the same one. */
+static void shuffle(int *order, uint64_t *state)
+{
+    for (int i = 0; i < CONTENDER_COUNT; ++i) {
+        *state = *state * UINT64_C(6364136223846793005) + 1;
+        const int other = (int)((*state >> 33) % (uint64_t)(i + 1));
+        order[i] = order[other];
+        order[other] = i;
+    }
+}
+
+static void compete(const problem *task, int rounds)
+{
+    void *states[CONTENDER_COUNT];
+    double *seconds[CONTENDER_COUNT];
+    for (int i = 0; i < CONTENDER_COUNT; ++i) {
+        states[i] = contenders[i]->create(task);
+        seconds[i] = reference_allocate((size_t)rounds, sizeof(double));
+        if (states[i]) verify(task, i, states[i], 1);
+    }
+    uint64_t random = 1;
+    int order[CONTENDER_COUNT] = {0};
+    for (int round = -WARM_UP_ROUNDS; round < rounds; ++round) {
+        shuffle(order, &random);
+        for (int turn = 0; turn < CONTENDER_COUNT; ++turn) {
+            const int i = order[turn];
+            if (states[i]) seconds[i][round < 0 ? 0 : round] = time_once(task, i, states[i], round);
+        }
+    }
+    for (int i = 0; i < CONTENDER_COUNT; ++i) {
+        if (states[i]) {
+            verify(task, i, states[i], 2);
+            const double median = median_of_slowest(seconds[i], rounds);
+            if (task->rank == 0) {
+                printf("result %s %s %.4f\n", task->exchange->name, contenders[i]->name, 1e6 * median);
+            }
+            contenders[i]->destroy(states[i]);
+        }
+        free(seconds[i]);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    const int rounds = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 0;
+    int *extents = rounds > 0 ? reference_read_extents(argc - 2, argv + 2) : NULL;
+    if (!extents) {
+        fprintf(stderr, "usage: bench ROUNDS [EXTENT=VALUE]...\n");
+        MPI_Finalize();
+        return 2;
+    }
+#ifdef WITH_PETSC
+    petsc_begin();
+#endif
+    int rank_count = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
+    const int domain_count = halogen_reference.domain_count;
+    int *domain_rank = reference_allocate((size_t)domain_count, sizeof *domain_rank);
+    for (int domain = 0; domain < domain_count; ++domain) {
+        domain_rank[domain] = (int)((int64_t)domain * rank_count / domain_count);
+    }
+    for (const reference_exchange *one = halogen_reference.exchanges; one->name; ++one) {
+        problem task = problem_create(one, extents, domain_rank);
+        compete(&task, rounds);
+        problem_destroy(&task);
+    }
+    free(domain_rank);
+    free(extents);
+#ifdef WITH_PETSC
+    petsc_end();
+#endif
+    MPI_Finalize();
+    return 0;
+}

@@ -1,0 +1,93 @@
+"""The standard workloads, as descriptions. Each exchange is one workload."""
+
+import numpy as np
+from scipy.spatial import Delaunay
+
+LEVEL_FASTEST = ["level", "point", "component"]
+
+
+def description(name, topology, workloads):
+    """`workloads` gives each exchange its pattern, its field and, for a reduction, its op."""
+    return {
+        "format": 1,
+        "name": name,
+        **topology,
+        "fields": {key: field for key, (_, field, *_) in workloads.items()},
+        "exchanges": {
+            key: {"fields": {key: pattern}, "op": op[0] if op else "copy"}
+            for key, (pattern, _, *op) in workloads.items()
+        },
+    }
+
+
+def bisect(positions, parts):
+    """The part of each point, by recursive bisection along the longer side."""
+    owner = np.zeros(len(positions), dtype=int)
+    while owner.max() + 1 < parts:
+        owner *= 2
+        for part in np.unique(owner):
+            members = np.flatnonzero(owner == part)
+            along = positions[members, np.ptp(positions[members], axis=0).argmax()]
+            owner[members[along > np.median(along)]] += 1
+    return owner
+
+
+def triangulated(nodes, parts, rings, aspect):
+    """A Delaunay mesh of random nodes. Owned nodes come first, by id, then each ring by owner and
+    id, as in MPAS and FESOM2."""
+    positions = np.random.default_rng(nodes).random((nodes, 2)) * [aspect, 1]
+    # Numbering in strips gives the locality that a mesh generator's numbering has.
+    strips = np.floor(positions[:, 1] * np.sqrt(nodes / aspect))
+    positions = positions[np.lexsort((positions[:, 0], strips))]
+    triangles = Delaunay(positions).simplices
+    # The long slivers along the hull would join nodes that lie far apart.
+    spans = np.ptp(positions[triangles], axis=1).max(axis=1)
+    triangles = triangles[spans < 5 * np.median(spans)]
+    owner = bisect(positions, parts)
+
+    place_in_owner = np.zeros(nodes, dtype=int)
+    for part in range(parts):
+        place_in_owner[owner == part] = np.arange((owner == part).sum())
+    domains, links = [], []
+    for part in range(parts):
+        held = np.flatnonzero(owner == part)
+        for _ in range(rings):
+            ring = np.setdiff1d(triangles[np.isin(triangles, held).any(axis=1)], held)
+            held = np.concatenate([held, ring[np.argsort(owner[ring], kind="stable")]])
+        domains.append({"name": f"part{part}", "size": {"node": len(held)}})
+        for sender in sorted(set(owner[held].tolist()) - {part}):
+            btoh = np.flatnonzero(owner[held] == sender)
+            htob = place_in_owner[held[btoh]]
+            links.append({"from": sender, "to": part, "HtoB": htob.tolist(), "BtoH": btoh.tolist()})
+    return {"domains": domains, "patterns": {"halo": {"location": "node", "links": links}}}
+
+
+def halo_exchanges():
+    edges = {"location": "edge", "vector": True}
+    yield description(
+        "icosahedral_41",
+        {"mesh": {"kind": "icosahedral", "nbp": 41}},
+        {
+            "cells_79": ("i1", {"location": "cell", "levels": 79}),
+            "edges_79": ("e1", edges | {"levels": 79}),
+        },
+    )
+    yield description(
+        "icosahedral_11", {"mesh": {"kind": "icosahedral", "nbp": 11}}, {"edges_1": ("e1", edges)}
+    )
+    box = {"kind": "cartesian", "size": [200, 100, 100], "split": [2, 1, 1], "periodic": True}
+    yield description(
+        "box_100",
+        {"mesh": box},
+        {"variables_3": ("cell_halo", {"location": "cell", "components": 3})},
+    )
+    for name, mesh, levels in (
+        ("ocean_3k", triangulated(3140, parts=8, rings=1, aspect=4), 47),
+        ("delaunay_32k", triangulated(32768, parts=8, rings=3, aspect=1), 55),
+    ):
+        column = {"location": "node", "levels": levels, "order": LEVEL_FASTEST}
+        workloads = {f"nodes_{levels}": ("halo", column), "nodes_1": ("halo", {"location": "node"})}
+        yield description(name, mesh, workloads)
+
+
+SUITES = {"halo": halo_exchanges}
