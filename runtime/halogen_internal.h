@@ -186,6 +186,11 @@ int halogen_local_index(const halogen_context *context, int domain);
 /* Turns the plan's links into this rank's channels and tasks. Makes no MPI call. */
 halogen_status halogen_route(halogen_exchange *exchange);
 
+/* ---- halogen_buffer.c ---- */
+
+/* Zeroed memory that starts a cache line, for `free`; or NULL. */
+char *halogen_allocate_buffer(size_t bytes);
+
 /* ---- halogen_arena.c ---- */
 
 /* Finds room for `block->bytes`, or returns false. */
@@ -202,9 +207,6 @@ halogen_status halogen_arena_free_all(halogen_context *context);
 
 extern const halogen_transport_ops halogen_transport_mpi, halogen_transport_shm,
     halogen_transport_self;
-
-/* Zeroed memory that starts a cache line, for `free`; or NULL. */
-char *halogen_allocate_buffer(size_t bytes);
 
 /* Collective. Gives the opened `shm` channels their slabs in the exchange's shared block. */
 halogen_status halogen_shm_connect(halogen_exchange *exchange);

@@ -6,9 +6,51 @@
 
 #include <string.h>
 
+#ifdef __GNUC__
+/* An empty statement that the compiler cannot see through, and so leaves its loop as written. */
+static inline void halogen_keep_loop(void)
+{
+    __asm__("");
+}
+
+/* A loop over scattered values. Vector gathers and scatters are slower than plain moves. */
+#define HALOGEN_SCALAR_FOR(i, count)                                                               \
+    _Pragma("GCC unroll 4") for (ptrdiff_t i = 0; (i) < (count); halogen_keep_loop(), ++(i))
+
+static inline void halogen_prefetch(const void *place, ptrdiff_t bytes_ahead, size_t bytes)
+{
+    /* As an integer, since the address may lie outside the array. */
+    const uintptr_t start = (uintptr_t)place + (uintptr_t)bytes_ahead;
+    for (size_t offset = 0; offset < bytes; offset += 64) {
+        __builtin_prefetch((const void *)(start + offset));
+    }
+}
+
+/* Asks for `count` values, starting `ahead` values after `value`. */
+#define HALOGEN_PREFETCH(value, ahead, count)                                                      \
+    halogen_prefetch(&(value), (ahead) * (ptrdiff_t)sizeof(value), (count) * sizeof(value))
+#else
+#define halogen_keep_loop() ((void)0)
+#define HALOGEN_SCALAR_FOR(i, count) for (ptrdiff_t i = 0; (i) < (count); ++(i))
+#define HALOGEN_PREFETCH(value, ahead, count) ((void)0)
+#endif
+
+/* memcpy, except that a column of levels is moved in place: a call or a string instruction takes
+ * longer to start than the move takes. The last piece may overlap the one before. */
 static inline void halogen_move(void *restrict to, const void *restrict from, size_t bytes)
 {
-    memcpy(to, from, bytes);
+    enum {
+        PIECE = 32,
+        LONGEST = 2048
+    };
+    if (bytes < PIECE || bytes > LONGEST) {
+        memcpy(to, from, bytes);
+        return;
+    }
+    for (size_t offset = 0; offset + PIECE < bytes; offset += PIECE, halogen_keep_loop()) {
+        memcpy((char *)to + offset, (const char *)from + offset, PIECE);
+    }
+    memcpy((char *)to + bytes - PIECE, (const char *)from + bytes - PIECE, PIECE);
 }
 
 /* Integers wrap, so the most negative one is its own negation. */

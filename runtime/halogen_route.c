@@ -3,7 +3,6 @@
 
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A link that travels in a message of this rank. */
 typedef struct passage {
@@ -12,13 +11,6 @@ typedef struct passage {
     int turn; /* peers are served from this rank upwards, so that none is everyone's first */
     const halogen_link *link;
 } passage;
-
-char *halogen_allocate_buffer(size_t bytes)
-{
-    const size_t whole_lines = halogen_round_up(bytes, HALOGEN_LINE);
-    char *buffer = aligned_alloc(HALOGEN_LINE, whole_lines);
-    return buffer ? memset(buffer, 0, whole_lines) : NULL;
-}
 
 /* As a double, which cannot wrap and is exact far beyond what may be allocated. */
 static double bytes_of(const halogen_exchange *exchange, int field, ptrdiff_t points)

@@ -14,6 +14,10 @@
 
 #include <string.h>
 
+#ifndef PREFETCHED_BYTES
+#define PREFETCHED_BYTES 16384
+#endif
+
 typedef atomic_ullong counter;
 
 _Static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "only lock-free atomics work between processes");
@@ -55,6 +59,32 @@ static halogen_status open_channel(halogen_exchange *exchange, halogen_channel *
     return HALOGEN_OK;
 }
 
+/* A slab's cache lines were last on the other rank's core. Asking for the first ones all at once
+ * overlaps their journeys, and the processor's own prefetcher takes over from there. */
+static char *prefetched(char *message, size_t bytes, bool to_write)
+{
+#ifdef __GNUC__
+    for (size_t offset = 0; offset < bytes && offset < PREFETCHED_BYTES; offset += 64) {
+        if (!to_write) {
+            __builtin_prefetch(message + offset);
+            continue;
+        }
+#ifdef __x86_64__
+        /* Without -march, the builtin would fetch the line only for reading. */
+        __asm__("prefetchw %0" : : "m"(message[offset]));
+#else
+        __builtin_prefetch(message + offset, 1);
+#endif
+    }
+#endif
+    return message;
+}
+
+static char *send_buffer(halogen_channel *channel, uint64_t round)
+{
+    return prefetched(slab(channel, round), channel->bytes, true);
+}
+
 static halogen_status send_message(halogen_channel *channel, uint64_t round)
 {
     atomic_store_explicit(ready(channel, round), round, memory_order_release);
@@ -71,7 +101,7 @@ static halogen_status poll_send(halogen_channel *channel, uint64_t round, bool *
 static halogen_status poll_receive(halogen_channel *channel, uint64_t round, const char **message)
 {
     if (atomic_load_explicit(ready(channel, round), memory_order_acquire) == round) {
-        *message = slab(channel, round);
+        *message = prefetched(slab(channel, round), channel->bytes, false);
     }
     return HALOGEN_OK;
 }
@@ -83,7 +113,7 @@ static void release(halogen_channel *channel, uint64_t round)
 
 const halogen_transport_ops halogen_transport_shm = {
     .open = open_channel,
-    .send_buffer = slab,
+    .send_buffer = send_buffer,
     .send = send_message,
     .poll_send = poll_send,
     .poll_receive = poll_receive,

@@ -159,12 +159,32 @@ class Statement:
 
 
 @dataclass(frozen=True)
+class Prefetch:
+    """Asks for `span` points, starting `ahead` points after the index."""
+
+    in_target: bool
+    index: Affine
+    span: int
+    ahead: int
+
+
+@dataclass(frozen=True)
 class Loop:
     """A nest around some statements. With no counts it is straight-line code."""
 
     counts: tuple[int, ...]  # outermost first
     statements: tuple[Statement, ...]
     table: Table | None = None
+    prefetches: tuple[Prefetch, ...] = ()
+
+    @property
+    def is_scattered(self) -> bool:
+        """True if a vector of its innermost iterations would need a gather or a scatter."""
+        return all(statement.span == 1 for statement in self.statements) and any(
+            not isinstance(index, Affine) or any(abs(s) > 4 for s in index.strides[-1:])
+            for statement in self.statements
+            for index in statement.indices
+        )
 
 
 class Use(NamedTuple):

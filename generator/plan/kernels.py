@@ -29,6 +29,7 @@ from .ir import (
     digest,
     index_bits,
 )
+from .prefetch import with_prefetches
 
 # A statement takes a compiler up to 2 ms, and a function or a loop as long as several statements.
 _BUDGET = 4000
@@ -83,6 +84,7 @@ class KernelBuilder:
             return tuple(self._generic(job, batch, layout, use) for batch in job.batches)
         loops = [loop for batch in job.batches for loop in self._loops(batch, layout, use)]
         self._budget -= _KERNEL_COST + sum(map(_cost, loops))
+        loops = with_prefetches(loops, job, layout)
         return (self._specialised(job, layout, use, job.rows, loops),)
 
     def _specialised(

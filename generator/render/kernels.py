@@ -64,12 +64,14 @@ def spell_step(step: Step) -> str:
 
 def _block(head: str, lines: list[str]) -> list[str]:
     one_line = f"{head} {lines[0]}"
-    if len(lines) == 1 and len(one_line) <= _BODY_WIDTH and not lines[0].startswith("for"):
+    if len(lines) == 1 and len(one_line) <= _BODY_WIDTH and not lines[0].startswith(("for", "HALOGEN_SCALAR")):
         return [one_line]
     return [f"{head} {{", *(f"    {line}" for line in lines), "}"]
 
 
-def _for(counter: str, count: int | str) -> str:
+def _for(counter: str, count: int | str, scalar: bool = False) -> str:
+    if scalar:
+        return f"HALOGEN_SCALAR_FOR ({counter}, {count})"
     return f"for (ptrdiff_t {counter} = 0; {counter} < {count}; ++{counter})"
 
 
@@ -144,15 +146,19 @@ class _Speller:
         if statement.form == MOVE and not columns:
             return self._move("step.first[0]", "step.first[1]", "step.rows")
         self._table = "points[i]" if columns == 1 else f"points[{columns} * i + {{}}]"
-        return _block(_for("i", "step.rows"), self._statement(statement))
+        return _block(_for("i", "step.rows", columns > 0 and not self._wide), self._statement(statement))
 
     def _loop(self, loop: Loop) -> list[str]:
         if loop.table:
             one_column = loop.table.points.shape[1] == 1
             self._table = f"{loop.table.name}[i]" + ("" if one_column else "[{}]")
         lines = [line for statement in loop.statements for line in self._statement(statement)]
+        for ask in loop.prefetches:
+            value = f"{self._to if ask.in_target else self._from}[{_affine(ask.index)}]"
+            lines.append(f"HALOGEN_PREFETCH({value}, {ask.ahead}, {ask.span});")
         for counter, count in zip(_COUNTERS, reversed(loop.counts), strict=False):
-            lines = _block(_for(counter, count), lines)
+            scalar = counter == _COUNTERS[0] and loop.is_scattered and not self._wide
+            lines = _block(_for(counter, count, scalar), lines)
         return lines
 
     def _index(self, index: Index) -> str:

@@ -74,17 +74,17 @@ def ratios(times, ours):
 
 
 def report(results):
-    click.echo(f"| workload | {' | '.join(PEERS + OURS)} | default ratio | mpi ratio |")
-    click.echo("|---|" + "---:|" * 7)
+    click.echo(f"| workload | {' | '.join(PEERS + OURS)} | default ratio | mpi ratio | barrier |")
+    click.echo("|---|" + "---:|" * 8)
     for workload, times in results.items():
         cells = [number(times.get(name)) for name in PEERS + OURS]
-        cells += [spread(ratios(times, ours)) for ours in OURS]
+        cells += [spread(ratios(times, ours)) for ours in OURS] + [spread(times["barrier"])]
         click.echo(f"| {workload} | {' | '.join(cells)} |")
     means = []
     for ours in OURS:
         compared = filter(None, (ratios(times, ours) for times in results.values()))
         means.append(spread([statistics.geometric_mean(run) for run in zip(*compared, strict=True)]))
-    click.echo(f"| geometric mean |{' |' * 5} {' | '.join(means)} |\n")
+    click.echo(f"| geometric mean |{' |' * 5} {' | '.join(means)} | |\n")
 
 
 def number(values):

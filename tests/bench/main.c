@@ -76,6 +76,16 @@ static double time_once(const problem *task, int which, void *state, int round)
     return seconds;
 }
 
+/* Shows how far apart the ranks' cores are, which a virtual machine's host may change. */
+static double barrier_seconds(void)
+{
+    const int count = 1000;
+    MPI_Barrier(MPI_COMM_WORLD);
+    const double start = MPI_Wtime();
+    for (int i = 0; i < count; ++i) MPI_Barrier(MPI_COMM_WORLD);
+    return (MPI_Wtime() - start) / count;
+}
+
 static int ascending(const void *left, const void *right)
 {
     return (*(const double *)left > *(const double *)right) -
@@ -121,6 +131,8 @@ static void compete(const problem *task, int rounds)
             if (states[i]) seconds[i][round < 0 ? 0 : round] = time_once(task, i, states[i], round);
         }
     }
+    const double barrier = barrier_seconds();
+    if (task->rank == 0) printf("result %s barrier %.4f\n", task->exchange->name, 1e6 * barrier);
     for (int i = 0; i < CONTENDER_COUNT; ++i) {
         if (states[i]) {
             verify(task, i, states[i], 2);

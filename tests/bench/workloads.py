@@ -81,13 +81,17 @@ def halo_exchanges():
         {"mesh": box},
         {"variables_3": ("cell_halo", {"location": "cell", "components": 3})},
     )
+    yield from unstructured(parts=2)
+
+
+def unstructured(parts):
     for name, mesh, levels in (
-        ("ocean_3k", triangulated(3140, parts=8, rings=1, aspect=4), 47),
-        ("delaunay_32k", triangulated(32768, parts=8, rings=3, aspect=1), 55),
+        ("ocean_3k", triangulated(3140, parts, rings=1, aspect=4), 47),
+        ("delaunay_32k", triangulated(32768, parts, rings=3, aspect=1), 55),
     ):
         column = {"location": "node", "levels": levels, "order": LEVEL_FASTEST}
         workloads = {f"nodes_{levels}": ("halo", column), "nodes_1": ("halo", {"location": "node"})}
-        yield description(name, mesh, workloads)
+        yield description(f"{name}_in_{parts}", mesh, workloads)
 
 
-SUITES = {"halo": halo_exchanges}
+SUITES = {"halo": halo_exchanges, "many-parts": lambda: unstructured(parts=8)}

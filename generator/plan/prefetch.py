@@ -1,0 +1,58 @@
+"""Prefetches for arrays that outgrow the cache, where the point is the fastest axis.
+
+A column has a cache line for each point, and a row ends before the processor has seen a stream in
+it. So a short loop asks for its own lines in the next layer, and a long one for its later rows.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..model import ValueType
+from .ir import Affine, Job, Layout, Loop, Prefetch, Role
+
+_LINE_BYTES = 64
+_SMALLEST_ARRAY_BYTES = 2 << 20  # on smaller ones the extra instructions cost more than they save
+_TYPICAL_EXTENT = 64
+_MOST_LINES_AHEAD = 256
+_LINES_AHEAD = 32
+
+
+def with_prefetches(loops: list[Loop], job: Job, layout: Layout) -> list[Loop]:
+    value_bytes = 4 if layout.type in (ValueType.FLOAT32, ValueType.INT32) else 8
+    layers = layout.layers.constant * _TYPICAL_EXTENT ** len(layout.layers.extents)
+    array_bytes = max(job.to_points, job.from_points) * layers * value_bytes
+    if not layout.width.is_one or array_bytes < _SMALLEST_ARRAY_BYTES:
+        return loops
+
+    line = _LINE_BYTES // value_bytes
+    rows: list[Prefetch] = []
+    result = []
+    for loop in loops:
+        inside = []
+        for in_target, index, span in _field_accesses(loop, job.role):
+            next_layer = job.to_points if in_target else job.from_points
+            lines = math.ceil(span / line)
+            short = layers > 1 and math.prod(loop.counts) * lines <= _MOST_LINES_AHEAD
+            stride = index.strides[-1] if loop.counts else 0
+            if abs(stride) >= line:
+                ahead = next_layer if short else stride * math.ceil(_LINES_AHEAD / lines)
+                inside.append(Prefetch(in_target, index, span, ahead))
+            elif short and len(loop.counts) <= 1:
+                reach = stride * (math.prod(loop.counts) - 1)
+                start = Affine(index.start + min(reach, 0))
+                rows.append(Prefetch(in_target, start, abs(reach) + span, next_layer))
+        result.append(replace(loop, prefetches=tuple(inside)))
+    long_rows = tuple(row for row in rows if row.span >= line)
+    return [Loop((), (), prefetches=long_rows), *result]
+
+
+def _field_accesses(loop: Loop, role: Role) -> Iterator[tuple[bool, Affine, int]]:
+    """Buffers and scratch arrays are left out: they are walked from end to end."""
+    for statement in loop.statements:
+        form = statement.form
+        in_target = {*form.targets, *(term.column for term in form.terms if term.in_place)}
+        for column, index in enumerate(statement.indices):
+            side = role.name[-1 if column in in_target else 0]
+            if side == "H" and isinstance(index, Affine):
+                yield column in in_target, index, statement.span
