@@ -48,7 +48,8 @@ static halogen_status unpack_if_arrived(halogen_exchange *exchange, halogen_chan
     const char *message = NULL;
     HALOGEN_TRY(channel->transport->poll_receive(channel, exchange->round, &message));
     if (!message) return HALOGEN_OK;
-    for (size_t i = 0; i < channel->tasks.count; ++i) {
+    /* Backwards, to begin with the domains that start touched last and the cache still has. */
+    for (size_t i = channel->tasks.count; i-- > 0;) {
         const halogen_task *task = &channel->tasks.items[i];
         task->kernel(exchange->arrays[task->to], message + task->offset, &task->work);
     }

@@ -1,22 +1,23 @@
-/* The `shm` transport: the sender packs straight into the receiver's shared memory.
- *
- * A channel there is   consumed | slab 0, ready 0 | slab 1, ready 1,   and round r uses slab r % 2.
+/* The `shm` transport: the sender packs straight into shared memory, and the receiver unpacks from
+ * there. Each channel alternates between two slabs, and each slab ends in a `ready` counter.
  *
  * The receiver reads whole messages: the sender packs, then stores ready = r with release, and the
  * receiver unpacks after it has loaded r with acquire.
  *
- * The sender overwrites nothing unread: round r + 1 reuses the slab of round r - 1, and the
- * sender's round r does not end until it knows that r - 1 was unpacked. On a one-way channel it
- * loads consumed >= r - 1 with acquire, which the receiver stored with release after unpacking.
- * With a channel back it needs no counter: its round r ends only after it has acquired the peer's
- * ready = r, which the peer stored after ending round r - 1. */
+ * The sender overwrites nothing unread:
+ * - Two ranks that send both ways share two slabs, and swap them each round. A rank packs round
+ *   r + 1 into the slab from which it has itself unpacked round r. That is also fast, since those
+ *   cache lines are on its core already.
+ * - A one-way channel has both slabs to itself, so round r + 1 reuses the slab of round r - 1. The
+ *   sender's round r ends only when it has loaded consumed >= r - 1 with acquire, which the
+ *   receiver stored with release after unpacking.
+ *
+ * A channel's memory belongs to its receiver. It is one slab, or   slab | slab | consumed. */
 #include "halogen_internal.h"
 
 #include <string.h>
 
-#ifndef PREFETCHED_BYTES
 #define PREFETCHED_BYTES 16384
-#endif
 
 typedef atomic_ullong counter;
 
@@ -25,7 +26,8 @@ _Static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "only lock-free atomics work between
 /* `ready` follows the message closely, so that it brings the last bytes with it. */
 static size_t ready_offset(const halogen_channel *channel)
 {
-    return halogen_round_up(channel->bytes, sizeof(counter));
+    const size_t back = channel->opposite ? channel->opposite->bytes : 0;
+    return halogen_round_up(channel->bytes > back ? channel->bytes : back, sizeof(counter));
 }
 
 static size_t slab_bytes(const halogen_channel *channel)
@@ -35,12 +37,13 @@ static size_t slab_bytes(const halogen_channel *channel)
 
 static size_t channel_bytes(const halogen_channel *channel)
 {
-    return HALOGEN_LINE + 2 * slab_bytes(channel);
+    return channel->opposite ? slab_bytes(channel) : 2 * slab_bytes(channel) + HALOGEN_LINE;
 }
 
 static char *slab(halogen_channel *channel, uint64_t round)
 {
-    return channel->memory + HALOGEN_LINE + round % 2 * slab_bytes(channel);
+    if (channel->opposite) return (round % 2 ? channel : channel->opposite)->memory;
+    return channel->memory + round % 2 * slab_bytes(channel);
 }
 
 static counter *ready(halogen_channel *channel, uint64_t round)
@@ -50,7 +53,7 @@ static counter *ready(halogen_channel *channel, uint64_t round)
 
 static counter *consumed(halogen_channel *channel)
 {
-    return (counter *)channel->memory;
+    return (counter *)(channel->memory + 2 * slab_bytes(channel));
 }
 
 static halogen_status open_channel(halogen_exchange *exchange, halogen_channel *channel)
@@ -59,7 +62,7 @@ static halogen_status open_channel(halogen_exchange *exchange, halogen_channel *
     return HALOGEN_OK;
 }
 
-/* A slab's cache lines were last on the other rank's core. Asking for the first ones all at once
+/* A slab's cache lines may be on the other rank's core. Asking for the first ones all at once
  * overlaps their journeys, and the processor's own prefetcher takes over from there. */
 static char *prefetched(char *message, size_t bytes, bool to_write)
 {
