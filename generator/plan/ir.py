@@ -141,6 +141,7 @@ class Affine:
 @dataclass(frozen=True)
 class Lookup:
     column: int  # of the loop's table
+    strides: tuple[int, ...] = ()  # in a sweep, where the table has the starts of boxes
 
 
 @dataclass(frozen=True)
@@ -199,7 +200,11 @@ class Use(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Specialised:
-    """A kernel with its points built in."""
+    """A kernel with its points built in.
+
+    With `bounds` it is a sweep: the loops take turns, block by block, and each runs its nest for
+    the rows of its table from `bounds[block][loop]` up to `bounds[block + 1][loop]`.
+    """
 
     name: str
     role: Role
@@ -209,6 +214,7 @@ class Specialised:
     loops: tuple[Loop, ...]
     to_points: int
     from_points: int
+    bounds: Table | None = None
 
 
 @dataclass(frozen=True, eq=False)

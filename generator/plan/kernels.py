@@ -30,6 +30,7 @@ from .ir import (
     index_bits,
 )
 from .prefetch import with_prefetches
+from .sweeps import plan_sweep, suits_sweep
 
 # A statement takes a compiler up to 2 ms, and a function or a loop as long as several statements.
 _BUDGET = 4000
@@ -82,17 +83,27 @@ class KernelBuilder:
             return tuple(self._specialised(job, layout, use, len(c), [Loop((), c)]) for c in chunks)
         if self._unroll is Unroll.NONE or self._budget <= 0:
             return tuple(self._generic(job, batch, layout, use) for batch in job.batches)
-        loops = [loop for batch in job.batches for loop in self._loops(batch, layout, use)]
+        bounds = None
+        if suits_sweep(job):
+            loops, bounds = plan_sweep(job, layout, lambda points: self._table(points, use))
+        else:
+            loops = [loop for batch in job.batches for loop in self._loops(batch, layout, use)]
+            loops = with_prefetches(loops, job, layout)
         self._budget -= _KERNEL_COST + sum(map(_cost, loops))
-        loops = with_prefetches(loops, job, layout)
-        return (self._specialised(job, layout, use, job.rows, loops),)
+        return (self._specialised(job, layout, use, job.rows, loops, bounds),)
 
     def _specialised(
-        self, job: Job, layout: Layout, use: Use, rows: int, loops: list[Loop]
+        self,
+        job: Job,
+        layout: Layout,
+        use: Use,
+        rows: int,
+        loops: list[Loop],
+        bounds: Table | None = None,
     ) -> Step:
         name = self._symbols.new(f"{_verb(job)}_{suffix(use)}")
         sizes = (job.to_points, job.from_points)
-        return Step(Specialised(name, job.role, layout, use, rows, tuple(loops), *sizes))
+        return Step(Specialised(name, job.role, layout, use, rows, tuple(loops), *sizes, bounds))
 
     def _loops(self, batch: Batch, layout: Layout, use: Use) -> Iterator[Loop]:
         boxes, rest = find_boxes(batch.points)
@@ -132,12 +143,14 @@ class KernelBuilder:
             else:
                 indices.append(Lookup(len(listed)))
                 listed.append(column)
-        if not listed:
-            return tuple(indices), None, tuple(starts)
-        key = (len(listed), digest([points[:, listed]]))
+        table = self._table(points[:, listed], use) if listed else None
+        return tuple(indices), table, tuple(starts)
+
+    def _table(self, points: Points, use: Use) -> Table:
+        key = (points.shape[1], digest([points]))
         if key not in self._tables:
-            self._tables[key] = Table(self._symbols.new(f"points_{suffix(use)}"), points[:, listed])
-        return tuple(indices), self._tables[key], tuple(starts)
+            self._tables[key] = Table(self._symbols.new(f"points_{suffix(use)}"), points)
+        return self._tables[key]
 
 
 def _verb(job: Job) -> str:

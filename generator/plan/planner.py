@@ -177,7 +177,8 @@ def _tables(step: Step) -> Iterator[Table]:
     if step.table:
         yield step.table
     if isinstance(step.kernel, Specialised):
-        yield from (loop.table for loop in step.kernel.loops if loop.table)
+        tables = [step.kernel.bounds, *(loop.table for loop in step.kernel.loops)]
+        yield from filter(None, tables)
 
 
 def _distinct(items: Iterable[T]) -> tuple[T, ...]:

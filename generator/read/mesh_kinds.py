@@ -8,9 +8,11 @@ from .. import limits
 from ..errors import InputError
 from ..meshes.cartesian import Cartesian, CartesianAxis
 from ..meshes.icosahedral import Icosahedral
+from ..meshes.ids import IdMesh
 from ..model import Topology
 from . import values
 from .document import Node, Sequence
+from .domains import read_domains
 
 _LARGEST_NBP = 2049
 _WIDEST_HALO = 1024
@@ -81,7 +83,26 @@ def _icosahedral(node: Node, _index_base: int) -> Topology:
     return Icosahedral(nbp - 1, (split_i, split_j), (pad_i, pad_j)).topology(node.at)
 
 
+def _ids(node: Node, index_base: int) -> Topology:
+    entries = values.record(node, "a mesh of ids", ["kind", "domains"])
+    written, locations = read_domains(entries["domains"], index_base, required="ids")
+    for one in written:
+        for location, size in one.domain.size.items():
+            if size and location not in one.ids:
+                message = f"domain {one.domain.name} has no ids for its location {location}"
+                raise InputError(one.node.at, message)
+    mesh = IdMesh(
+        tuple(one.domain for one in written),
+        locations,
+        [one.numbering for one in written],
+        lambda domain, location, point: written[domain].ids[location].locate(point),
+        index_base,
+    )
+    return mesh.topology(node.at)
+
+
 _KINDS: dict[str, Callable[[Node, int], Topology]] = {
     "cartesian": _cartesian,
     "icosahedral": _icosahedral,
+    "ids": _ids,
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 
 from ..model import Description, Exchange, Extent, Op, Topology
-from ..plan.ir import Plan, index_bits
+from ..plan.ir import Plan
 from . import spelling
 from .kernels import spell_kernel, spell_step
 from .reference import reference
@@ -120,7 +120,7 @@ def _environment(description: Description) -> jinja2.Environment:
         start_head=lambda exchange, tail="": _start_head(name, exchange, tail),
         step=spell_step,
         summary=_summary,
-        table_type=lambda points: spelling.table_type(index_bits(points)),
+        table_type=spelling.table_type_of,
     )
     return environment
 

@@ -1,10 +1,10 @@
-"""The C text of a kernel's parts. The template puts them in order."""
+"""The C text of a kernel's declarations and loops. The template puts them in order."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..errors import counted
-from ..model import Op, ValueType
+from ..model import Op
 from ..plan.ir import (
     MOVE,
     Affine,
@@ -18,9 +18,10 @@ from ..plan.ir import (
     Specialised,
     Statement,
     Step,
-    Term,
+    Table,
 )
 from . import spelling
+from .statements import StatementSpeller, block, loop_head
 
 _ARRAYS = {
     Role.HTOB: ("buffer", "field"),
@@ -32,8 +33,7 @@ _ARRAYS = {
     Role.FOLD: ("field", "scratch"),
 }
 _COUNTERS = "ijkl"  # innermost first
-_OPERATORS = {Op.ADD: "+", Op.MUL: "*"}
-_BODY_WIDTH = spelling.WIDTH - 12
+_LONGEST_STAGED_RUN = 32
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class KernelText:
 
 
 def spell_kernel(kernel: Specialised | Generic, op: Op) -> KernelText:
-    return _Speller(kernel, op).text()
+    return _KernelSpeller(kernel, op).text()
 
 
 def spell_step(step: Step) -> str:
@@ -62,176 +62,137 @@ def spell_step(step: Step) -> str:
     return "{" + spelling.filled(members, 9).lstrip()[:-1] + "}"
 
 
-def _block(head: str, lines: list[str]) -> list[str]:
-    one_line = f"{head} {lines[0]}"
-    if len(lines) == 1 and len(one_line) <= _BODY_WIDTH and not lines[0].startswith(("for", "HALOGEN_SCALAR")):
-        return [one_line]
-    return [f"{head} {{", *(f"    {line}" for line in lines), "}"]
-
-
-def _for(counter: str, count: int | str, scalar: bool = False) -> str:
-    if scalar:
-        return f"HALOGEN_SCALAR_FOR ({counter}, {count})"
-    return f"for (ptrdiff_t {counter} = 0; {counter} < {count}; ++{counter})"
-
-
-class _Speller:
+class _KernelSpeller:
     def __init__(self, kernel: Specialised | Generic, op: Op) -> None:
         self._kernel = kernel
-        self._op = op
-        self._layout = kernel.layout
-        self._type = spelling.c_type(kernel.layout.type)
-        self._is_float = kernel.layout.type in (ValueType.FLOAT64, ValueType.FLOAT32)
-        self._wide = not kernel.layout.width.is_one
         if isinstance(kernel, Generic):
             statements = [kernel.statement]
         else:
             statements = [statement for loop in kernel.loops for statement in loop.statements]
-        self._reads_from = any(not t.in_place for s in statements for t in s.form.terms)
-        self._to, self._from = _ARRAYS[kernel.role] if self._reads_from else ("field", "")
-        self._table = ""  # of the loop being spelled, with its row
+        reads_source = any(not term.in_place for s in statements for term in s.form.terms)
+        arrays = _ARRAYS[kernel.role] if reads_source else ("field", "")
+        self._spell = StatementSpeller(kernel.layout, op, *arrays)
 
     def text(self) -> KernelText:
-        kernel, layout = self._kernel, self._layout
-        declarations = [f"{self._type} *{self._to} = to;"]
-        if self._reads_from:
-            declarations.append(f"const {self._type} *{self._from} = from;")
-        if self._wide:
-            declarations.append(f"const ptrdiff_t width = {self._extent(layout.width, 'width')};")
+        kernel, spell = self._kernel, self._spell
         if isinstance(kernel, Generic):
             comment = "Takes its points from the step."
-            declarations += self._step_declarations(kernel)
-            body = self._generic_body(kernel)
-            sizes: tuple[int | str, ...] = ("step.to_points", "step.from_points")
+            body = self._generic(kernel.statement)
+            sizes = ("step.to_points", "step.from_points")
         else:
             comment = f"{spelling.described(kernel.use)}: {counted(kernel.rows, 'point')}."
-            body = [line for loop in kernel.loops for line in self._loop(loop)]
-            sizes = (kernel.to_points, kernel.from_points)
-            if not layout.width.extents and not layout.layers.extents:
-                declarations.append("(void)work;")
-        if any(line.lstrip().startswith("value = ") for line in body):
-            declarations.append(f"{self._type} value;")
-        if not self._reads_from:
-            declarations.append("(void)from;")
-        declarations.sort(key=lambda line: line.startswith("(void)"))
-        return KernelText(kernel.name, comment, declarations, self._layer_loop(sizes), body)
+            if kernel.bounds:
+                body = self._sweep(kernel.loops, kernel.bounds)
+            else:
+                body = [line for loop in kernel.loops for line in self._loop(loop)]
+            sizes = (str(kernel.to_points), str(kernel.from_points))
+        folds = any(line.lstrip().startswith("value = ") for line in body)
+        declarations = list(self._declarations(folds))
 
-    @staticmethod
-    def _extent(product: Product, member: str) -> str:
-        return f"work->{member}" if product.extents else str(product.constant)
+        layer_loop = None
+        if not kernel.layout.layers.is_one:
+            steps = [f"{spell.target} += {spell.scaled(sizes[0])}"]
+            steps += [f"{spell.source} += {spell.scaled(sizes[1])}"] if spell.source else []
+            head = f"for (ptrdiff_t layer = 0; layer < {_extent(kernel.layout.layers, 'layers')};"
+            tail = f"++layer, {', '.join(steps)})"
+            gap = " " if len(head + tail) < spelling.WIDTH - 6 else "\n" + " " * 9
+            layer_loop = head + gap + tail
+        return KernelText(kernel.name, comment, declarations, layer_loop, body)
 
-    def _layer_loop(self, sizes: tuple[int | str, ...]) -> str | None:
-        if self._layout.layers.is_one:
-            return None
-        count = self._extent(self._layout.layers, "layers")
-        steps = ["++layer"] + [
-            f"{array} += {self._scaled(str(size))}"
-            for array, size in zip((self._to, self._from), sizes, strict=True)
-            if array
-        ]
-        head, tail = f"for (ptrdiff_t layer = 0; layer < {count};", f"{', '.join(steps)})"
-        return head + (" " if len(head + tail) < spelling.WIDTH - 6 else "\n" + " " * 9) + tail
+    def _declarations(self, folds: bool) -> Iterator[str]:
+        kernel, spell, layout = self._kernel, self._spell, self._kernel.layout
+        yield f"{spell.c_type} *{spell.target} = to;"
+        if spell.source:
+            yield f"const {spell.c_type} *{spell.source} = from;"
+        if spell.wide:
+            yield f"const ptrdiff_t width = {_extent(layout.width, 'width')};"
+        if folds:
+            yield f"{spell.c_type} value;"
+        if isinstance(kernel, Generic):
+            # A copy, so that the compiler need not read it again after each store.
+            yield "const halogen_step step = *work->step;"
+            if kernel.index_bits:
+                yield f"const {spelling.table_type(kernel.index_bits)} *points = step.table;"
+        elif not layout.width.extents and not layout.layers.extents:
+            yield "(void)work;"
+        if not spell.source:
+            yield "(void)from;"
 
-    @staticmethod
-    def _step_declarations(kernel: Generic) -> Iterator[str]:
-        # A copy, so that the compiler need not read it again after each store.
-        yield "const halogen_step step = *work->step;"
-        columns = sum(isinstance(index, Lookup) for index in kernel.statement.indices)
-        if columns:
-            yield f"const {spelling.table_type(kernel.index_bits)} *points = step.table;"
-
-    def _generic_body(self, kernel: Generic) -> list[str]:
-        statement = kernel.statement
+    def _generic(self, statement: Statement) -> list[str]:
         columns = sum(isinstance(index, Lookup) for index in statement.indices)
         if statement.form == MOVE and not columns:
-            return self._move("step.first[0]", "step.first[1]", "step.rows")
-        self._table = "points[i]" if columns == 1 else f"points[{columns} * i + {{}}]"
-        return _block(_for("i", "step.rows", columns > 0 and not self._wide), self._statement(statement))
+            return self._spell.move("step.first[0]", "step.first[1]", "step.rows")
+        row = "points[i]" if columns == 1 else f"points[{columns} * i + {{}}]"
+        head = loop_head("i", "step.rows", scalar=columns > 0 and not self._spell.wide)
+        return block(head, self._statement(statement, row))
 
     def _loop(self, loop: Loop) -> list[str]:
-        if loop.table:
-            one_column = loop.table.points.shape[1] == 1
-            self._table = f"{loop.table.name}[i]" + ("" if one_column else "[{}]")
-        lines = [line for statement in loop.statements for line in self._statement(statement)]
+        row = _table_row(loop.table, "i") if loop.table else ""
+        lines = [line for one in loop.statements for line in self._statement(one, row)]
         for ask in loop.prefetches:
-            value = f"{self._to if ask.in_target else self._from}[{_affine(ask.index)}]"
+            array = self._spell.target if ask.in_target else self._spell.source
+            value = f"{array}[{_point(ask.index, row)}]"
             lines.append(f"HALOGEN_PREFETCH({value}, {ask.ahead}, {ask.span});")
-        for counter, count in zip(_COUNTERS, reversed(loop.counts), strict=False):
-            scalar = counter == _COUNTERS[0] and loop.is_scattered and not self._wide
-            lines = _block(_for(counter, count, scalar), lines)
-        return lines
+        return _nest(lines, loop.counts, loop.is_scattered and not self._spell.wide)
 
-    def _index(self, index: Index) -> str:
-        if isinstance(index, Lookup):
-            return self._table.format(index.column).replace(" + 0]", "]")
-        if isinstance(index, Counting):
-            return f"step.first[{index.slot}] + i"
-        return _affine(index)
-
-    def _scaled(self, point: str) -> str:
-        if not self._wide or point == "0":
-            return point
-        return f"width * ({point})" if " " in point else f"width * {point}"
-
-    def _move(self, to: str, from_: str, points: int | str) -> list[str]:
-        count = "width" if points == 1 else self._scaled(str(points))
-        arguments = [
-            f"&{self._to}[{self._scaled(to)}]",
-            f"&{self._from}[{self._scaled(from_)}]",
-            f"{count} * sizeof({self._type})",
+    def _sweep(self, loops: tuple[Loop, ...], bounds: Table) -> list[str]:
+        lines = [
+            f"const {spelling.table_type_of(bounds.points)} *{name} = &{place};"
+            for name, row in (("first", "block"), ("end", "block + 1"))
+            for place in [_table_row(bounds, row).format(0)]
         ]
-        margin = " " * (spelling.WIDTH - _BODY_WIDTH)
-        wrapped = spelling.call(margin + "halogen_move", arguments, ";")
-        return [line.removeprefix(margin) for line in wrapped.split("\n")]
+        for number, loop in enumerate(loops):
+            head = f"for (ptrdiff_t row = first[{number}]; row < end[{number}]; ++row)"
+            lines += block(head, self._box(loop))
+        return block(loop_head("block", len(bounds.points) - 1), lines)
 
-    def _statement(self, statement: Statement) -> list[str]:
-        form = statement.form
-        points = [self._index(index) for index in statement.indices]
-        if form == MOVE and (self._wide or statement.span > 1):
-            return self._move(points[0], points[1], statement.span)
-        if self._wide:
-            points = ["v" if point == "0" else f"{self._scaled(point)} + v" for point in points]
-        targets = [f"{self._to}[{points[column]}]" for column in form.targets]
-        terms = [self._term(term, points[term.column]) for term in form.terms]
-        lines = self._assign(targets, terms)
-        if self._wide:
-            return _block(_for("v", "width"), lines)
-        return lines
+    def _box(self, loop: Loop) -> list[str]:
+        """One row of a sweep's table."""
+        assert loop.table
+        (statement,) = loop.statements
+        row = _table_row(loop.table, "row")
+        starts = [f"const ptrdiff_t p{k} = {row.format(k)};" for k in range(len(statement.indices))]
+        narrow = not self._spell.wide
+        contiguous = all(
+            isinstance(i, Lookup) and i.strides[-1:] == (1,) for i in statement.indices
+        )
+        if narrow and contiguous and loop.counts[-1] <= _LONGEST_STAGED_RUN:
+            points = [_point(index, "p{}") for index in statement.indices]
+            lines = self._spell.staged_run(statement.form, points, loop.counts[-1])
+            return starts + _nest(lines, loop.counts[:-1], False, _COUNTERS[1:])
+        lines = self._statement(statement, "p{}")
+        return starts + _nest(lines, loop.counts, narrow and not contiguous)
 
-    def _term(self, term: Term, point: str) -> str:
-        value = f"{self._to if term.in_place else self._from}[{point}]"
-        if not term.negated:
-            return value
-        return f"-{value}" if self._is_float else self._helper("negate", value)
-
-    def _helper(self, name: str, *arguments: str) -> str:
-        return f"halogen_{name}_{self._layout.type.value}({', '.join(arguments)})"
-
-    def _combine(self, left: str, right: str) -> str:
-        if self._is_float and self._op in _OPERATORS:
-            return f"{left} {_OPERATORS[self._op]} {right}"
-        return self._helper(self._op.value, left, right)
-
-    def _result(self, value: str) -> str:
-        return self._helper("canonical", value) if self._is_float else value
-
-    def _assign(self, targets: list[str], terms: list[str]) -> list[str]:
-        if len(terms) < 2:
-            return [f"{targets[0]} = {terms[0] if terms else 0};"]
-        if len(terms) == 2:
-            one_line = " = ".join([*targets, self._result(self._combine(*terms))]) + ";"
-            if len(one_line) <= _BODY_WIDTH:
-                return [one_line]
-        lines = [f"value = {terms[0]};"]
-        lines += [f"value = {self._combine('value', term)};" for term in terms[1:]]
-        if self._is_float:
-            lines.append(f"value = {self._result('value')};")
-        return lines + [f"{target} = value;" for target in targets]
+    def _statement(self, statement: Statement, row: str) -> list[str]:
+        points = [_point(index, row) for index in statement.indices]
+        return self._spell.statement(statement.form, points, statement.span)
 
 
-def _affine(index: Affine) -> str:
+def _extent(product: Product, member: str) -> str:
+    return f"work->{member}" if product.extents else str(product.constant)
+
+
+def _nest(
+    lines: list[str], counts: tuple[int, ...], scalar: bool, counters: str = _COUNTERS
+) -> list[str]:
+    for counter, count in zip(counters, reversed(counts), strict=False):
+        lines = block(loop_head(counter, count, scalar and counter == counters[0]), lines)
+    return lines
+
+
+def _table_row(table: Table, row: str) -> str:
+    """With a hole for the column."""
+    return f"{table.name}[{row}]" + ("" if table.points.shape[1] == 1 else "[{}]")
+
+
+def _point(index: Index, row: str) -> str:
+    if isinstance(index, Counting):
+        return f"step.first[{index.slot}] + i"
+    if isinstance(index, Affine):
+        text = str(index.start) if index.start else ""
+    else:
+        text = row.format(index.column).replace(" + 0]", "]")
     counters = _COUNTERS[: len(index.strides)][::-1]
-    text = str(index.start) if index.start else ""
     for counter, stride in zip(counters, index.strides, strict=True):
         if stride:
             term = counter if abs(stride) == 1 else f"{abs(stride)} * {counter}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ..errors import counted
 from ..model import Points, ValueType
-from ..plan.ir import Product, Use
+from ..plan.ir import Product, Use, index_bits
 
 WIDTH = 100
 
@@ -23,6 +23,10 @@ def c_type(value_type: ValueType) -> str:
 
 def table_type(bits: int) -> str:
     return "ptrdiff_t" if bits == 64 else f"uint{bits}_t"
+
+
+def table_type_of(points: Points) -> str:
+    return table_type(index_bits(points))
 
 
 # A parameter always has a suffix, since a field may be called `int` or `errno`.

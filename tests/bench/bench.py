@@ -83,7 +83,9 @@ def report(results):
     means = []
     for ours in OURS:
         compared = filter(None, (ratios(times, ours) for times in results.values()))
-        means.append(spread([statistics.geometric_mean(run) for run in zip(*compared, strict=True)]))
+        means.append(
+            spread([statistics.geometric_mean(run) for run in zip(*compared, strict=True)])
+        )
     click.echo(f"| geometric mean |{' |' * 5} {' | '.join(means)} | |\n")
 
 
@@ -123,7 +125,9 @@ def write_suite(name, folder):
 def main(descriptions, suites, petsc, no_petsc, ranks, rounds, runs, cflags, unroll, extents, work):
     """Time halogen and its peers on DESCRIPTIONS, or on the standard suites."""
     if not petsc and not no_petsc:
-        raise click.UsageError("give --petsc PREFIX, a folder with PETSc and its MPI, or --no-petsc")
+        raise click.UsageError(
+            "give --petsc PREFIX, a folder with PETSc and its MPI, or --no-petsc"
+        )
     toolchain = Toolchain(None if no_petsc else petsc, shlex.split(cflags))
     groups = [descriptions] if descriptions else []
     groups += [list(write_suite(name, work)) for name in suites or ([] if groups else SUITES)]
@@ -138,7 +142,9 @@ def main(descriptions, suites, petsc, no_petsc, ranks, rounds, runs, cflags, unr
         results = defaultdict(lambda: defaultdict(list))
         for _ in range(runs):
             for name, program in programs.items():
-                for exchange, who, time in measure(program, toolchain, ranks, [str(rounds), *extents]):
+                for exchange, who, time in measure(
+                    program, toolchain, ranks, [str(rounds), *extents]
+                ):
                     results[f"{name} {exchange}"][who].append(time)
         report(results)
 

@@ -94,4 +94,28 @@ def unstructured(parts):
         yield description(f"{name}_in_{parts}", mesh, workloads)
 
 
-SUITES = {"halo": halo_exchanges, "many-parts": lambda: unstructured(parts=8)}
+def hexahedra(elements, order, parts):
+    """A cube of spectral elements in slabs. Each element has its own copy of every point."""
+    side = elements * order + 1
+    along = order * np.arange(elements)[:, None] + np.arange(order + 1)
+    x = along[None, None, :, None, None, :]
+    y = along[None, :, None, None, :, None]
+    z = along[:, None, None, :, None, None]
+    slabs = np.array_split((z * side + y) * side + x, parts)
+    domains = [{"ids": {"dof": slab.ravel().tolist()}} for slab in slabs]
+    return {"mesh": {"kind": "ids", "domains": domains}}
+
+
+def gather_scatter():
+    workloads = {
+        f"components_{count}": ("dof_shared", {"location": "dof", "components": count}, "add")
+        for count in (1, 3)
+    }
+    yield description("hexahedra_order_7", hexahedra(elements=12, order=7, parts=2), workloads)
+
+
+SUITES = {
+    "halo": halo_exchanges,
+    "many-parts": lambda: unstructured(parts=8),
+    "gather-scatter": gather_scatter,
+}

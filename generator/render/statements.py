@@ -1,0 +1,114 @@
+"""The C text of one statement, given the text of its points."""
+
+from dataclasses import dataclass
+
+from ..model import Op, ValueType
+from ..plan.ir import MOVE, Form, Layout, Term
+from . import spelling
+
+BODY_WIDTH = spelling.WIDTH - 12
+_OPERATORS = {Op.ADD: "+", Op.MUL: "*"}
+
+
+def block(head: str, lines: list[str]) -> list[str]:
+    one_line = f"{head} {lines[0]}"
+    nested = lines[0].startswith(("for", "HALOGEN_SCALAR_FOR"))
+    if len(lines) == 1 and len(one_line) <= BODY_WIDTH and not nested:
+        return [one_line]
+    return [f"{head} {{", *(f"    {line}" for line in lines), "}"]
+
+
+def loop_head(counter: str, count: int | str, scalar: bool = False) -> str:
+    if scalar:
+        return f"HALOGEN_SCALAR_FOR ({counter}, {count})"
+    return f"for (ptrdiff_t {counter} = 0; {counter} < {count}; ++{counter})"
+
+
+@dataclass(frozen=True)
+class StatementSpeller:
+    layout: Layout
+    op: Op
+    target: str  # the names of the arrays
+    source: str
+
+    @property
+    def c_type(self) -> str:
+        return spelling.c_type(self.layout.type)
+
+    @property
+    def wide(self) -> bool:
+        return not self.layout.width.is_one
+
+    def scaled(self, points: str) -> str:
+        """A number of points as a number of values."""
+        if not self.wide or points == "0":
+            return points
+        if points == "1":
+            return "width"
+        return f"width * ({points})" if " " in points else f"width * {points}"
+
+    def move(self, to: str, from_: str, points: str) -> list[str]:
+        arguments = [
+            f"&{self.target}[{self.scaled(to)}]",
+            f"&{self.source}[{self.scaled(from_)}]",
+            f"{self.scaled(points)} * sizeof({self.c_type})",
+        ]
+        margin = " " * (spelling.WIDTH - BODY_WIDTH)
+        wrapped = spelling.call(margin + "halogen_move", arguments, ";")
+        return [line.removeprefix(margin) for line in wrapped.split("\n")]
+
+    def statement(self, form: Form, points: list[str], span: int = 1) -> list[str]:
+        if form == MOVE and (self.wide or span > 1):
+            return self.move(points[0], points[1], str(span))
+        if self.wide:
+            points = ["v" if point == "0" else f"{self.scaled(point)} + v" for point in points]
+        targets = [f"{self.target}[{points[column]}]" for column in form.targets]
+        lines = self._assign(targets, form, points)
+        return block(loop_head("v", "width"), lines) if self.wide else lines
+
+    def staged_run(self, form: Form, points: list[str], count: int) -> list[str]:
+        """A short run over `i`, with all its loads before its stores. The compiler can then use
+        vectors, though it cannot tell that the points are all different."""
+        head = loop_head("i", count)
+        lines = [
+            f"{self.c_type} run[{count}];",
+            *block(head, self._assign(["run[i]"], form, points)),
+        ]
+        for column in form.targets:
+            lines += block(head, [f"{self.target}[{points[column]}] = run[i];"])
+        return lines
+
+    @property
+    def _is_float(self) -> bool:
+        return self.layout.type in (ValueType.FLOAT64, ValueType.FLOAT32)
+
+    def _term(self, term: Term, point: str) -> str:
+        value = f"{self.target if term.in_place else self.source}[{point}]"
+        if not term.negated:
+            return value
+        return f"-{value}" if self._is_float else self._helper("negate", value)
+
+    def _helper(self, name: str, *arguments: str) -> str:
+        return f"halogen_{name}_{self.layout.type.value}({', '.join(arguments)})"
+
+    def _combine(self, left: str, right: str) -> str:
+        if self._is_float and self.op in _OPERATORS:
+            return f"{left} {_OPERATORS[self.op]} {right}"
+        return self._helper(self.op.value, left, right)
+
+    def _result(self, value: str) -> str:
+        return self._helper("canonical", value) if self._is_float else value
+
+    def _assign(self, targets: list[str], form: Form, points: list[str]) -> list[str]:
+        terms = [self._term(term, points[term.column]) for term in form.terms]
+        if len(terms) < 2:
+            return [f"{targets[0]} = {terms[0] if terms else 0};"]
+        if len(terms) == 2:
+            one_line = " = ".join([*targets, self._result(self._combine(*terms))]) + ";"
+            if len(one_line) <= BODY_WIDTH:
+                return [one_line]
+        lines = [f"value = {terms[0]};"]
+        lines += [f"value = {self._combine('value', term)};" for term in terms[1:]]
+        if self._is_float:
+            lines.append(f"value = {self._result('value')};")
+        return lines + [f"{target} = value;" for target in targets]
