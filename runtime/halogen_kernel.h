@@ -7,15 +7,16 @@
 #include <string.h>
 
 #ifdef __GNUC__
-/* An empty statement that the compiler cannot see through, and so leaves its loop as written. */
-static inline void halogen_keep_loop(void)
+/* An empty statement that the compiler cannot see through, and so leaves its loop or
+ * branch as written. */
+static inline void halogen_keep_as_written(void)
 {
     __asm__("");
 }
 
 /* A loop over scattered values. Vector gathers and scatters are slower than plain moves. */
 #define HALOGEN_SCALAR_FOR(i, count)                                                               \
-    _Pragma("GCC unroll 4") for (ptrdiff_t i = 0; (i) < (count); halogen_keep_loop(), ++(i))
+    _Pragma("GCC unroll 4") for (ptrdiff_t i = 0; (i) < (count); halogen_keep_as_written(), ++(i))
 
 static inline void halogen_prefetch(const void *place, ptrdiff_t bytes_ahead, size_t bytes)
 {
@@ -30,7 +31,7 @@ static inline void halogen_prefetch(const void *place, ptrdiff_t bytes_ahead, si
 #define HALOGEN_PREFETCH(value, ahead, count)                                                      \
     halogen_prefetch(&(value), (ahead) * (ptrdiff_t)sizeof(value), (count) * sizeof(value))
 #else
-#define halogen_keep_loop() ((void)0)
+#define halogen_keep_as_written() ((void)0)
 #define HALOGEN_SCALAR_FOR(i, count) for (ptrdiff_t i = 0; (i) < (count); ++(i))
 #define HALOGEN_PREFETCH(value, ahead, count) ((void)0)
 #endif
@@ -47,7 +48,7 @@ static inline void halogen_move(void *restrict to, const void *restrict from, si
         memcpy(to, from, bytes);
         return;
     }
-    for (size_t offset = 0; offset + PIECE < bytes; offset += PIECE, halogen_keep_loop()) {
+    for (size_t offset = 0; offset + PIECE < bytes; offset += PIECE, halogen_keep_as_written()) {
         memcpy((char *)to + offset, (const char *)from + offset, PIECE);
     }
     memcpy((char *)to + bytes - PIECE, (const char *)from + bytes - PIECE, PIECE);

@@ -16,10 +16,18 @@
 #error "halogen's reductions must round each step to its own type: on x86, use -mfpmath=sse"
 #endif
 
-/* Processors differ in which NaN they produce. min and max are IEEE 754's minimum and maximum:
- * a NaN wins, and -0 is less than +0. */
+/* Processors differ in which NaN they produce, so results are made canonical: by a branch that is
+ * never taken in scalar code, and by a selection in loops that can use vectors.
+ *
+ * min and max are IEEE 754's minimum and maximum: a NaN wins, and -0 is less than +0. */
 #define HALOGEN_FLOAT_OPERATIONS(name, type)                                                       \
     static inline type halogen_canonical_##name(type value)                                        \
+    {                                                                                              \
+        if (!isnan(value)) return value;                                                           \
+        halogen_keep_as_written();                                                                 \
+        return (type)NAN;                                                                          \
+    }                                                                                              \
+    static inline type halogen_canonical_lane_##name(type value)                                   \
     {                                                                                              \
         return isnan(value) ? (type)NAN : value;                                                   \
     }                                                                                              \

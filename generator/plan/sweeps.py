@@ -6,6 +6,7 @@ of a block while it is cached. Element faces and edges become small boxes with c
 one table row serves many points.
 """
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -15,8 +16,8 @@ from .boxes import Axis, every_row, find_tiles
 from .ir import Batch, Form, Job, Layout, Lookup, Loop, Role, Statement, Table
 
 _FEWEST_ROWS = 1024
-_BLOCK_VALUES = 4096
-_LEAST_SHARE = 0.02  # of a job's rows, for a shape to be worth a loop in every block
+_BLOCK_VALUES = 1024
+_LEAST_SHARE = 0.01  # of a job's rows, for a shape to be worth a loop in every block
 
 
 def suits_sweep(job: Job) -> bool:
@@ -32,6 +33,8 @@ def plan_sweep(
     gaps = np.concatenate([np.diff(batch.points, axis=1).ravel() for batch in job.batches])
     reach = int(np.sort(gaps)[len(gaps) // 20])
     parts = [part for batch in job.batches for part in _parts(batch, reach, job.rows)]
+    # The part that touches the most cache lines goes first, so that they are fetched in order.
+    parts.sort(key=lambda part: -len(part[2]) * _lines(part[1]))
 
     block = max(_BLOCK_VALUES // layout.width.constant, 64)
     lasts = [np.sort(starts[:, -1]) for _, _, starts in parts]
@@ -46,6 +49,10 @@ def plan_sweep(
         table = tabulate(starts[np.argsort(starts[:, -1])])
         loops.append(Loop(tuple(axis.length for axis in axes), (Statement(form, indices),), table))
     return loops, tabulate(bounds)
+
+
+def _lines(axes: tuple[Axis, ...]) -> int:
+    return math.prod(axis.length for axis in axes if abs(axis.strides[0]) > 1)
 
 
 def _parts(

@@ -124,11 +124,12 @@ class _KernelSpeller:
             return self._spell.move("step.first[0]", "step.first[1]", "step.rows")
         row = "points[i]" if columns == 1 else f"points[{columns} * i + {{}}]"
         head = loop_head("i", "step.rows", scalar=columns > 0 and not self._spell.wide)
-        return block(head, self._statement(statement, row))
+        return block(head, self._statement(statement, row, not columns))
 
     def _loop(self, loop: Loop) -> list[str]:
         row = _table_row(loop.table, "i") if loop.table else ""
-        lines = [line for one in loop.statements for line in self._statement(one, row)]
+        in_vectors = bool(loop.counts) and not loop.is_scattered
+        lines = [line for one in loop.statements for line in self._statement(one, row, in_vectors)]
         for ask in loop.prefetches:
             array = self._spell.target if ask.in_target else self._spell.source
             value = f"{array}[{_point(ask.index, row)}]"
@@ -159,13 +160,13 @@ class _KernelSpeller:
         if narrow and contiguous and loop.counts[-1] <= _LONGEST_STAGED_RUN:
             points = [_point(index, "p{}") for index in statement.indices]
             lines = self._spell.staged_run(statement.form, points, loop.counts[-1])
-            return starts + _nest(lines, loop.counts[:-1], False, _COUNTERS[1:])
-        lines = self._statement(statement, "p{}")
+            return starts + _nest(lines, loop.counts[:-1], True, _COUNTERS[1:])
+        lines = self._statement(statement, "p{}", contiguous)
         return starts + _nest(lines, loop.counts, narrow and not contiguous)
 
-    def _statement(self, statement: Statement, row: str) -> list[str]:
+    def _statement(self, statement: Statement, row: str, in_vectors: bool) -> list[str]:
         points = [_point(index, row) for index in statement.indices]
-        return self._spell.statement(statement.form, points, statement.span)
+        return self._spell.statement(statement.form, points, statement.span, in_vectors)
 
 
 def _extent(product: Product, member: str) -> str:

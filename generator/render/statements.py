@@ -57,13 +57,13 @@ class StatementSpeller:
         wrapped = spelling.call(margin + "halogen_move", arguments, ";")
         return [line.removeprefix(margin) for line in wrapped.split("\n")]
 
-    def statement(self, form: Form, points: list[str], span: int = 1) -> list[str]:
+    def statement(self, form: Form, points: list[str], span: int, in_vectors: bool) -> list[str]:
         if form == MOVE and (self.wide or span > 1):
             return self.move(points[0], points[1], str(span))
         if self.wide:
             points = ["v" if point == "0" else f"{self.scaled(point)} + v" for point in points]
         targets = [f"{self.target}[{points[column]}]" for column in form.targets]
-        lines = self._assign(targets, form, points)
+        lines = self._assign(targets, form, points, in_vectors=self.wide or in_vectors)
         return block(loop_head("v", "width"), lines) if self.wide else lines
 
     def staged_run(self, form: Form, points: list[str], count: int) -> list[str]:
@@ -72,7 +72,7 @@ class StatementSpeller:
         head = loop_head("i", count)
         lines = [
             f"{self.c_type} run[{count}];",
-            *block(head, self._assign(["run[i]"], form, points)),
+            *block(head, self._assign(["run[i]"], form, points, in_vectors=True)),
         ]
         for column in form.targets:
             lines += block(head, [f"{self.target}[{points[column]}] = run[i];"])
@@ -96,19 +96,22 @@ class StatementSpeller:
             return f"{left} {_OPERATORS[self.op]} {right}"
         return self._helper(self.op.value, left, right)
 
-    def _result(self, value: str) -> str:
-        return self._helper("canonical", value) if self._is_float else value
+    def _result(self, value: str, in_vectors: bool) -> str:
+        helper = "canonical_lane" if in_vectors else "canonical"
+        return self._helper(helper, value) if self._is_float else value
 
-    def _assign(self, targets: list[str], form: Form, points: list[str]) -> list[str]:
+    def _assign(
+        self, targets: list[str], form: Form, points: list[str], in_vectors: bool
+    ) -> list[str]:
         terms = [self._term(term, points[term.column]) for term in form.terms]
         if len(terms) < 2:
             return [f"{targets[0]} = {terms[0] if terms else 0};"]
         if len(terms) == 2:
-            one_line = " = ".join([*targets, self._result(self._combine(*terms))]) + ";"
+            one_line = " = ".join([*targets, self._result(self._combine(*terms), in_vectors)]) + ";"
             if len(one_line) <= BODY_WIDTH:
                 return [one_line]
         lines = [f"value = {terms[0]};"]
         lines += [f"value = {self._combine('value', term)};" for term in terms[1:]]
         if self._is_float:
-            lines.append(f"value = {self._result('value')};")
+            lines.append(f"value = {self._result('value', in_vectors)};")
         return lines + [f"{target} = value;" for target in targets]

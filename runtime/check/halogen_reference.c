@@ -297,7 +297,8 @@ static void apply_exchange(const reference_array *array, void *values)
         const reference_link link = reference_directed(array->exchange, listed);
         if (!array->exchange->clears_sources || link.from != array->domain) continue;
         for (ptrdiff_t k = 0; k < link.count; ++k) {
-            if (!reference_is_dropped(&link, k)) set_point(array, values, link.htob[k], terms, terms);
+            if (!reference_is_dropped(&link, k))
+                set_point(array, values, link.htob[k], terms, terms);
         }
     }
     free(terms);

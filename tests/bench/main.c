@@ -138,7 +138,8 @@ static void compete(const problem *task, int rounds)
             verify(task, i, states[i], 2);
             const double median = median_of_slowest(seconds[i], rounds);
             if (task->rank == 0) {
-                printf("result %s %s %.4f\n", task->exchange->name, contenders[i]->name, 1e6 * median);
+                printf("result %s %s %.4f\n", task->exchange->name, contenders[i]->name,
+                       1e6 * median);
             }
             contenders[i]->destroy(states[i]);
         }

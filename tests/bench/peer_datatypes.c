@@ -18,7 +18,8 @@ static MPI_Datatype segment_type(const segment *part, const int *points, int dom
     int *starts = reference_allocate((size_t)part->count, sizeof *starts);
     int blocks = 0;
     for (int k = 0; k < part->count; ++k) {
-        if (k == 0 || points[k] != points[k - 1] + 1) starts[blocks++] = points[k] * (int)field->width;
+        if (k == 0 || points[k] != points[k - 1] + 1)
+            starts[blocks++] = points[k] * (int)field->width;
         lengths[blocks - 1] += (int)field->width;
     }
     MPI_Datatype value = reference_value_bytes(field->reference) == 8 ? MPI_DOUBLE : MPI_FLOAT;

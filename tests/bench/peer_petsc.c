@@ -136,13 +136,15 @@ static void *create(const problem *task)
     for (int i = 0; sums && i < task->exchange->field_count; ++i) {
         const problem_field *field = &task->fields[i];
         const bool can_add = field->reference->type == REFERENCE_FLOAT64;
-        if (task->exchange->op != REFERENCE_ADD || !can_add || !is_gather_scatter(field)) return NULL;
+        if (task->exchange->op != REFERENCE_ADD || !can_add || !is_gather_scatter(field))
+            return NULL;
     }
     forests *peer = reference_allocate(1, sizeof *peer);
     peer->sums = sums;
     peer->count = task->exchange->field_count;
     peer->items = reference_allocate((size_t)peer->count, sizeof *peer->items);
-    for (int i = 0; i < peer->count; ++i) peer->items[i] = make_forest(task, &task->fields[i], sums);
+    for (int i = 0; i < peer->count; ++i)
+        peer->items[i] = make_forest(task, &task->fields[i], sums);
     peer->local = segments_between(task, task->rank, task->rank);
     peer->remote = segments_between(task, OTHER_RANKS, task->rank);
     return peer;

@@ -80,7 +80,8 @@ static void exchange(void *state)
         MPI_Waitany(peer->receives.count, peer->receives.requests, &i, MPI_STATUS_IGNORE);
         segments_unpack(&peer->receives.parts[i], peer->receives.buffers[i]);
     }
-    for (int i = 0; i < peer->sends.count; ++i) MPI_Wait(&peer->sends.requests[i], MPI_STATUS_IGNORE);
+    for (int i = 0; i < peer->sends.count; ++i)
+        MPI_Wait(&peer->sends.requests[i], MPI_STATUS_IGNORE);
 }
 
 static void destroy(void *state)

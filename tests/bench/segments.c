@@ -183,7 +183,8 @@ static size_t find_segments(const problem *task, int from_rank, int to_rank, seg
 
 segments segments_between(const problem *task, int from_rank, int to_rank)
 {
-    segment *items = reference_allocate(find_segments(task, from_rank, to_rank, NULL), sizeof *items);
+    segment *items =
+        reference_allocate(find_segments(task, from_rank, to_rank, NULL), sizeof *items);
     return (segments){items, find_segments(task, from_rank, to_rank, items)};
 }
 

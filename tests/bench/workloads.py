@@ -111,7 +111,9 @@ def gather_scatter():
         f"components_{count}": ("dof_shared", {"location": "dof", "components": count}, "add")
         for count in (1, 3)
     }
-    yield description("hexahedra_order_7", hexahedra(elements=12, order=7, parts=2), workloads)
+    # The smaller fits a core's second-level cache, and the larger does not.
+    for elements in (8, 12):
+        yield description(f"hexahedra_{elements}", hexahedra(elements, order=7, parts=2), workloads)
 
 
 SUITES = {
