@@ -16,11 +16,18 @@
 #error "halogen's reductions must round each step to its own type: on x86, use -mfpmath=sse"
 #endif
 
+/* A mask is what lets gcc put short runs in vectors, unless x86 has nothing later than SSE2. */
+#if defined(__SSE2__) && !defined(__SSE4_2__)
+#define HALOGEN_MASKS_ARE_FAST 0
+#else
+#define HALOGEN_MASKS_ARE_FAST 1
+#endif
+
 /* Processors differ in which NaN they produce, so results are made canonical: by a branch that is
- * never taken in scalar code, and by a selection in loops that can use vectors.
+ * never taken in scalar code, and without one for a lane of a vector.
  *
  * min and max are IEEE 754's minimum and maximum: a NaN wins, and -0 is less than +0. */
-#define HALOGEN_FLOAT_OPERATIONS(name, type)                                                       \
+#define HALOGEN_FLOAT_OPERATIONS(name, type, integer)                                              \
     static inline type halogen_canonical_##name(type value)                                        \
     {                                                                                              \
         if (!isnan(value)) return value;                                                           \
@@ -29,7 +36,14 @@
     }                                                                                              \
     static inline type halogen_canonical_lane_##name(type value)                                   \
     {                                                                                              \
-        return isnan(value) ? (type)NAN : value;                                                   \
+        if (!HALOGEN_MASKS_ARE_FAST) return isnan(value) ? (type)NAN : value;                      \
+        union {                                                                                    \
+            type number;                                                                           \
+            integer bits;                                                                          \
+        } result = {value}, canonical = {(type)NAN};                                               \
+        const integer mask = -(integer)(value != value);                                           \
+        result.bits = (result.bits & ~mask) | (canonical.bits & mask);                             \
+        return result.number;                                                                      \
     }                                                                                              \
     static inline type halogen_min_##name(type left, type right)                                   \
     {                                                                                              \
@@ -58,8 +72,8 @@
         return left > right ? left : right;                                                        \
     }
 
-HALOGEN_FLOAT_OPERATIONS(float32, float)
-HALOGEN_FLOAT_OPERATIONS(float64, double)
+HALOGEN_FLOAT_OPERATIONS(float32, float, uint32_t)
+HALOGEN_FLOAT_OPERATIONS(float64, double, uint64_t)
 HALOGEN_INTEGER_OPERATIONS(int32)
 HALOGEN_INTEGER_OPERATIONS(int64)
 

@@ -1,4 +1,4 @@
-"""Plans a large in-place fold as one pass through the array.
+"""Plans a large fold into a field as one pass through the array.
 
 The copies of shared points lie all over an array, in groups of several sizes. A loop for each size
 would fetch most cache lines several times. A sweep goes block by block, and runs every loop's share
@@ -22,7 +22,7 @@ _LEAST_SHARE = 0.01  # of a job's rows, for a shape to be worth a loop in every 
 
 def suits_sweep(job: Job) -> bool:
     folds = all(len(batch.form.terms) > 1 for batch in job.batches)
-    return job.role is Role.HTOH and folds and job.rows >= _FEWEST_ROWS
+    return job.role in (Role.HTOH, Role.BTOH) and folds and job.rows >= _FEWEST_ROWS
 
 
 def plan_sweep(
@@ -31,7 +31,7 @@ def plan_sweep(
     # Copies of a point lie in different elements, so most are at least an element apart. A longer
     # stride would make boxes that reach far beyond a block.
     gaps = np.concatenate([np.diff(batch.points, axis=1).ravel() for batch in job.batches])
-    reach = int(np.sort(gaps)[len(gaps) // 20])
+    reach = int(np.sort(gaps)[len(gaps) // 20]) if job.role is Role.HTOH else 0
     parts = [part for batch in job.batches for part in _parts(batch, reach, job.rows)]
     # The part that touches the most cache lines goes first, so that they are fetched in order.
     parts.sort(key=lambda part: -len(part[2]) * _lines(part[1]))
