@@ -11,13 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import click
+from workloads import SUITES
 
 from halogen_hpc import pipeline
 from halogen_hpc.errors import InputError
 from halogen_hpc.plan import Unroll
 from halogen_hpc.render import Build
-
-from workloads import SUITES
 
 HERE = Path(__file__).resolve().parent
 OURS = ("default", "mpi")

@@ -1,0 +1,121 @@
+/* Runs every exchange on the arrays in the working folder, on both transports, and writes the
+ * results there. All exchanges are in flight at once, and odd ranks take them in reverse.
+ *
+ * `placing` has the rank of each domain, and then all domains in the order for local lists.
+ * Usage: driver [EXTENT=VALUE]... */
+#include "halogen_reference.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define ROUNDS 3
+
+typedef struct running {
+    const reference_exchange *reference;
+    halogen_exchange *exchange;
+    void ***lists;
+} running;
+
+static int rank;
+
+/* Exactly as large as the file, so that a sanitiser sees any step outside. NULL if it is empty. */
+static void *read_file(const char *path, size_t *bytes)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file || fseek(file, 0, SEEK_END) != 0) abort();
+    *bytes = (size_t)ftell(file);
+    rewind(file);
+    void *data = *bytes ? malloc(*bytes) : NULL;
+    if (*bytes && (!data || fread(data, 1, *bytes, file) != *bytes)) abort();
+    fclose(file);
+    return data;
+}
+
+/* Reads fresh arrays; or, given a suffix, writes the present ones and frees them. */
+static void visit_arrays(const halogen_context *context, running *one, const char *suffix)
+{
+    for (int field = 0; field < one->reference->field_count; ++field) {
+        for (int local = 0; local < halogen_local_count(context); ++local) {
+            char path[256];
+            const int length =
+                snprintf(path, sizeof path, "%s.%s.%d.in", one->reference->name,
+                         one->reference->fields[field].name, halogen_local_domain(context, local));
+            size_t bytes = 0;
+            void *input = read_file(path, &bytes);
+            if (!suffix) {
+                one->lists[field][local] = input;
+                continue;
+            }
+            snprintf(path + length - 2, sizeof path - (size_t)length, "%s", suffix);
+            FILE *file = fopen(path, "wb");
+            if (!file || (bytes && fwrite(one->lists[field][local], 1, bytes, file) != bytes))
+                abort();
+            fclose(file);
+            free(one->lists[field][local]);
+            free(input);
+        }
+    }
+}
+
+static void run_round(const halogen_context *context, running *all, int count, const char *suffix)
+{
+    for (int i = 0; i < count; ++i) {
+        running *one = &all[rank % 2 ? count - 1 - i : i];
+        visit_arrays(context, one, NULL);
+        reference_require(one->reference->start(one->exchange, one->lists));
+    }
+    for (int i = 0; i < count; ++i) {
+        running *one = &all[rank % 2 ? count - 1 - i : i];
+        reference_require(halogen_wait(one->exchange));
+        visit_arrays(context, one, suffix);
+    }
+}
+
+static void run_all(const halogen_options *options, const int *extents, const char *suffix)
+{
+    halogen_context *context = NULL;
+    reference_require(
+        halogen_context_create(halogen_reference.mesh, MPI_COMM_WORLD, options, &context));
+    int count = 0;
+    while (halogen_reference.exchanges[count].name) ++count;
+    running *all = reference_allocate((size_t)count, sizeof *all);
+    for (int i = 0; i < count; ++i) {
+        const reference_exchange *reference = all[i].reference = &halogen_reference.exchanges[i];
+        reference_require(reference->create(context, extents, &all[i].exchange));
+        all[i].lists = reference_allocate((size_t)reference->field_count, sizeof(void **));
+        for (int field = 0; field < reference->field_count; ++field) {
+            all[i].lists[field] =
+                reference_allocate((size_t)halogen_local_count(context), sizeof(void *));
+        }
+    }
+    for (int round = 0; round < ROUNDS; ++round) run_round(context, all, count, suffix);
+    for (int i = 0; i < count; ++i) {
+        reference_require(halogen_exchange_destroy(all[i].exchange));
+        for (int field = 0; field < all[i].reference->field_count; ++field)
+            free(all[i].lists[field]);
+        free(all[i].lists);
+    }
+    free(all);
+    reference_require(halogen_context_destroy(context));
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    size_t bytes = 0;
+    int *placing = read_file("placing", &bytes);
+    int *extents = reference_read_extents(argc - 1, argv + 1);
+    if (!placing || !extents) abort();
+
+    int *order = placing + halogen_reference.domain_count;
+    for (int i = 0, kept = 0; i < halogen_reference.domain_count; ++i) {
+        if (placing[order[i]] == rank) order[kept++] = order[i];
+    }
+    run_all(&(halogen_options){placing, order, HALOGEN_TRANSPORT_MPI}, extents, "mpi");
+    run_all(&(halogen_options){placing, order, HALOGEN_TRANSPORT_SHM}, extents, "shm");
+    free(placing);
+    free(extents);
+    MPI_Finalize();
+    return 0;
+}

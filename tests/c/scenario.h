@@ -1,0 +1,53 @@
+/* What the runtime's scenarios share. Each is a function that every rank runs on ring.yaml. */
+#ifndef SCENARIO_H
+#define SCENARIO_H
+
+#include "ring.h"
+
+#define EXPECT(condition) expect(condition, #condition, __FILE__, __LINE__)
+#define OK(call) EXPECT((call) == HALOGEN_OK)
+#define FAILS(call, status, words) EXPECT((call) == (status) && last_error_has(words))
+
+typedef struct scenario {
+    const char *name;
+    void (*run)(void);
+} scenario;
+
+/* Each list ends with a name of NULL. */
+extern const scenario set_up_scenarios[], round_scenarios[];
+
+extern int rank, rank_count;
+
+/* What halogen has asked of MPI, seen through the profiling interface. */
+extern struct mpi_calls {
+    int send_requests, receive_requests, freed_requests, highest_tag;
+    int windows, freed_windows;
+} mpi_calls;
+
+_Noreturn void fail(const char *text, const char *file, int line);
+
+static inline void expect(bool holds, const char *text, const char *file, int line)
+{
+    if (!holds) fail(text, file, line);
+}
+
+bool last_error_has(const char *words);
+void pause_for(int microseconds);
+halogen_context *new_context(const int *domain_rank);
+
+/* The field h in all local domains. Its values tell their domain, place and stamp. */
+typedef struct ring_field {
+    const halogen_context *context;
+    int levels, stamp;
+    double *arrays[ring_domain_count];
+} ring_field;
+
+ring_field new_field(const halogen_context *context, int levels);
+void free_field(ring_field *field);
+void stamp_field(ring_field *field, int stamp);
+double stamped(int stamp, int domain, int level, int point);
+bool has_halo(const ring_field *field);
+/* One whole round of `halo` on fresh values, verified. */
+void exchange_and_verify(halogen_exchange *halo, ring_field *field);
+
+#endif

@@ -1,0 +1,40 @@
+from functools import cache
+
+import pytest
+
+from support import ROOT
+
+pytest.register_assert_rewrite("support.commands", "support.driver")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--refresh-goldens", action="store_true", help="write the goldens again")
+    parser.addoption("--seeds", type=int, default=20, help="random descriptions of each kind")
+
+
+def pytest_generate_tests(metafunc):
+    if "seed" in metafunc.fixturenames:
+        metafunc.parametrize("seed", range(metafunc.config.getoption("seeds")))
+
+
+@pytest.fixture(scope="session")
+def link(tmp_path_factory):
+    """Builds a program from an output folder, with the runtime compiled once for each compiler."""
+
+    @cache
+    def runtime(compiler):
+        folder = tmp_path_factory.mktemp("runtime")
+        sources = sorted((ROOT / "runtime").rglob("*.c"))
+        compiler("-c", f"-I{ROOT}/runtime", *sources, cwd=folder)
+        return sorted(folder.glob("*.o"))
+
+    def build(compiler, gen, *sources):
+        """With no sources, it builds the check program."""
+        generated = [path for path in gen.rglob("*.c") if not path.name.startswith("halogen")]
+        objects = [o for o in runtime(compiler) if not sources or o.name != "halogen_check.o"]
+        program = gen.parent / "program"
+        includes = [f"-I{gen}", f"-I{gen}/check"]
+        compiler(*includes, *generated, *sources, *objects, "-lm", "-o", program)
+        return program
+
+    return build

@@ -1,0 +1,133 @@
+/* Written by halogen. Do not edit: change the description and generate again. */
+#include "channel.h"
+
+#include "halogen_kernel.h"
+
+/* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
+static void pack_h_block_0_0_to_block_1_0(void *restrict to, const void *restrict from,
+                                          const halogen_work *work)
+{
+    double *buffer = to;
+    const double *field = from;
+    (void)work;
+    for (ptrdiff_t layer = 0; layer < 30; ++layer, buffer += 40, field += 1584) {
+        HALOGEN_SCALAR_FOR (i, 40) buffer[i] = field[105 + 36 * i];
+    }
+}
+
+/* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
+static void copy_h_block_0_0_to_block_1_0(void *restrict to, const void *restrict from,
+                                          const halogen_work *work)
+{
+    double *target = to;
+    const double *source = from;
+    (void)work;
+    for (ptrdiff_t layer = 0; layer < 30; ++layer, target += 1584, source += 1584) {
+        HALOGEN_SCALAR_FOR (i, 40) target[73 + 36 * i] = source[105 + 36 * i];
+    }
+}
+
+/* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
+static void unpack_h_block_0_0_to_block_1_0(void *restrict to, const void *restrict from,
+                                            const halogen_work *work)
+{
+    double *field = to;
+    const double *buffer = from;
+    (void)work;
+    for (ptrdiff_t layer = 0; layer < 30; ++layer, field += 1584, buffer += 40) {
+        HALOGEN_SCALAR_FOR (i, 40) field[73 + 36 * i] = buffer[i];
+    }
+}
+
+/* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
+static void pack_h_block_1_0_to_block_0_0(void *restrict to, const void *restrict from,
+                                          const halogen_work *work)
+{
+    double *buffer = to;
+    const double *field = from;
+    (void)work;
+    for (ptrdiff_t layer = 0; layer < 30; ++layer, buffer += 40, field += 1584) {
+        HALOGEN_SCALAR_FOR (i, 40) buffer[i] = field[74 + 36 * i];
+    }
+}
+
+/* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
+static void copy_h_block_1_0_to_block_0_0(void *restrict to, const void *restrict from,
+                                          const halogen_work *work)
+{
+    double *target = to;
+    const double *source = from;
+    (void)work;
+    for (ptrdiff_t layer = 0; layer < 30; ++layer, target += 1584, source += 1584) {
+        HALOGEN_SCALAR_FOR (i, 40) target[106 + 36 * i] = source[74 + 36 * i];
+    }
+}
+
+/* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
+static void unpack_h_block_1_0_to_block_0_0(void *restrict to, const void *restrict from,
+                                            const halogen_work *work)
+{
+    double *field = to;
+    const double *buffer = from;
+    (void)work;
+    for (ptrdiff_t layer = 0; layer < 30; ++layer, field += 1584, buffer += 40) {
+        HALOGEN_SCALAR_FOR (i, 40) field[106 + 36 * i] = buffer[i];
+    }
+}
+
+static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
+    .field = 0,
+    .buffer_points = 40,
+    .step_count = 3,
+    .steps = (const halogen_step[]){
+        {.role = HALOGEN_HTOB, .kernel = pack_h_block_0_0_to_block_1_0},
+        {.role = HALOGEN_HTOH, .kernel = copy_h_block_0_0_to_block_1_0},
+        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_0_0_to_block_1_0},
+    },
+};
+
+static const halogen_shape shape_h_block_1_0_to_block_0_0 = {
+    .field = 0,
+    .buffer_points = 40,
+    .step_count = 3,
+    .steps = (const halogen_step[]){
+        {.role = HALOGEN_HTOB, .kernel = pack_h_block_1_0_to_block_0_0},
+        {.role = HALOGEN_HTOH, .kernel = copy_h_block_1_0_to_block_0_0},
+        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_1_0_to_block_0_0},
+    },
+};
+
+static const halogen_link links[] = {
+    {0, 1, &shape_h_block_0_0_to_block_1_0},
+    {1, 0, &shape_h_block_1_0_to_block_0_0},
+    {0, 2, &shape_h_block_1_0_to_block_0_0},
+    {2, 0, &shape_h_block_0_0_to_block_1_0},
+    {1, 2, &shape_h_block_0_0_to_block_1_0},
+    {2, 1, &shape_h_block_1_0_to_block_0_0},
+};
+
+static const halogen_plan plan = {
+    .mesh = &channel_mesh,
+    .name = "halo",
+    .signature = UINT64_C(0x9db49151f278d911),
+    .field_count = 1,
+    .extent_count = 0,
+    .link_count = sizeof links / sizeof *links,
+    .links = links,
+};
+
+halogen_status channel_halo_create(halogen_context *context, halogen_exchange **exchange)
+{
+    const halogen_layout layouts[] = {
+        {"h", sizeof(double), .width = 1, .layers = 30},
+    };
+    return halogen_exchange_create(context, &plan, NULL, layouts, exchange);
+}
+
+halogen_status channel_halo_start(halogen_exchange *exchange, double *const h_arrays[])
+{
+    const void *const lists[] = {
+        h_arrays,
+    };
+    return halogen_exchange_start(exchange, &plan, lists);
+}

@@ -1,0 +1,138 @@
+/* Written by halogen. Do not edit: change the description and generate again. */
+#include "channel.h"
+
+#include "halogen_reduce.h"
+
+/* h on cell_halo_1, block_0_0 -> block_0_0 and 2 more links of this shape: 80 points. */
+static void clear_h_within_block_0_0(void *restrict to, const void *restrict from,
+                                     const halogen_work *work)
+{
+    double *field = to;
+    (void)work;
+    (void)from;
+    for (ptrdiff_t layer = 0; layer < 30; ++layer, field += 1584) {
+        HALOGEN_SCALAR_FOR (i, 40) {
+            field[73 + 36 * i] = 0;
+            field[106 + 36 * i] = 0;
+        }
+    }
+}
+
+/* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
+static void pack_h_block_0_0_to_block_1_0(void *restrict to, const void *restrict from,
+                                          const halogen_work *work)
+{
+    double *buffer = to;
+    const double *field = from;
+    (void)work;
+    for (ptrdiff_t layer = 0; layer < 30; ++layer, buffer += 40, field += 1584) {
+        HALOGEN_SCALAR_FOR (i, 40) buffer[i] = field[106 + 36 * i];
+    }
+}
+
+/* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
+static void unpack_h_block_0_0_to_block_1_0(void *restrict to, const void *restrict from,
+                                            const halogen_work *work)
+{
+    double *field = to;
+    const double *buffer = from;
+    (void)work;
+    for (ptrdiff_t layer = 0; layer < 30; ++layer, field += 1584, buffer += 40) {
+        HALOGEN_SCALAR_FOR (i, 40) {
+            field[74 + 36 * i] = halogen_canonical_float64(field[74 + 36 * i] + buffer[i]);
+        }
+    }
+}
+
+/* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
+static void pack_h_block_1_0_to_block_0_0(void *restrict to, const void *restrict from,
+                                          const halogen_work *work)
+{
+    double *buffer = to;
+    const double *field = from;
+    (void)work;
+    for (ptrdiff_t layer = 0; layer < 30; ++layer, buffer += 40, field += 1584) {
+        HALOGEN_SCALAR_FOR (i, 40) buffer[i] = field[73 + 36 * i];
+    }
+}
+
+/* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
+static void unpack_h_block_1_0_to_block_0_0(void *restrict to, const void *restrict from,
+                                            const halogen_work *work)
+{
+    double *field = to;
+    const double *buffer = from;
+    (void)work;
+    for (ptrdiff_t layer = 0; layer < 30; ++layer, field += 1584, buffer += 40) {
+        HALOGEN_SCALAR_FOR (i, 40) {
+            field[105 + 36 * i] = halogen_canonical_float64(field[105 + 36 * i] + buffer[i]);
+        }
+    }
+}
+
+static const halogen_shape shape_h_within_block_0_0 = {
+    .field = 0,
+    .step_count = 1,
+    .steps = (const halogen_step[]){
+        {.role = HALOGEN_HTOH, .kernel = clear_h_within_block_0_0},
+    },
+};
+
+static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
+    .field = 0,
+    .buffer_points = 40,
+    .step_count = 2,
+    .steps = (const halogen_step[]){
+        {.role = HALOGEN_HTOB, .kernel = pack_h_block_0_0_to_block_1_0},
+        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_0_0_to_block_1_0},
+    },
+};
+
+static const halogen_shape shape_h_block_1_0_to_block_0_0 = {
+    .field = 0,
+    .buffer_points = 40,
+    .step_count = 2,
+    .steps = (const halogen_step[]){
+        {.role = HALOGEN_HTOB, .kernel = pack_h_block_1_0_to_block_0_0},
+        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_1_0_to_block_0_0},
+    },
+};
+
+static const halogen_link links[] = {
+    {0, 0, &shape_h_within_block_0_0},
+    {0, 1, &shape_h_block_0_0_to_block_1_0},
+    {1, 0, &shape_h_block_1_0_to_block_0_0},
+    {0, 2, &shape_h_block_1_0_to_block_0_0},
+    {2, 0, &shape_h_block_0_0_to_block_1_0},
+    {1, 1, &shape_h_within_block_0_0},
+    {1, 2, &shape_h_block_0_0_to_block_1_0},
+    {2, 1, &shape_h_block_1_0_to_block_0_0},
+    {2, 2, &shape_h_within_block_0_0},
+};
+
+static const halogen_plan plan = {
+    .mesh = &channel_mesh,
+    .name = "halo_adjoint",
+    .signature = UINT64_C(0x6ffc00e91044f477),
+    .field_count = 1,
+    .extent_count = 0,
+    .reduces = true,
+    .link_count = sizeof links / sizeof *links,
+    .links = links,
+};
+
+halogen_status channel_halo_adjoint_create(halogen_context *context, halogen_exchange **exchange)
+{
+    const halogen_layout layouts[] = {
+        {"h", sizeof(double), .width = 1, .layers = 30},
+    };
+    return halogen_exchange_create(context, &plan, NULL, layouts, exchange);
+}
+
+halogen_status channel_halo_adjoint_start(halogen_exchange *exchange, double *const h_arrays[])
+{
+    const void *const lists[] = {
+        h_arrays,
+    };
+    return halogen_exchange_start(exchange, &plan, lists);
+}

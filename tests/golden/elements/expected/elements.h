@@ -1,0 +1,36 @@
+/* Written by halogen. Do not edit: change the description and generate again. */
+#ifndef HALOGEN_GENERATED_elements_H
+#define HALOGEN_GENERATED_elements_H
+
+#include "halogen.h"
+
+#include <stdint.h>
+
+#if HALOGEN_ABI != 1
+#error "elements.h needs a halogen runtime with ABI 1: generate both with one halogen"
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { elements_domain_count = 3 };
+
+extern const halogen_mesh elements_mesh;
+
+/* The number of points in each domain. */
+extern const ptrdiff_t elements_node_points[elements_domain_count];
+
+/* Each create is collective, and all ranks call them in one order. Each start takes, for each
+ * field, a list of one array per local domain. */
+
+/* sum: add.
+ *   double w[node points] on node_shared */
+halogen_status elements_sum_create(halogen_context *context, halogen_exchange **exchange);
+halogen_status elements_sum_start(halogen_exchange *exchange, double *const w_arrays[]);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,142 @@
+/* Written by halogen. Do not edit: change the description and generate again. */
+#include "tables.h"
+
+#include "halogen_kernel.h"
+
+static const uint16_t points_flux_a_to_b[] = {
+    1, 5, 30, 26, 22, 18, 14, 10, 6, 2,
+};
+
+static const uint16_t points_flux_a_to_b_2[][2] = {
+    {11, 1}, {17, 5},
+};
+
+static const uint16_t points_flux_a_to_b_3[] = {
+    30, 26, 22, 18, 14, 10, 6, 2,
+};
+
+static const uint16_t points_flux_a_to_b_4[] = {
+    11, 17,
+};
+
+/* Takes its points from the step. */
+static void pack_flux_table(void *restrict to, const void *restrict from, const halogen_work *work)
+{
+    int64_t *buffer = to;
+    const int64_t *field = from;
+    const halogen_step step = *work->step;
+    const uint16_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, buffer += step.to_points, field += step.from_points) {
+        HALOGEN_SCALAR_FOR (i, step.rows) buffer[step.first[0] + i] = field[points[i]];
+    }
+}
+
+/* Takes its points from the step. */
+static void copy_flux_table(void *restrict to, const void *restrict from, const halogen_work *work)
+{
+    int64_t *target = to;
+    const int64_t *source = from;
+    const halogen_step step = *work->step;
+    const uint16_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, target += step.to_points, source += step.from_points) {
+        HALOGEN_SCALAR_FOR (i, step.rows) target[points[2 * i]] = source[points[2 * i + 1]];
+    }
+}
+
+/* Takes its points from the step. */
+static void copy_flux_table_2(void *restrict to, const void *restrict from,
+                              const halogen_work *work)
+{
+    int64_t *target = to;
+    const int64_t *source = from;
+    const halogen_step step = *work->step;
+    const uint16_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, target += step.to_points, source += step.from_points) {
+        HALOGEN_SCALAR_FOR (i, step.rows) {
+            target[step.first[0] + i] = halogen_negate_int64(source[points[i]]);
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void unpack_flux_table(void *restrict to, const void *restrict from,
+                              const halogen_work *work)
+{
+    int64_t *field = to;
+    const int64_t *buffer = from;
+    const halogen_step step = *work->step;
+    const uint16_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, field += step.to_points, buffer += step.from_points) {
+        HALOGEN_SCALAR_FOR (i, step.rows) field[points[i]] = buffer[step.first[0] + i];
+    }
+}
+
+/* Takes its points from the step. */
+static void unpack_flux_run(void *restrict to, const void *restrict from, const halogen_work *work)
+{
+    int64_t *field = to;
+    const int64_t *buffer = from;
+    const halogen_step step = *work->step;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, field += step.to_points, buffer += step.from_points) {
+        for (ptrdiff_t i = 0; i < step.rows; ++i) {
+            field[step.first[0] + i] = halogen_negate_int64(buffer[step.first[1] + i]);
+        }
+    }
+}
+
+static const halogen_shape shape_flux_a_to_b = {
+    .field = 0,
+    .buffer_points = 10,
+    .step_count = 5,
+    .steps = (const halogen_step[]){
+        {.role = HALOGEN_HTOB, .kernel = pack_flux_table, .rows = 10, .table = points_flux_a_to_b,
+         .to_points = 10, .from_points = 40},
+        {.role = HALOGEN_HTOH, .kernel = copy_flux_table, .rows = 2, .table = points_flux_a_to_b_2,
+         .to_points = 40, .from_points = 40},
+        {.role = HALOGEN_HTOH, .kernel = copy_flux_table_2, .rows = 8,
+         .table = points_flux_a_to_b_3, .to_points = 40, .from_points = 40},
+        {.role = HALOGEN_BTOH, .kernel = unpack_flux_table, .rows = 2,
+         .table = points_flux_a_to_b_4, .to_points = 40, .from_points = 10},
+        {.role = HALOGEN_BTOH, .kernel = unpack_flux_run, .rows = 8, .first = {0, 2},
+         .to_points = 40, .from_points = 10},
+    },
+};
+
+static const halogen_link links[] = {
+    {0, 1, &shape_flux_a_to_b},
+};
+
+static const halogen_plan plan = {
+    .mesh = &tables_mesh,
+    .name = "halo",
+    .signature = UINT64_C(0xb0b85f64299fd83d),
+    .field_count = 1,
+    .extent_count = 1,
+    .link_count = sizeof links / sizeof *links,
+    .links = links,
+};
+
+halogen_status tables_halo_create(halogen_context *context, int nlev_extent,
+                                  halogen_exchange **exchange)
+{
+    const halogen_extent extents[] = {
+        {"nlev", nlev_extent},
+    };
+    const halogen_layout layouts[] = {
+        {"flux", sizeof(int64_t), .width = 1, .layers = nlev_extent},
+    };
+    return halogen_exchange_create(context, &plan, extents, layouts, exchange);
+}
+
+halogen_status tables_halo_start(halogen_exchange *exchange, int64_t *const flux_arrays[])
+{
+    const void *const lists[] = {
+        flux_arrays,
+    };
+    return halogen_exchange_start(exchange, &plan, lists);
+}

@@ -1,0 +1,93 @@
+"""Running halogen, compilers and MPI programs."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+
+from click.testing import CliRunner
+
+from halogen_hpc.cli import main
+from support import ROOT
+
+WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+MPI_SECONDS = 120
+
+
+def halogen(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def save(folder, description):
+    """Takes the text of a description, or a dictionary."""
+    path = folder / "mesh.yaml"
+    path.write_text(description if isinstance(description, str) else json.dumps(description))
+    return path
+
+
+def generate(folder, description, *options):
+    path = description if isinstance(description, os.PathLike) else save(folder, description)
+    result = halogen(path, "-o", folder / "gen", *options)
+    assert result.exit_code == 0, result.output
+    return folder / "gen"
+
+
+def expand(folder, description, *options):
+    result = halogen("expand", save(folder, description), *options)
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def on_mesh(**mesh):
+    return {"format": 1, "name": "grid", "mesh": mesh}
+
+
+def contents(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
+
+
+def run(*command, expect=0, cwd=None, **environment):
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("HALOGEN_")}
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=cwd,
+        env=inherited | environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == expect, f"{done.args}\n{done.stdout[-3000:]}\n{done.stderr[-6000:]}"
+    return done
+
+
+def mpiexec(ranks, *command, **options):
+    settings = {
+        "MPIEXEC_TIMEOUT": str(MPI_SECONDS),
+        # Leaks are found by whole stacks, so that those inside MPI_Init can be told from ours.
+        "ASAN_OPTIONS": "fast_unwind_on_malloc=0:malloc_context_size=40",
+        "LSAN_OPTIONS": f"suppressions={ROOT}/tests/c/mpi_leaks.txt:print_suppressions=0",
+    }
+    return run("mpiexec", "-n", ranks, *command, **(settings | options))
+
+
+@dataclass(frozen=True)
+class Compiler:
+    name: str
+    flags: tuple[str, ...]
+
+    def __call__(self, *arguments, **options):
+        command = ["mpicc", "-std=c11", "-pthread", *WARNINGS, *self.flags, *arguments]
+        return run(*command, MPICH_CC=self.name, **options)
+
+
+GCC = Compiler("gcc", ("-O2",))
+NATIVE = Compiler("gcc", ("-O3", "-march=native"))
+CLANG = Compiler("clang", ("-O3", "-march=native"))
+SANITIZED = Compiler(
+    "gcc", ("-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+)

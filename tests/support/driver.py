@@ -1,0 +1,86 @@
+"""Runs a description's exchanges on given arrays, through tests/c/driver.c."""
+
+import numpy as np
+
+from support import ROOT, oracle
+from support.commands import mpiexec
+
+SOURCE = ROOT / "tests" / "c" / "driver.c"
+TRANSPORTS = ("mpi", "shm")
+
+
+def random_values(rng, shape, dtype, for_sums):
+    """Any bits at all. For sums, mostly numbers of many sizes, whose order of adding shows."""
+    dtype = np.dtype(dtype)
+    values = np.frombuffer(rng.bytes(int(np.prod(shape)) * dtype.itemsize), dtype).reshape(shape)
+    if dtype.kind == "i":
+        special = [np.iinfo(dtype).min, np.iinfo(dtype).max, 0, -1]
+        return np.where(
+            rng.random(shape) < 0.1, rng.choice(np.array(special, dtype), shape), values
+        )
+    bits = f"u{dtype.itemsize}"
+    special = np.array([0.0, -0.0, np.inf, -np.inf, np.finfo(dtype).smallest_subnormal], dtype)
+    signalling = special[2:4].view(bits) + 5
+    special = np.concatenate([special.view(bits), signalling])
+    if for_sums:
+        values = (rng.standard_normal(shape) * 10.0 ** rng.integers(-3, 4, shape)).astype(dtype)
+    chosen = np.where(rng.random(shape) < 0.1, rng.choice(special, shape), values.view(bits))
+    return chosen.view(dtype)
+
+
+def random_inputs(rng, description, extents):
+    """Lists of arrays by domain, keyed by exchange and field."""
+    return {
+        (name, field): [
+            random_values(
+                rng,
+                oracle.shape(description, field, domain, extents),
+                description["fields"][field].get("type", "float64"),
+                for_sums=exchange.get("op", "copy") != "copy",
+            )
+            for domain in range(len(description["domains"]))
+        ]
+        for name, exchange in oracle.exchanges(description)
+        for field in exchange["fields"]
+    }
+
+
+def drive(program, description, inputs, ranks, rng, extents=None, **environment):
+    """Returns arrays like `inputs`, after checking that both transports gave the same bits. The
+    domains go to random ranks, in a random local order."""
+    folder = program.parent / "arrays"
+    folder.mkdir(exist_ok=True)
+    count = len(description["domains"])
+    placing = np.concatenate([rng.integers(ranks, size=count), rng.permutation(count)])
+    placing.astype(np.intc).tofile(folder / "placing")
+    for (exchange, field), arrays in inputs.items():
+        for domain, array in enumerate(arrays):
+            laid_out = oracle.in_memory(description["fields"][field], array)
+            laid_out.tofile(folder / f"{exchange}.{field}.{domain}.in")
+    settings = [f"{name}={value}" for name, value in (extents or {}).items()]
+    mpiexec(ranks, program, *settings, cwd=folder, **environment)
+
+    outputs = {}
+    for (exchange, field), arrays in inputs.items():
+        outputs[exchange, field] = [np.empty_like(array) for array in arrays]
+        for domain, array in enumerate(outputs[exchange, field]):
+            paths = [folder / f"{exchange}.{field}.{domain}.{name}" for name in TRANSPORTS]
+            over_mpi, over_shm = (path.read_bytes() for path in paths)
+            assert over_mpi == over_shm, f"the transports differ on {paths[0]}"
+            view = oracle.in_memory(description["fields"][field], array)
+            view[...] = np.frombuffer(over_mpi, array.dtype).reshape(view.shape)
+            for path in paths:
+                path.unlink()
+    return outputs
+
+
+def assert_matches_oracle(description, inputs, outputs):
+    exchanges = dict(oracle.exchanges(description))
+    for (exchange, field), before in inputs.items():
+        expected = oracle.apply(description, exchanges[exchange], field, before)
+        for domain, (found, wanted) in enumerate(
+            zip(outputs[exchange, field], expected, strict=True)
+        ):
+            bits = f"u{found.itemsize}"
+            where = f"exchange {exchange}, field {field}, domain {domain}"
+            np.testing.assert_array_equal(found.view(bits), wanted.view(bits), where)

@@ -1,0 +1,93 @@
+"""What an exchange means, in NumPy. It takes the explicit form with plain lists, and shares no code
+with the generator."""
+
+from collections import defaultdict
+from functools import reduce
+
+import numpy as np
+
+AXES = ["point", "level", "component"]
+
+
+def shape(description, name, domain, extents):
+    """A field's array in one domain, as [point, level, component]."""
+    field = description["fields"][name]
+    size = field.get("size", description["domains"][domain]["size"].get(field["location"], 0))
+    lengths = (field.get("levels", 1), field.get("components", 1))
+    points = size[domain] if isinstance(size, list) else size
+    return (points, *(extents.get(length, length) for length in lengths))
+
+
+def in_memory(field, array):
+    return array.transpose([AXES.index(axis) for axis in field.get("order", AXES)[::-1]])
+
+
+def transfers(description, pattern):
+    """The set of ((domain, point), (domain, point), sign), from source to destination."""
+    numbers = {domain.get("name"): number for number, domain in enumerate(description["domains"])}
+    base = description.get("index_base", 0)
+    found = set()
+    for link in description["patterns"][pattern]["links"]:
+        sender, receiver = (numbers.get(link[end], link[end]) for end in ("from", "to"))
+        signs = np.broadcast_to(link.get("sign", 1), len(link["HtoB"])).tolist()
+        for htob, btoh, sign in zip(link["HtoB"], link["BtoH"], signs, strict=True):
+            found.add(((sender, htob - base), (receiver, btoh - base), sign))
+    return {(source, to, sign) for source, to, sign in found if source != to or sign < 0}
+
+
+def negate(values):
+    if values.dtype.kind == "i":
+        return -values
+    bits = values.view(f"u{values.itemsize}")
+    return (bits ^ bits.dtype.type(1 << (8 * values.itemsize - 1))).view(values.dtype)
+
+
+def minimum(a, b):
+    return np.where(a == b, np.where(np.signbit(a), a, b), np.minimum(a, b))
+
+
+def maximum(a, b):
+    return np.where(a == b, np.where(np.signbit(a), b, a), np.maximum(a, b))
+
+
+OPS = {"add": np.add, "mul": np.multiply, "min": minimum, "max": maximum}
+
+
+def exchanges(description):
+    """By name, with the adjoints spelled out."""
+    for name, exchange in description["exchanges"].items():
+        yield name, exchange
+        if exchange.get("adjoint"):
+            turned = {"op": "add", "reverse": not exchange.get("reverse"), "clears": True}
+            yield f"{name}_adjoint", exchange | turned
+
+
+def apply(description, exchange, name, before):
+    """The arrays of one field after the exchange, given a list of them by domain."""
+    vector = description["fields"][name].get("vector", False)
+    terms = defaultdict(list)
+    for source, to, sign in transfers(description, exchange["fields"][name]):
+        source, to = (to, source) if exchange.get("reverse") else (source, to)
+        terms[to].append((*source, sign < 0))
+
+    def value(domain, point, negative):
+        return negate(before[domain][point]) if negative and vector else before[domain][point]
+
+    after = [array.copy() for array in before]
+    for (domain, point), sources in terms.items():
+        if exchange.get("op", "copy") == "copy":
+            (source,) = sources
+            after[domain][point] = value(*source)
+            continue
+        op = OPS[exchange["op"]]
+        by_domain = defaultdict(list)
+        for term in sorted([*sources, (domain, point, False)]):
+            by_domain[term[0]].append(value(*term))
+        with np.errstate(all="ignore"):
+            result = reduce(op, [reduce(op, values) for values in by_domain.values()])
+        if result.dtype.kind == "f":
+            result[np.isnan(result)] = np.nan
+        after[domain][point] = result
+        for holder, source, _ in sources if exchange.get("clears") else ():
+            after[holder][source] = 0
+    return after

@@ -1,0 +1,127 @@
+"""Valid descriptions, with the shapes that the planner treats differently."""
+
+from itertools import permutations
+
+import numpy as np
+
+from support.oracle import AXES
+
+TYPES = ["float64", "float32", "int32", "int64"]
+ORDERS = [list(order) for order in permutations(AXES)]
+EXTENTS = {"nlev": 5, "ntracers": 2}
+
+
+def pick(rng, choices):
+    return choices[rng.integers(len(choices))]
+
+
+def points(rng, size, rows, columns):
+    """`rows * columns` points below `size`: a run, a box, or no order at all."""
+    if rng.random() < 0.7:
+        step = pick(rng, [1, 1, -1, 2, 9])
+        pitch = pick(rng, [columns * step, columns * step + 3, -columns * abs(step) - 1, 1])
+        box = (np.arange(rows)[:, None] * pitch + np.arange(columns) * step).ravel()
+        if len(box) and np.ptp(box) < size:
+            return box - box.min() + rng.integers(size - np.ptp(box))
+    return rng.integers(size, size=rows * columns)
+
+
+def links(rng, sizes, copies, signed, base):
+    """For a copy, the lower half of each domain has the sources and the upper the destinations."""
+    halves = [size // 2 if copies else 0 for size in sizes]
+    usable = [domain for domain, size in enumerate(sizes) if size > 1]
+    signs, filled, made = {}, set(), []
+    for _ in range(rng.integers(1, 14)):
+        sender, receiver = pick(rng, usable), pick(rng, usable)
+        rows, columns = pick(rng, [1, 1, 3, 6]), pick(rng, [0, 1, 2, 5, 12, 60])
+        htob = points(rng, halves[sender] or sizes[sender], rows, columns)
+        btoh = halves[receiver] + points(rng, sizes[receiver] - halves[receiver], rows, columns)
+        negative_share = pick(rng, [0, 0, 0.5, 1]) if signed else 0
+        listed = []
+        for source, to in zip(htob.tolist(), btoh.tolist(), strict=True):
+            if not (copies and (receiver, to) in filled):
+                filled.add((receiver, to))
+                sign = -1 if rng.random() < negative_share else 1
+                listed.append((source, to, signs.setdefault((sender, source, receiver, to), sign)))
+        if rng.random() < 0.3:
+            listed += listed[:2]
+        if sender == receiver and signs.setdefault((sender, 0, sender, 0), 1) == 1:
+            listed.append((0, 0, 1))
+        link = {
+            "from": pick(rng, [sender, f"d{sender}"]),
+            "to": f"d{receiver}",
+            "HtoB": [source + base for source, _, _ in listed],
+            "BtoH": [to + base for _, to, _ in listed],
+        }
+        sign = [sign for _, _, sign in listed]
+        if -1 in sign:
+            link["sign"] = sign if 1 in sign else -1
+        made.append(link)
+    return made
+
+
+def field(rng, location, sizes, seed):
+    made = {
+        "location": location,
+        "type": TYPES[seed % 4],
+        "levels": pick(rng, [1, 1, 3, 9, "nlev"]),
+        "components": pick(rng, [1, 1, 2, "ntracers", "nlev"]),
+        "order": ORDERS[seed // 4 % 6],
+        "vector": bool(rng.random() < 0.6),
+    }
+    if rng.random() < 0.3:
+        made["size"] = pick(rng, [max(sizes) + 3, [size + int(rng.integers(4)) for size in sizes]])
+    return made
+
+
+def random_description(rng, seed, reductions):
+    """Returns it with the values of the run-time extents that it uses."""
+    count, base = int(rng.integers(1, 8)), int(rng.integers(2))
+    sizes = {
+        location: [400] + [pick(rng, [0, 9, 40, 400, 400]) for _ in range(count - 1)]
+        for location in ("cell", "edge")
+    }
+    # Name, whether it suits a copy, and whether it has signs.
+    kinds = [("halo", True, True), ("mixed", False, True), ("plain", False, False)]
+    patterns = {
+        f"{location}_{name}": {
+            "location": location,
+            "links": links(rng, sizes[location], copies, signed, base),
+        }
+        for location in sizes
+        for name, copies, signed in kinds[: 3 if reductions else 1]
+    }
+    fields = {
+        name: field(rng, location, sizes[location], 4 * seed + number + seed // 6)
+        for number, name in enumerate(["time", "int", "errno", "u"])
+        for location in [pick(rng, list(sizes))]
+    }
+
+    def exchange(suffix, most, **settings):
+        chosen = rng.permutation(list(fields))[: rng.integers(1, most + 1)].tolist()
+        return {"fields": {f: f"{fields[f]['location']}_{suffix}" for f in chosen}, **settings}
+
+    if reductions:
+        exchanges = {
+            "sum": exchange("mixed", 3, op="add", reverse=bool(rng.integers(2))),
+            "other": exchange("plain", 2, op=["mul", "min", "max"][seed % 3]),
+            "fill": exchange("halo", 2, adjoint=True),
+        }
+    else:
+        exchanges = {"first": exchange("halo", 4), "second": exchange("halo", 2)}
+        exchanges["all"] = {"fields": {f: f"{fields[f]['location']}_halo" for f in fields}}
+    description = {
+        "format": 1,
+        "name": "random",
+        "index_base": base,
+        "domains": [
+            {"name": f"d{d}", "size": {location: sizes[location][d] for location in sizes}}
+            for d in range(count)
+        ],
+        "patterns": patterns,
+        "fields": fields,
+        "exchanges": exchanges,
+    }
+    used = [fields[name] for one in exchanges.values() for name in one["fields"]]
+    names = {one[key] for one in used for key in ("levels", "components")}
+    return description, {name: value for name, value in EXTENTS.items() if name in names}

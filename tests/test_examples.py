@@ -1,0 +1,44 @@
+"""The examples give the right answers, with the same bits on any number of ranks."""
+
+import math
+import sys
+
+import pytest
+
+from support import ROOT
+from support.commands import GCC, WARNINGS, generate, mpiexec, run
+
+EXAMPLES = ROOT / "examples"
+
+
+def test_heat_is_conserved_with_the_same_bits(tmp_path, link):
+    gen = generate(tmp_path, EXAMPLES / "heat" / "mesh.yaml")
+    program = link(GCC, gen, EXAMPLES / "heat" / "model.c")
+    (output,) = {mpiexec(ranks, program).stdout for ranks in (1, 2, 3)}
+    assert output.startswith("heat 1000.000000,")
+
+
+@pytest.fixture
+def poisson(tmp_path):
+    def solve(order, elements, ranks, *arguments):
+        build = tmp_path / f"{order}-{elements}"
+        settings = [f"ORDER={order}", f"ELEMENTS={elements}", f"BUILD={build}"]
+        tools = [f"HALOGEN={sys.executable} -m halogen_hpc", f"CFLAGS=-O1 {' '.join(WARNINGS)}"]
+        run("make", "-C", EXAMPLES / "poisson", *settings, *tools)
+        output = mpiexec(ranks, build / "poisson", *arguments).stdout
+        return dict(line.split() for line in output.splitlines())
+
+    return solve
+
+
+def test_poisson_operator_has_the_same_bits_on_any_rank_count(poisson):
+    results = [poisson(4, 4, ranks, 5) for ranks in (1, 2, 3, 5)]
+    assert results[0]["iterations"] == "5"
+    assert int(results[0]["operator"], 16) != 0
+    assert results == [results[0]] * 4
+
+
+def test_poisson_converges_at_the_expected_rate(poisson):
+    errors = {case: float(poisson(*case, 2)["error"]) for case in [(3, 4), (3, 8), (7, 4)]}
+    assert math.log2(errors[3, 4] / errors[3, 8]) == pytest.approx(3 + 1, abs=0.15)
+    assert errors[7, 4] < 1e-4 * errors[3, 4]

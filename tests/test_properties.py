@@ -1,0 +1,47 @@
+"""Random descriptions, compiled and run under MPI, against the NumPy oracle."""
+
+import numpy as np
+import pytest
+
+from support import driver
+from support.commands import CLANG, GCC, NATIVE, SANITIZED, generate, mpiexec
+from support.random_descriptions import random_description
+
+COMPILERS = [SANITIZED, NATIVE, CLANG, GCC]
+# With 20 seeds each compiler meets each entry, but the sanitisers take too long on `full`.
+UNROLLS = ["auto", "none", "auto", "full", "auto"]
+
+
+@pytest.mark.parametrize("kind", ["copies", "reductions"])
+def test_random_description_matches_the_oracle(tmp_path, link, seed, kind):
+    rng = np.random.default_rng([seed, len(kind)])
+    description, extents = random_description(rng, seed, kind == "reductions")
+    unroll, compiler = UNROLLS[seed % 5], COMPILERS[seed % 4]
+    gen = generate(tmp_path, description, "--unroll", unroll)
+    program = link(
+        GCC if (unroll, compiler) == ("full", SANITIZED) else compiler, gen, driver.SOURCE
+    )
+    inputs = driver.random_inputs(rng, description, extents)
+    # Every third seed has two nodes, so that one exchange uses both transports.
+    nodes = {"MPIR_CVAR_NUM_CLIQUES": "2"} if seed % 3 == 0 else {}
+    for ranks in rng.choice([1, 2, 3, 4, 5], 2, replace=False):
+        outputs = driver.drive(program, description, inputs, ranks, rng, extents, **nodes)
+        driver.assert_matches_oracle(description, inputs, outputs)
+
+
+@pytest.mark.parametrize("unroll", ["auto", "full", "none"])
+@pytest.mark.parametrize("kind", ["copies", "reductions"])
+def test_every_unroll_mode_gives_the_same_bits(tmp_path, link, kind, unroll):
+    rng = np.random.default_rng(100)
+    description, extents = random_description(rng, 0, kind == "reductions")
+    program = link(GCC, generate(tmp_path, description, "--unroll", unroll), driver.SOURCE)
+    inputs = driver.random_inputs(rng, description, extents)
+    outputs = driver.drive(program, description, inputs, 2, rng, extents)
+    driver.assert_matches_oracle(description, inputs, outputs)
+
+
+@pytest.mark.parametrize("number", range(6))
+def test_check_program_accepts_random_descriptions(tmp_path, link, number):
+    description, _ = random_description(np.random.default_rng(200 + number), number, number > 1)
+    program = link(SANITIZED, generate(tmp_path, description))
+    assert "random_check passed on 2 ranks" in mpiexec(2, program).stdout

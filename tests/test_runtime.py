@@ -1,0 +1,91 @@
+"""The C interface, through the scenarios in tests/c/."""
+
+import pytest
+
+from support import ROOT
+from support.commands import GCC, SANITIZED, generate, mpiexec
+
+SOURCES = ROOT / "tests" / "c"
+on_both_transports = pytest.mark.parametrize("transport", ["mpi", "shm"])
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory, link):
+    return {
+        compiler: link(
+            compiler,
+            generate(tmp_path_factory.mktemp("ring"), SOURCES / "ring.yaml"),
+            *SOURCES.glob("scenario*.c"),
+        )
+        for compiler in (GCC, SANITIZED)
+    }
+
+
+@on_both_transports
+@pytest.mark.parametrize(
+    ("scenario", "ranks"),
+    [
+        ("misuse_changes_nothing", 2),
+        ("start_and_test_never_block", 2),
+        ("peer_blocks_in_mpi", 2),
+        ("model_traffic_progresses_in_wait", 2),
+        ("one_way_sender_runs_ahead", 2),
+        ("skewed_ranks_rotate_their_arrays", 3),
+        ("two_threads", 2),
+        ("many_live_exchanges", 3),
+        ("sub_communicators", 4),
+        # These are faults that other halo libraries have shipped.
+        ("opposite_orders_beside_a_wildcard", 2),
+        ("ranks_disagree_on_an_exchange", 2),
+        ("message_over_2_gib", 2),
+        ("sum_ignores_arrival_order", 4),
+    ],
+)
+def test_scenario(programs, scenario, ranks, transport):
+    mpiexec(ranks, programs[SANITIZED], scenario, HALOGEN_TRANSPORT=transport)
+
+
+@on_both_transports
+def test_tags_and_handles_are_recycled(programs, transport):
+    mpiexec(2, programs[GCC], "forty_thousand_exchanges", HALOGEN_TRANSPORT=transport)
+
+
+def test_default_map_is_balanced_blocks(programs):
+    mpiexec(3, programs[SANITIZED], "balanced_blocks")
+
+
+def test_bad_options_on_one_rank_fail_all(programs):
+    mpiexec(2, programs[SANITIZED], "bad_options_on_one_rank")
+
+
+def test_unknown_transport_is_an_error(programs):
+    mpiexec(2, programs[SANITIZED], "unknown_transport", HALOGEN_TRANSPORT="ucx")
+
+
+# Two exchanges, each of two fields, one with 3 components. On 2 ranks two links go each way.
+@pytest.mark.parametrize(
+    ("scenario", "ranks", "environment", "expected"),
+    [
+        ("count_messages", 2, {}, "0 sends, 0 receives, 1 windows"),
+        ("count_messages", 2, {"HALOGEN_TRANSPORT": "mpi"}, "2 sends, 2 receives, 0 windows"),
+        ("count_messages", 4, {"HALOGEN_TRANSPORT": "mpi"}, "4 sends, 4 receives, 0 windows"),
+        ("count_messages", 2, {"MPIR_CVAR_NUM_CLIQUES": "2"}, "2 sends, 2 receives, 0 windows"),
+        (
+            "count_messages",
+            4,
+            {"MPIR_CVAR_NUM_CLIQUES": "2", "MPIR_CVAR_CLIQUES_BY_BLOCK": "1"},
+            "2 sends, 2 receives, 1 windows",
+        ),
+        ("count_messages_asking_for_mpi", 2, {}, "2 sends, 2 receives, 0 windows"),
+        (
+            "count_messages_asking_for_mpi",
+            2,
+            {"HALOGEN_TRANSPORT": "auto"},
+            "0 sends, 0 receives, 1 windows",
+        ),
+    ],
+)
+def test_one_message_per_peer_on_the_chosen_transport(
+    programs, scenario, ranks, environment, expected
+):
+    assert expected in mpiexec(ranks, programs[GCC], scenario, **environment).stdout
