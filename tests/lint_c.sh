@@ -18,10 +18,13 @@ for description in examples/heat/mesh.yaml "$generated/poisson.yaml" tests/c/*.y
     halogen "$description" -o "$generated" --no-runtime
 done
 
-# The PETSc peer needs PETSc's headers, which `./run bench` installs.
-petsc=build/petsc/include
-[[ -e $petsc/petscsf.h ]] || echo "No $petsc, so clang-tidy leaves out tests/bench/peer_petsc.c"
-printf '%s\n' "${written[@]}" tests/golden/*/expected/*.c | grep '\.c$' |
-    if [[ -e $petsc/petscsf.h ]]; then cat; else grep -v peer_petsc; fi |
-    xargs -P 2 -I{} clang-tidy --quiet {} -- "${flags[@]}" -idirafter "$petsc" 2>&1 |
-    { grep -v 'warnings\? generated' || true; }
+tidy() {
+    xargs -P 2 -I{} clang-tidy --quiet {} -- "$@" 2>&1 | { grep -v 'warnings\? generated' || true; }
+}
+printf '%s\n' "${written[@]}" tests/golden/*/expected/*.c | grep '\.c$' | grep -v peer_petsc |
+    tidy "${flags[@]}"
+if [[ -e build/petsc/include/petscsf.h ]]; then
+    echo tests/bench/peer_petsc.c | tidy -isystem build/petsc/include "${flags[@]}"
+else
+    echo "Without PETSc's headers, clang-tidy leaves out tests/bench/peer_petsc.c."
+fi
