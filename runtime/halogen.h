@@ -31,7 +31,8 @@ typedef enum halogen_status {
     HALOGEN_ERROR_MISMATCH = 3, /* the ranks disagree */
     HALOGEN_ERROR_MEMORY = 4,
     HALOGEN_ERROR_LIMIT = 5, /* a message too large, or too many live exchanges */
-    HALOGEN_ERROR_MPI = 6
+    HALOGEN_ERROR_MPI = 6,
+    HALOGEN_ERROR_DEVICE = 7
 } halogen_status;
 
 typedef enum halogen_transport {
