@@ -1,0 +1,93 @@
+/* Kernel launches: their limits, and their threads in a shuffled order. */
+#include "tasks.h"
+
+namespace emulator
+{
+
+namespace
+{
+
+Position running;
+
+uint64_t volume(dim3 size)
+{
+    return uint64_t{size.x} * size.y * size.z;
+}
+
+bool is_within(dim3 size, dim3 limit)
+{
+    return size.x && size.y && size.z && size.x <= limit.x && size.y <= limit.y &&
+           size.z <= limit.z;
+}
+
+bool is_allowed(Vendor vendor, dim3 grid, dim3 block)
+{
+    if (!is_within(grid, {INT32_MAX, 65535, 65535})) return false;
+    if (!is_within(block, {1024, 1024, 64}) || volume(block) > 1024) return false;
+    /* HIP counts the threads along an axis in 32 bits. */
+    return vendor == Vendor::cuda || uint64_t{grid.x} * block.x <= UINT32_MAX;
+}
+
+std::vector<uint3> shuffled(dim3 size)
+{
+    std::vector<uint3> places;
+    places.reserve(volume(size));
+    for (unsigned z = 0; z < size.z; ++z) {
+        for (unsigned y = 0; y < size.y; ++y) {
+            for (unsigned x = 0; x < size.x; ++x) {
+                places.push_back({x, y, z});
+                std::swap(places.back(), places[random_below(places.size())]);
+            }
+        }
+    }
+    return places;
+}
+
+void run_grid(dim3 grid, dim3 block, const Job &thread)
+{
+    running.grid_size = grid;
+    running.block_size = block;
+    const std::vector<uint3> threads = shuffled(block);
+    open_device_memory(true);
+    for (const uint3 &block_place : shuffled(grid)) {
+        running.block = block_place;
+        for (const uint3 &thread_place : threads) {
+            running.thread = thread_place;
+            thread.run();
+        }
+    }
+    open_device_memory(false);
+}
+
+} // namespace
+
+const Position &position = running;
+
+Error launch(Vendor vendor, dim3 grid, dim3 block, Stream *stream, const Job *thread)
+{
+    const Lock lock;
+    const Work owned(thread);
+    EMULATOR_TRY(check_stream(stream));
+    if (!is_on_current_device(stream)) return invalid_handle;
+    if (!is_allowed(vendor, grid, block)) return invalid_configuration;
+    EMULATOR_TRY(submit(stream, Work(new_job([=] { run_grid(grid, block, *owned); }))));
+    if (is_captured(stream)) return success;
+    ++counts.kernel_launches;
+    counts.priority_launches += priority_of(stream) < 0;
+    return success;
+}
+
+} // namespace emulator
+
+void emulator_enqueue(void *stream, void (*work)(void *), void *data)
+{
+    using namespace emulator;
+    const Lock lock;
+    const Work job(new_job([=] {
+        open_device_memory(true);
+        work(data);
+        open_device_memory(false);
+    }));
+    const Error error = submit(static_cast<Stream *>(stream), job);
+    if (error != success) die("emulator_enqueue: %s", describe(error));
+}

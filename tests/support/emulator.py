@@ -1,0 +1,56 @@
+"""Building CUDA and HIP sources against the emulator in tests/emulator."""
+
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+from support import ROOT
+from support.commands import WARNINGS, run
+
+INCLUDE = ROOT / "tests" / "emulator"
+FAULT = 70  # the exit status when the emulator ends a process
+
+# What each vendor's compiler does unasked.
+IMPLIED = {".cu": ["-D__CUDACC__", "-include", "cuda_runtime.h"], ".hip": ["-D__HIPCC__"]}
+
+
+def _compile(compiler, source, target, *flags):
+    options = ["-std=c++17", "-pthread", *WARNINGS, *compiler.flags, *flags]
+    run("g++", *options, "-x", "c++", "-c", source, "-o", target)
+    return target
+
+
+def compile_device(compiler, sources, folder, *flags):
+    """Compiles .cu and .hip sources into `folder`, and gives the objects."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+
+    def one(source):
+        # The host compiler does not know `#pragma unroll`.
+        options = [f"-I{INCLUDE}", "-Wno-unknown-pragmas", *IMPLIED[source.suffix], *flags]
+        return _compile(compiler, source, Path(folder) / f"{source.name}.o", *options)
+
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(one, map(Path, sources)))
+
+
+@cache
+def _scratch():
+    """Lasts as long as the process, unlike any one test's folder."""
+    return tempfile.TemporaryDirectory(prefix="emulator")
+
+
+@cache
+def _engine(compiler):
+    # One translation unit, since most of the time goes into the standard library's templates.
+    source = Path(tempfile.mkdtemp(dir=_scratch().name)) / "engine.cpp"
+    parts = sorted((INCLUDE / "engine").glob("*.cpp"))
+    source.write_text("".join(f'#include "{part}"\n' for part in parts))
+    words = run("mpicc", "-show").stdout.split()
+    mpi = [f"-isystem{word[2:]}" for word in words if word.startswith("-I")]
+    return _compile(compiler, source, source.with_suffix(".o"), "-Og", *mpi)
+
+
+def link_arguments(compiler, folder=None):
+    """What an mpicc link needs after the program's own objects. Nothing is left in `folder`."""
+    return [_engine(compiler), "-lstdc++", "-lm"]
