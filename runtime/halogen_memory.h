@@ -63,7 +63,8 @@ halogen_status halogen_memory_detach(void *array);
 /* ---- Use. These take a pointer to anywhere in an allocation. ---- */
 
 /* What a kernel uses for `memory`. A new mirror's contents are undefined until they are synced.
- * Memory that fell back to HOST gives itself, and memory that asked for HOST is an error. */
+ * Memory that asked for HOST is an error. What fell back to it gives itself, while there is no
+ * device. */
 halogen_status halogen_memory_device_pointer(const void *memory, void **on_device);
 
 /* Copy `bytes` at `memory` to or from the mirror. Managed memory is moved instead. Any other

@@ -97,6 +97,13 @@ halogen_status halogen_memory_device_pointer(const void *memory, void **on_devic
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "%p is host-only memory; change its mode first",
                             memory);
     }
+    if (!region.device && halogen_memory_hold_device()) {
+        halogen_memory_drop_device();
+        return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
+                            "%p fell back to the host before there was a device; change its mode "
+                            "or attach it again",
+                            memory);
+    }
     if (!region.device || is_on_device(&region)) {
         *on_device = (void *)memory;
         return HALOGEN_OK;

@@ -1,0 +1,89 @@
+"""halogen_memory.h and the device interface under it, through the scenarios in tests/memory."""
+
+from functools import cache
+
+import pytest
+
+from support import ROOT, emulator
+from support.commands import SANITIZED, WARNINGS, Compiler, mpiexec, run
+
+RUNTIME = ROOT / "runtime"
+MAIN = ROOT / "tests" / "memory" / "scenario.c"
+SOURCES = [
+    *sorted(MAIN.parent.glob("scenarios_*.c")),
+    *sorted(RUNTIME.glob("halogen_memory*.c")),
+    RUNTIME / "halogen_error.c",
+]
+EMULATED = {"cuda": RUNTIME / "cuda/halogen_cuda.cu", "hip": RUNTIME / "hip/halogen_hip.hip"}
+DEVICES = ["omp", *EMULATED]
+OFFLOADING = Compiler("clang", ("-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"))
+RACE_CHECKED = Compiler("gcc", ("-O1", "-g", "-fsanitize=thread"))
+
+ANYWHERE = [
+    "allocate_and_query",
+    "mirrors",
+    "reallocate",
+    "change_mode",
+    "copy",
+    "prefetch",
+    "attach",
+    "misuse",
+    "threads",
+]
+ON_A_DEVICE = [
+    "partial_syncs",
+    "change_device",
+    "failures",
+    "race_for_mirror",
+    "streams_and_events",
+]
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    @cache
+    def objects(compiler):
+        folder = tmp_path_factory.mktemp("memory")
+        compiler("-c", f"-I{RUNTIME}", *SOURCES, cwd=folder)
+        return sorted(folder.glob("*.o"))
+
+    @cache
+    def build(backend, compiler=SANITIZED):
+        folder = tmp_path_factory.mktemp(backend)
+        device = [] if backend == "none" else [f"-DBACKEND=halogen_{backend}_device"]
+        if backend == "omp":
+            compiler = OFFLOADING
+            device.append(RUNTIME / "omp" / "halogen_omp.c")
+        elif backend in EMULATED:
+            device += emulator.compile_device(compiler, [EMULATED[backend]], folder)
+            device += emulator.link_arguments(compiler)
+        compiler(f"-I{RUNTIME}", MAIN, *objects(compiler), *device, "-o", folder / "scenario")
+        return folder / "scenario"
+
+    return build
+
+
+@pytest.mark.parametrize("scenario", ANYWHERE)
+def test_without_a_device(program, scenario):
+    run(program("none"), scenario)
+
+
+@pytest.mark.parametrize("scenario", ANYWHERE + ON_A_DEVICE)
+@pytest.mark.parametrize("backend", DEVICES)
+def test_on_a_device(program, backend, scenario):
+    run(program(backend), scenario)
+
+
+def test_ranks_of_a_node_take_devices_in_turn(program):
+    mpiexec(4, program("omp"), "select_device")
+
+
+def test_threads_do_not_race(program):
+    # Older thread sanitizers cannot start in a fully randomised address space, and crash in the
+    # memory hooks that MPI's UCX library installs when it is loaded.
+    run("setarch", "-R", program("none", RACE_CHECKED), "threads", UCX_MEM_EVENTS="no")
+
+
+def test_the_header_is_valid_cpp():
+    header = RUNTIME / "halogen_memory.h"
+    run("mpicxx", "-std=c++17", *WARNINGS, "-fsyntax-only", "-x", "c++", header)
