@@ -121,7 +121,8 @@ def generate(
     """Write the exchanges of DESCRIPTION as C."""
     build = Build(not no_runtime, cc, cflags)
     if not check:
-        pipeline.generate(description, output, Unroll(unroll), build)
+        for path in pipeline.generate(description, output, Unroll(unroll), build).remove:
+            click.echo(f"removed, since it is no longer generated: {path}")
         return
     changes = find_changes(pipeline.compile_description(description, Unroll(unroll), build), output)
     for path in changes.write:

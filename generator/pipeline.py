@@ -17,8 +17,9 @@ def compile_description(path: Path, unroll: Unroll, build: Build) -> Output:
     return render(plan(load(path), unroll), build)
 
 
-def generate(path: Path, folder: Path, unroll: Unroll, build: Build) -> None:
+def generate(path: Path, folder: Path, unroll: Unroll, build: Build) -> write.Changes:
     output = compile_description(path, unroll, build)
     changes = write.find_changes(output, folder)
     write.refuse_to_overwrite_others(output, folder, changes)
     write.apply(changes)
+    return changes

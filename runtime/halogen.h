@@ -30,7 +30,7 @@ typedef enum halogen_status {
     HALOGEN_ERROR_STATE = 2,    /* a call out of order */
     HALOGEN_ERROR_MISMATCH = 3, /* the ranks disagree */
     HALOGEN_ERROR_MEMORY = 4,
-    HALOGEN_ERROR_LIMIT = 5, /* a message too large, or too many live exchanges */
+    HALOGEN_ERROR_LIMIT = 5, /* a message too large, or too few tags or too little shared memory */
     HALOGEN_ERROR_MPI = 6
 } halogen_status;
 

@@ -3,6 +3,7 @@
 #include "halogen_internal.h"
 
 #include <stdlib.h>
+#include <sys/statvfs.h>
 
 #define FIRST_ARENA_BYTES ((size_t)1 << 20)
 
@@ -54,16 +55,44 @@ static halogen_status open_window(const halogen_context *context, halogen_arena 
     return status;
 }
 
+/* Collective on the node. MPI makes a window whether or not its pages can be had, and the first
+ * store beyond them kills the process. Earlier arenas count too, since they may be untouched. */
+static halogen_status check_room(const halogen_context *context, size_t bytes)
+{
+    double mine = (double)bytes;
+    double needed = 0;
+    for (const halogen_arena *arena = context->arenas; arena; arena = arena->next) {
+        mine += (double)arena->bytes;
+    }
+    MPI_Request request = MPI_REQUEST_NULL;
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Iallreduce, &mine, &needed, 1, MPI_DOUBLE, MPI_SUM, context->node,
+                            &request));
+    HALOGEN_TRY(halogen_await(&request));
+    struct statvfs store;
+    if (statvfs("/dev/shm", &store) != 0 || store.f_blocks == 0) return HALOGEN_OK;
+    const double room = (double)store.f_bavail * (double)store.f_frsize;
+    if (needed <= room) return HALOGEN_OK;
+    return HALOGEN_FAIL(
+        HALOGEN_ERROR_LIMIT,
+        "the shm transport needs %.0f bytes on this node, but /dev/shm has %.0f free", needed,
+        room);
+}
+
+/* Collective on the node. */
 static halogen_status add_arena(halogen_context *context, size_t bytes)
 {
-    halogen_arena *arena = calloc(1, sizeof *arena);
-    if (!arena) return halogen_agree(context->node, HALOGEN_OUT_OF_MEMORY("an arena"), NULL, NULL);
-
     halogen_arena *last = context->arenas;
-    const size_t least = FIRST_ARENA_BYTES << (last ? last->number + 1 : 0);
-    *arena = (halogen_arena){MPI_WIN_NULL, last ? last->number + 1 : 0,
-                             bytes > least ? bytes : least, NULL, last};
-    halogen_status status = halogen_agree(context->node, HALOGEN_OK, NULL, NULL);
+    const int number = last ? last->number + 1 : 0;
+    if (bytes < FIRST_ARENA_BYTES << number) bytes = FIRST_ARENA_BYTES << number;
+    halogen_status status = check_room(context, bytes);
+    halogen_arena *arena = status == HALOGEN_OK ? malloc(sizeof *arena) : NULL;
+    if (!arena) {
+        if (status == HALOGEN_OK) status = HALOGEN_OUT_OF_MEMORY("an arena");
+        return halogen_agree(context->node, status, NULL, NULL);
+    }
+
+    *arena = (halogen_arena){MPI_WIN_NULL, number, bytes, NULL, last};
+    status = halogen_agree(context->node, HALOGEN_OK, NULL, NULL);
     if (status == HALOGEN_OK) status = open_window(context, arena);
     if (status == HALOGEN_OK) {
         context->arenas = arena;
@@ -76,8 +105,11 @@ static halogen_status add_arena(halogen_context *context, size_t bytes)
 halogen_status halogen_arena_grow(halogen_context *context, size_t bytes)
 {
     const bool shares = context->node != MPI_COMM_NULL;
-    return halogen_agree(context->comm, shares ? add_arena(context, bytes) : HALOGEN_OK, NULL,
-                         NULL);
+    const halogen_status status = shares ? add_arena(context, bytes) : HALOGEN_OK;
+    /* A lack of room is told apart from other failures, so that all ranks react to it alike. */
+    bool lacks_room = status == HALOGEN_ERROR_LIMIT;
+    HALOGEN_TRY(halogen_agree(context->comm, lacks_room ? HALOGEN_OK : status, NULL, &lacks_room));
+    return lacks_room ? halogen_agree(context->comm, status, NULL, NULL) : HALOGEN_OK;
 }
 
 int halogen_arena_number(const halogen_arena *arena)

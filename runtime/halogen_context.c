@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static halogen_status check_mpi_is_running(void)
+halogen_status halogen_check_mpi_is_running(void)
 {
     int initialised = 0;
     int finalised = 0;
@@ -120,7 +120,7 @@ halogen_status halogen_context_create(const halogen_mesh *mesh, MPI_Comm comm,
     static const halogen_options defaults;
     if (context) *context = NULL;
     MPI_Comm own = MPI_COMM_NULL;
-    HALOGEN_TRY(check_mpi_is_running());
+    HALOGEN_TRY(halogen_check_mpi_is_running());
     HALOGEN_TRY(duplicate(comm, &own));
 
     halogen_context *made = context ? calloc(1, sizeof *made) : NULL;
@@ -155,7 +155,7 @@ halogen_status halogen_context_create(const halogen_mesh *mesh, MPI_Comm comm,
 halogen_status halogen_context_destroy(halogen_context *context)
 {
     if (!context) return HALOGEN_OK;
-    HALOGEN_TRY(check_mpi_is_running());
+    HALOGEN_TRY(halogen_check_mpi_is_running());
     if (context->exchanges) {
         return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
                             "the context still has the exchange %s: destroy that first",

@@ -138,6 +138,18 @@ static halogen_status agree_on_exchange(const halogen_exchange *exchange,
     return halogen_agree(exchange->context->comm, HALOGEN_OK, facts, lacks_shared_memory);
 }
 
+static halogen_status fall_back_to_mpi(halogen_exchange *exchange)
+{
+    halogen_arena_give_back(&exchange->shared_block);
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        halogen_channel *channel = &exchange->channels[i];
+        if (channel->transport != &halogen_transport_shm) continue;
+        channel->transport = &halogen_transport_mpi;
+        HALOGEN_TRY(channel->transport->open(exchange, channel));
+    }
+    return HALOGEN_OK;
+}
+
 /* The collective part, for a rank on which `prepare` succeeded. */
 static halogen_status connect_ranks(halogen_exchange *exchange, const halogen_extent *extents)
 {
@@ -146,7 +158,12 @@ static halogen_status connect_ranks(halogen_exchange *exchange, const halogen_ex
     const bool lacking = block->bytes > 0 && !halogen_arena_take(context, block);
     bool any_lacking = lacking;
     HALOGEN_TRY(agree_on_exchange(exchange, extents, &any_lacking));
-    if (any_lacking) HALOGEN_TRY(halogen_arena_grow(context, lacking ? block->bytes : 0));
+    const halogen_status grown =
+        any_lacking ? halogen_arena_grow(context, lacking ? block->bytes : 0) : HALOGEN_OK;
+    if (grown == HALOGEN_ERROR_LIMIT && context->transport == HALOGEN_TRANSPORT_AUTO) {
+        return halogen_agree(context->comm, fall_back_to_mpi(exchange), NULL, NULL);
+    }
+    HALOGEN_TRY(grown);
     if (lacking) halogen_arena_take(context, block);
     return halogen_agree(context->comm, halogen_shm_connect(exchange), NULL, NULL);
 }
@@ -157,6 +174,7 @@ halogen_status halogen_exchange_create(halogen_context *context, const halogen_p
 {
     if (exchange) *exchange = NULL;
     if (!context) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the context is NULL");
+    HALOGEN_TRY(halogen_check_mpi_is_running());
 
     halogen_exchange *made = exchange ? calloc(1, sizeof *made) : NULL;
     if (!made) {
@@ -185,6 +203,7 @@ halogen_status halogen_exchange_create(halogen_context *context, const halogen_p
 halogen_status halogen_exchange_destroy(halogen_exchange *exchange)
 {
     if (!exchange) return HALOGEN_OK;
+    HALOGEN_TRY(halogen_check_mpi_is_running());
     const halogen_state state = atomic_load(&exchange->state);
     if (state == HALOGEN_IN_FLIGHT || state == HALOGEN_DRIVEN || state == HALOGEN_COMPLETE) {
         return HALOGEN_FAIL(HALOGEN_ERROR_STATE,

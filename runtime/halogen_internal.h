@@ -176,6 +176,10 @@ halogen_status halogen_agree(MPI_Comm comm, halogen_status status, const halogen
 halogen_status halogen_await(MPI_Request *request);
 uint64_t halogen_digest(uint64_t digest, uint64_t value);
 
+/* ---- halogen_context.c ---- */
+
+halogen_status halogen_check_mpi_is_running(void);
+
 /* ---- halogen_map.c ---- */
 
 halogen_status halogen_map_domains(halogen_context *context, const halogen_options *options);
@@ -196,7 +200,8 @@ char *halogen_allocate_buffer(size_t bytes);
 /* Finds room for `block->bytes`, or returns false. */
 bool halogen_arena_take(halogen_context *context, halogen_block *block);
 void halogen_arena_give_back(halogen_block *block);
-/* Collective. Adds an arena in which this rank has at least `bytes`. */
+/* Collective. Adds an arena in which this rank has at least `bytes`. If any node lacks the room,
+ * all ranks get HALOGEN_ERROR_LIMIT. */
 halogen_status halogen_arena_grow(halogen_context *context, size_t bytes);
 int halogen_arena_number(const halogen_arena *arena);
 halogen_status halogen_arena_base(const halogen_context *context, int number, int rank_on_node,

@@ -5,6 +5,7 @@
  * A wait also advances the context's other exchanges, which other threads may own. So only the
  * thread that took an exchange from IN_FLIGHT to DRIVEN touches its channels, and it publishes its
  * work with the release store that leaves DRIVEN. */
+#include "halogen_float_mode.h"
 #include "halogen_internal.h"
 
 #include <sched.h>
@@ -91,6 +92,24 @@ static halogen_status poll_channels(halogen_exchange *exchange)
     return HALOGEN_OK;
 }
 
+static halogen_status poll_and_fold(halogen_exchange *exchange)
+{
+    HALOGEN_TRY(poll_channels(exchange));
+    if (exchange->pending_count == 0) run_local(&exchange->fold_tasks, exchange->arrays);
+    return HALOGEN_OK;
+}
+
+static halogen_status run_phase(halogen_exchange *exchange,
+                                halogen_status (*phase)(halogen_exchange *))
+{
+    if (!exchange->plan->reduces) return phase(exchange);
+    halogen_float_mode mode;
+    halogen_enter_default_mode(&mode);
+    const halogen_status status = phase(exchange);
+    halogen_restore_mode(&mode);
+    return status;
+}
+
 static bool claim(halogen_exchange *exchange)
 {
     halogen_state expected = HALOGEN_IN_FLIGHT;
@@ -103,13 +122,10 @@ static bool claim(halogen_exchange *exchange)
 static void advance(halogen_exchange *exchange)
 {
     if (!claim(exchange)) return;
-    if (poll_channels(exchange) != HALOGEN_OK) {
+    if (run_phase(exchange, poll_and_fold) != HALOGEN_OK) {
         set_state(exchange, HALOGEN_BROKEN);
-    } else if (exchange->pending_count > 0) {
-        set_state(exchange, HALOGEN_IN_FLIGHT);
     } else {
-        run_local(&exchange->fold_tasks, exchange->arrays);
-        set_state(exchange, HALOGEN_COMPLETE);
+        set_state(exchange, exchange->pending_count > 0 ? HALOGEN_IN_FLIGHT : HALOGEN_COMPLETE);
     }
 }
 
@@ -186,7 +202,7 @@ halogen_status halogen_exchange_start(halogen_exchange *exchange, const halogen_
                             plan->name);
     }
     HALOGEN_TRY(take_arrays(exchange, lists));
-    const halogen_status status = launch(exchange);
+    const halogen_status status = run_phase(exchange, launch);
     set_state(exchange, status == HALOGEN_OK ? HALOGEN_IN_FLIGHT : HALOGEN_BROKEN);
     return status;
 }

@@ -170,6 +170,8 @@ def test_error_shows_the_line_and_what_to_do(tmp_path):
         (b"0 4\n  x8\n", "list.txt:2:3", "found 'x8'"),
         (b"0 4 8.5", "list.txt:1:5", "found '8.5'"),
         (b"0,,4,8", "list.txt:1:3", "missing"),
+        (b"0\n,4,8", "list.txt:2:1", "missing"),
+        (b"0\n#REF!\n4\n8", "list.txt:2:1", "found '#REF!'"),
         (b"0 4\n\n99\n", "list.txt:3:1", "point 99 is out of range"),
         (b"0 4 9999999999999999999", "list.txt:1:5", "63 bits"),
         (b"0 4 # caf\xe9\n8", "list.txt:1:10", "UTF-8"),

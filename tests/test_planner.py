@@ -122,3 +122,22 @@ def test_sweeps_match_the_oracle(tmp_path, link, compiler, order, shuffled):
     inputs = driver.random_inputs(rng, expanded, {})
     outputs = driver.drive(link(compiler, gen, driver.SOURCE), expanded, inputs, 2, rng)
     driver.assert_matches_oracle(expanded, inputs, outputs)
+
+
+@pytest.mark.parametrize("unroll", ["auto", "none"])
+def test_many_sign_patterns_go_in_the_table(tmp_path, link, unroll):
+    rng = np.random.default_rng(0)
+    domains = [
+        {"ids": {"n": ids.tolist()}, "orientation": {"n": rng.choice([1, -1], len(ids)).tolist()}}
+        for ids in (rng.permutation(np.repeat(np.arange(100), 6)) for _ in range(2))
+    ]
+    vector = {"location": "n", "vector": True}
+    wide = vector | {"type": "int64", "levels": 2, "order": ["level", "point", "component"]}
+    workloads = {"sum": ("n_shared", vector, "add"), "wide": ("n_shared", wide, "add")}
+    mesh = {"mesh": {"kind": "ids", "domains": domains}}
+    expanded = expand(tmp_path, description("grid", mesh, workloads))
+    gen = generate(tmp_path, expanded, "--unroll", unroll)
+    assert (gen / "grid_sum.c").read_text().count("value = ") < 60
+    inputs = driver.random_inputs(rng, expanded, {})
+    outputs = driver.drive(link(CLANG, gen, driver.SOURCE), expanded, inputs, 2, rng)
+    driver.assert_matches_oracle(expanded, inputs, outputs)

@@ -60,7 +60,7 @@ def test_point_lists(tmp_path, points, base, expected):
 )
 def test_text_files(tmp_path, content):
     (tmp_path / "points.txt").write_bytes(content)
-    assert read_points(tmp_path, "[7, {file: points.txt}]", 4, base=1) == [6, 2, 0, 11]
+    assert read_points(tmp_path, "[7, {file: points.txt, columns: 1}]", 4, base=1) == [6, 2, 0, 11]
 
 
 @pytest.mark.parametrize("dtype", ["<i8", ">i4", "u1"])
@@ -77,7 +77,9 @@ def test_two_columns_of_text_must_say_what_they_are(tmp_path):
     assert read_points(tmp_path, "{file: points.txt, columns: 2}", 2) == [1, 11]
     assert read_points(tmp_path, "{file: points.txt, columns: 1}", 4) == [1, 0, 3, 2]
     path = save(tmp_path, TEMPLATE.format(points="{file: points.txt}", count=4, base=0))
-    assert "add columns: 2" in halogen("expand", path).stderr
+    for content in ("1 0\n3 2\n", "1 0", "1 0\n1 1 0"):
+        (tmp_path / "points.txt").write_text(content)
+        assert "if a line is one point" in halogen("expand", path).stderr
 
 
 def test_anchors_and_merge_keys(tmp_path):

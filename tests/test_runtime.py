@@ -31,6 +31,7 @@ def programs(tmp_path_factory, link):
         ("model_traffic_progresses_in_wait", 2),
         ("one_way_sender_runs_ahead", 2),
         ("skewed_ranks_rotate_their_arrays", 3),
+        ("sum_ignores_the_models_float_mode", 2),
         ("two_threads", 2),
         ("many_live_exchanges", 3),
         ("sub_communicators", 4),
@@ -56,6 +57,10 @@ def test_default_map_is_balanced_blocks(programs):
 
 def test_bad_options_on_one_rank_fail_all(programs):
     mpiexec(2, programs[SANITIZED], "bad_options_on_one_rank")
+
+
+def test_auto_falls_back_to_mpi_when_shared_memory_is_short(programs):
+    mpiexec(2, programs[SANITIZED], "small_shared_memory")
 
 
 def test_unknown_transport_is_an_error(programs):

@@ -71,6 +71,7 @@ class Term(NamedTuple):
     column: int
     negated: bool = False
     in_place: bool = False  # read from the array that is written
+    flag: int | None = None  # a column that is 1 in the rows where the term is negated
 
 
 class Form(NamedTuple):

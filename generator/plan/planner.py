@@ -70,7 +70,9 @@ class _ExchangePlanner:
         exported = [f"{e.name}_{verb}" for e in checked.description.exchanges for verb in _VERBS]
         for location in checked.description.topology.locations:
             exported += [f"{location}_points", f"{location}_shape"]
-        self._symbols = Symbols({f"{name}_{symbol}" for symbol in [*exported, "mesh"]})
+        self._symbols = Symbols(
+            {f"{name}_{symbol}" for symbol in [*exported, "mesh", "domain_count"]}
+        )
 
     def plan(self) -> ExchangePlan:
         routes = sorted(self._routes(), key=_cache_friendly)
@@ -122,7 +124,9 @@ class _ExchangePlanner:
             for key, job in zip(entry.job_keys, entry.route.jobs, strict=True):
                 first_uses.setdefault(key, (entry, job))
         if self._unroll is Unroll.FULL:
-            self._check_unrolled_size(sum(job.rows for _, job in first_uses.values()))
+            self._check_unrolled_size(
+                sum(_unrolled_size(job, self._layouts[e.member]) for e, job in first_uses.values())
+            )
 
         builder = KernelBuilder(self._unroll, self._symbols)
         steps = {}
@@ -136,7 +140,8 @@ class _ExchangePlanner:
         if statements > limits.UNROLLED_STATEMENTS:
             raise InputError(
                 self._exchange.at,
-                f"--unroll full would give exchange {self._exchange.name} {statements} statements, "
+                f"--unroll full would give exchange {self._exchange.name} the bulk of "
+                f"{statements} statements, "
                 f"and the limit is {limits.UNROLLED_STATEMENTS}",
                 "use --unroll auto, which gives the same bits",
             )
@@ -165,6 +170,12 @@ def _cache_friendly(entry: _FieldRoute) -> tuple[int, ...]:
     """A link follows its opposite, which has just touched the same cache lines."""
     ends = (entry.route.source, entry.route.target)
     return (entry.member, min(ends), max(ends), ends[0])
+
+
+def _unrolled_size(job: Job, layout: Layout) -> int:
+    """In plain moves. A statement with a loop over a point's values takes a compiler longer."""
+    moves = sum(len(batch.points) * max(len(batch.form.terms), 1) for batch in job.batches)
+    return moves if layout.width.is_one else 5 * moves
 
 
 def _job_key(job: Job, layout: Layout) -> Hashable:

@@ -22,6 +22,35 @@ from .ir import MOVE, Batch, Form, Job, Role, Route, Term
 
 _COMBINE = Form((0,), (Term(0, in_place=True), Term(1)))
 _CLEAR = Form((0,), ())
+_MOST_SIGN_PATTERNS = 8  # each is a loop of its own; with more, the signs go in the table
+
+
+@dataclass(frozen=True, eq=False)
+class _Lists:
+    """Lists of terms of one length, as rows."""
+
+    slots: Points
+    points: Points
+    negated: Mask
+
+    def take(self, rows: Mask | slice) -> "_Lists":
+        return _Lists(self.slots[rows], self.points[rows], self.negated[rows])
+
+    @property
+    def has_one_sign_pattern(self) -> bool:
+        return bool((self.negated == self.negated[:1]).all())
+
+    def terms(self, first_column: int, in_place: bool = False) -> tuple[Term, ...]:
+        length = self.points.shape[1]
+        columns = range(first_column, first_column + length)
+        if not self.has_one_sign_pattern:
+            return tuple(Term(column, flag=column + length) for column in columns)
+        signs = np.asarray(self.negated.any(axis=0)).tolist()
+        return tuple(Term(c, sign, in_place) for c, sign in zip(columns, signs, strict=True))
+
+    def fold_into(self, places: Points) -> Batch:
+        flags = [] if self.has_one_sign_pattern else [self.negated.astype(np.int64)]
+        return Batch.of(Form((0,), self.terms(1)), places, self.points, *flags)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,36 +59,32 @@ class _Partials:
 
     destinations: Points  # ascending
     slots: Points  # the list that each destination takes, counted through all classes
-    classes: tuple[tuple[Points, tuple[bool, ...]], ...]  # lists of one length and sign pattern
+    classes: tuple[_Lists, ...]
 
     @classmethod
     def of(cls, btoh: Points, htob: Points, negated: Mask) -> "_Partials":
         """The terms must be sorted by destination, and then in the order of the fold."""
         firsts, lengths = group_bounds(btoh)
         slots = np.empty(len(firsts), dtype=np.int64)
-        classes = []
+        classes: list[_Lists] = []
         count = 0
         for length in np.unique(lengths).tolist():
             chosen = np.flatnonzero(lengths == length)
             terms = firsts[chosen, None] + np.arange(length)
             distinct, numbers = _distinct_rows(np.hstack([negated[terms], htob[terms]]))
             slots[chosen] = count + numbers
+            numbered = np.arange(count, count + len(distinct), dtype=np.int64)
+            lists = _Lists(numbered, distinct[:, length:], distinct[:, :length] == 1)
             count += len(distinct)
-            for rows in group_slices(*distinct[:, :length].T):
-                signs = tuple(map(bool, distinct[rows.start, :length]))
-                classes.append((distinct[rows, length:], signs))
+            by_signs = group_slices(*lists.negated.T)
+            classes += (
+                map(lists.take, by_signs) if len(by_signs) <= _MOST_SIGN_PATTERNS else [lists]
+            )
         return cls(btoh[firsts], slots, tuple(classes))
-
-    def numbered(self) -> Iterator[tuple[Points, Points, tuple[bool, ...]]]:
-        """Each class with the slots of its lists."""
-        count = 0
-        for points, signs in self.classes:
-            yield np.arange(count, count + len(points), dtype=np.int64), points, signs
-            count += len(points)
 
     @property
     def count(self) -> int:
-        return sum(len(points) for points, _ in self.classes)
+        return sum(len(lists.slots) for lists in self.classes)
 
 
 def _distinct_rows(matrix: Points) -> tuple[Points, Points]:
@@ -69,11 +94,6 @@ def _distinct_rows(matrix: Points) -> tuple[Points, Points]:
     numbers = np.empty(len(matrix), dtype=np.int64)
     numbers[order] = np.repeat(np.arange(len(firsts)), lengths)
     return matrix[order[firsts]], numbers
-
-
-def _fold_into(slots: Points, points: Points, signs: tuple[bool, ...]) -> Batch:
-    terms = tuple(Term(1 + k, negated) for k, negated in enumerate(signs))
-    return Batch.of(Form((0,), terms), slots, points)
 
 
 def _jobs(role: Role, batches: list[Batch], to_points: int, from_points: int) -> list[Job]:
@@ -130,7 +150,7 @@ class _Receiver:
 
         size, scratch = self._size, self._scratch_points
         for source, partials, waits, stash in arrivals:
-            packs = [_fold_into(*numbered) for numbered in partials.numbered()]
+            packs = [lists.fold_into(lists.slots) for lists in partials.classes]
             combine = Batch.of(_COMBINE, partials.destinations[~waits], partials.slots[~waits])
             jobs = _jobs(Role.HTOB, packs, partials.count, self._sizes[source])
             jobs += _jobs(Role.BTOH, [combine], size, partials.count)
@@ -151,8 +171,8 @@ class _Receiver:
         return np.arange(self._scratch_points - count, self._scratch_points, dtype=np.int64)
 
     def _own(self, own: Transfers) -> tuple[list[Batch], list[Batch], list[Batch]]:
-        """Phase 2. A list is folded in place if no other list reads its destinations, as with the
-        copies of a shared point. The others go through the scratch array."""
+        """Phase 2. A list is folded in place if it reads no other's destination and no other reads
+        its own, as with the copies of a shared point. The others go through the scratch array."""
         old_values = np.unique(own.btoh)
         btoh, htob = (np.concatenate([old_values, points]) for points in (own.btoh, own.htob))
         negated = np.concatenate([np.zeros(len(old_values), dtype=np.bool_), own.negated])
@@ -162,35 +182,35 @@ class _Receiver:
             return [], [], []
 
         destinations, slots = partials.destinations, partials.slots
-        read, readers = np.unique(
-            np.concatenate([points.ravel() for points, _ in partials.classes]), return_counts=True
-        )
         indirect = np.zeros(partials.count, dtype=np.bool_)
-        indirect[slots[readers[np.searchsorted(read, destinations)] > 1]] = True
+        writes = []
+        for lists in partials.classes:
+            nearest = np.searchsorted(destinations, lists.points).clip(max=len(destinations) - 1)
+            written = destinations[nearest] == lists.points
+            crossing = written & (slots[nearest] != lists.slots[:, None])
+            twice = (np.diff(lists.points, axis=1) == 0).any(axis=1)
+            indirect[slots[nearest[crossing]]] = True
+            indirect[lists.slots] |= crossing.any(axis=1) | twice | (not lists.has_one_sign_pattern)
+            writes.append(written)
         places = np.full(partials.count, -1, dtype=np.int64)
         places[indirect] = self._take_scratch(int(indirect.sum()))
 
         gathers: list[Batch] = []
         in_place: list[Batch] = []
-        for numbers, points, signs in partials.numbered():
-            through_scratch = indirect[numbers]
-            gathers.append(
-                _fold_into(places[numbers[through_scratch]], points[through_scratch], signs)
-            )
-            direct = points[~through_scratch]
-            nearest = np.searchsorted(destinations, direct).clip(max=len(destinations) - 1)
-            takes_this_list = slots[nearest] == numbers[~through_scratch, None]
-            written = (destinations[nearest] == direct) & takes_this_list
-            in_place += _in_place_folds(direct, signs, written)
+        for lists, written in zip(partials.classes, writes, strict=True):
+            direct = ~indirect[lists.slots]
+            gathers.append(lists.take(~direct).fold_into(places[lists.slots[~direct]]))
+            in_place += _in_place_folds(lists.take(direct), written[direct])
         later = indirect[slots]
         return gathers, in_place, [Batch.of(MOVE, destinations[later], places[slots[later]])]
 
 
-def _in_place_folds(points: Points, signs: tuple[bool, ...], written: Mask) -> Iterator[Batch]:
-    terms = tuple(Term(k, negated, in_place=True) for k, negated in enumerate(signs))
+def _in_place_folds(lists: _Lists, written: Mask) -> Iterator[Batch]:
+    terms = lists.terms(0, in_place=True)
     patterns, numbers = _distinct_rows(written.astype(np.int64))
     for number, pattern in enumerate(patterns):
-        yield Batch(Form(tuple(np.flatnonzero(pattern).tolist()), terms), points[numbers == number])
+        form = Form(tuple(np.flatnonzero(pattern).tolist()), terms)
+        yield Batch(form, lists.points[numbers == number])
 
 
 def _final_folds(stashed: Points) -> list[Batch]:

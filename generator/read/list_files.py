@@ -11,18 +11,18 @@ from ..errors import InputError, Position, Source
 from ..model import Locator, Points
 from .files import decode, read_bytes
 
-_COMMENT = re.compile(r"[#!].*")
+# A spreadsheet's error cell is no comment.
+_COMMENT = re.compile(r"(?<![A-Z])(?<!/0)!.*|#(?!N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE)!).*")
 _WORD = re.compile(r"[^\s,;]+")
 _NOT_AN_INTEGER = re.compile(r"(?<![^\s,;])(?![+-]?[0-9]{1,19}(?![^\s,;]))[^\s,;]+")
-_EMPTY_CELL = re.compile(r"[,;][ \t]*[,;][ \t]*(?=[^\s,;])")
+_EMPTY_CELL = re.compile(r"(?:^|[,;])[ \t]*([,;])[ \t]*(?=[^\s,;])", re.MULTILINE)
 
 
-def read_list_file(path: Path, at: Position) -> tuple[Points, Locator, int | None]:
-    """Returns the values, where each was written, and how many each line of a text file has, if
-    it has several lines and they all agree."""
+def read_list_file(path: Path, at: Position) -> tuple[Points, Locator, set[int]]:
+    """Returns the values, where each was written, and how many the lines of a text file have."""
     data = read_bytes(path, at)
     if data.startswith(b"\x93NUMPY") or path.suffix.lower() == ".npy":
-        return _read_npy(path, data, at), lambda _: at, None
+        return _read_npy(path, data, at), lambda _: at, set()
     return _read_text(decode(path, data))
 
 
@@ -43,7 +43,7 @@ def _read_npy(path: Path, data: bytes, at: Position) -> Points:
     return np.atleast_1d(array).astype(np.int64)
 
 
-def _read_text(source: Source) -> tuple[Points, Locator, int | None]:
+def _read_text(source: Source) -> tuple[Points, Locator, set[int]]:
     text = _COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)
     if bad := _NOT_AN_INTEGER.search(text):
         raise InputError(
@@ -52,7 +52,7 @@ def _read_text(source: Source) -> tuple[Points, Locator, int | None]:
             "separate integers with spaces, commas or line ends, and start comments with #",
         )
     if gap := _EMPTY_CELL.search(text):
-        raise InputError(Position.of_offset(source, gap.start() + 1), "a value is missing here")
+        raise InputError(Position.of_offset(source, gap.start(1)), "a value is missing here")
 
     def locate(index: int) -> Position:
         return Position.of_offset(source, next(islice(_WORD.finditer(text), index, None)).start())
@@ -64,6 +64,4 @@ def _read_text(source: Source) -> tuple[Points, Locator, int | None]:
     except OverflowError:
         index = next(i for i, word in enumerate(words) if abs(int(word)) >= 2**63)
         raise InputError(locate(index), f"{words[index]} does not fit in 63 bits") from None
-    lengths = {len(line.split()) for line in spaced.split("\n")} - {0}
-    regular = len(lengths) == 1 and len(words) not in lengths
-    return numbers, locate, lengths.pop() if regular else None
+    return numbers, locate, {len(line.split()) for line in spaced.split("\n")} - {0}

@@ -149,18 +149,18 @@ def _file(node: Table, shaped: bool) -> Listed:
     entries = values.record(node, "a list file", ["file"], ["columns"])
     at = entries["file"].at
     path = Path(at.source.path).parent / values.text(entries["file"], "file", "a path")
-    numbers, locate, line_length = read_list_file(path, at)
+    numbers, locate, line_lengths = read_list_file(path, at)
     columns = numbers.shape[1] if numbers.ndim == 2 else 1
     if "columns" in entries:
         columns = values.integer(entries["columns"], "columns", 1, 4)
         if numbers.size % columns or numbers.shape[1:] not in ((), (columns,)):
             found = " x ".join(map(str, numbers.shape))
             raise InputError(at, f"{path} has {found} values, which are not rows of {columns}")
-    elif shaped and line_length in (2, 3, 4):
+    elif shaped and line_lengths and line_lengths <= {2, 3, 4}:
         raise InputError(
             at,
-            f"each line of {path} has {line_length} numbers, which may be one point or several",
-            f"add columns: {line_length} if a line is one point, or else columns: 1",
+            f"each line of {path} has 2 to 4 numbers, which may be one point or several",
+            f"add columns: {max(line_lengths)} if a line is one point, or else columns: 1",
         )
     if columns <= 1:
         return Listed(numbers.ravel(), locate)

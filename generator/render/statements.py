@@ -61,7 +61,11 @@ class StatementSpeller:
         if form == MOVE and (self.wide or span > 1):
             return self.move(points[0], points[1], str(span))
         if self.wide:
-            points = ["v" if point == "0" else f"{self.scaled(point)} + v" for point in points]
+            flags = {term.flag for term in form.terms}
+            points = [
+                point if column in flags else f"{self.scaled(point)} + v".removeprefix("0 + ")
+                for column, point in enumerate(points)
+            ]
         targets = [f"{self.target}[{points[column]}]" for column in form.targets]
         lines = self._assign(targets, form, points, in_vectors=self.wide or in_vectors)
         return block(loop_head("v", "width"), lines) if self.wide else lines
@@ -82,11 +86,12 @@ class StatementSpeller:
     def _is_float(self) -> bool:
         return self.layout.type in (ValueType.FLOAT64, ValueType.FLOAT32)
 
-    def _term(self, term: Term, point: str) -> str:
-        value = f"{self.target if term.in_place else self.source}[{point}]"
-        if not term.negated:
-            return value
-        return f"-{value}" if self._is_float else self._helper("negate", value)
+    def _term(self, term: Term, points: list[str]) -> str:
+        value = f"{self.target if term.in_place else self.source}[{points[term.column]}]"
+        negated = f"-{value}" if self._is_float else self._helper("negate", value)
+        if term.flag is not None:
+            return f"({points[term.flag]} ? {negated} : {value})"
+        return negated if term.negated else value
 
     def _helper(self, name: str, *arguments: str) -> str:
         return f"halogen_{name}_{self.layout.type.value}({', '.join(arguments)})"
@@ -103,7 +108,7 @@ class StatementSpeller:
     def _assign(
         self, targets: list[str], form: Form, points: list[str], in_vectors: bool
     ) -> list[str]:
-        terms = [self._term(term, points[term.column]) for term in form.terms]
+        terms = [self._term(term, points) for term in form.terms]
         if len(terms) < 2:
             return [f"{targets[0]} = {terms[0] if terms else 0};"]
         if len(terms) == 2:

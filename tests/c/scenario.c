@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <threads.h>
 
 int rank, rank_count;
@@ -41,6 +42,16 @@ int MPI_Win_free(MPI_Win *win)
 {
     ++mpi_calls.freed_windows;
     return PMPI_Win_free(win);
+}
+
+unsigned long shared_megabytes = 1UL << 20;
+
+/* Stands in for the C library's. */
+int statvfs(const char *path, struct statvfs *store) /* NOLINT(readability-inconsistent-*) */
+{
+    (void)path;
+    *store = (struct statvfs){.f_frsize = 1 << 20, .f_blocks = 1, .f_bavail = shared_megabytes};
+    return 0;
 }
 
 void fail(const char *text, const char *file, int line)

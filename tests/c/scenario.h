@@ -24,6 +24,9 @@ extern struct mpi_calls {
     int windows, freed_windows;
 } mpi_calls;
 
+/* The free room in /dev/shm, as the runtime sees it. */
+extern unsigned long shared_megabytes;
+
 _Noreturn void fail(const char *text, const char *file, int line);
 
 static inline void expect(bool holds, const char *text, const char *file, int line)

@@ -1,8 +1,13 @@
 /* Scenarios about start, test and wait. */
 #include "scenario.h"
 
+#include <fenv.h>
+#include <float.h>
 #include <pthread.h>
 #include <stdlib.h>
+#ifdef __x86_64__
+#include <pmmintrin.h>
+#endif
 
 /* Enough that MPI cannot send the message before the receiver is ready. */
 #define MANY_LEVELS 100000
@@ -191,6 +196,29 @@ static void sum_ignores_arrival_order(void)
     tear_down(&f);
 }
 
+/* On 2 ranks. Level 0 would be flushed to zero, and level 1 rounded up. */
+static void sum_ignores_the_models_float_mode(void)
+{
+    fixture f = set_up(ring_sum_create, 2);
+    for (int local = 0; local < 2; ++local) {
+        f.fields[0].arrays[local][1] = DBL_TRUE_MIN;
+        f.fields[0].arrays[local][5] = rank + local == 0 ? 1 : 1e-30;
+    }
+    fesetround(FE_UPWARD);
+#ifdef __x86_64__
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
+#endif
+    OK(ring_sum_start(f.exchanges[0], f.fields[0].arrays));
+    OK(halogen_wait(f.exchanges[0]));
+    volatile double tiny = 1e-30;
+    EXPECT(1 + tiny > 1);
+    fesetenv(FE_DFL_ENV);
+    const double *sums = f.fields[0].arrays[1];
+    if (rank == 0) EXPECT(sums[1] == 4 * DBL_TRUE_MIN && sums[5] == 1);
+    tear_down(&f);
+}
+
 static void *drive_second_exchange(void *shared)
 {
     fixture *f = shared;
@@ -219,6 +247,7 @@ const scenario round_scenarios[] = {
     {"one_way_sender_runs_ahead", one_way_sender_runs_ahead},
     {"skewed_ranks_rotate_their_arrays", skewed_ranks_rotate_their_arrays},
     {"sum_ignores_arrival_order", sum_ignores_arrival_order},
+    {"sum_ignores_the_models_float_mode", sum_ignores_the_models_float_mode},
     {"two_threads", two_threads},
     {NULL, NULL},
 };

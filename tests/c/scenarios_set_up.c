@@ -134,6 +134,28 @@ static void many_live_exchanges(void)
     OK(halogen_context_destroy(context));
 }
 
+static void small_shared_memory(void)
+{
+    const int levels[] = {10, 500000, 10};
+    if (rank == 1) shared_megabytes = 8;
+    halogen_context *context = new_context(NULL);
+    halogen_exchange *halo = NULL;
+    for (int i = 0; i < 3; ++i) {
+        ring_field field = new_field(context, levels[i]);
+        OK(ring_halo_create(context, levels[i], &halo));
+        exchange_and_verify(halo, &field);
+        EXPECT(mpi_calls.windows == 1 && mpi_calls.send_requests == (i > 0));
+        OK(halogen_exchange_destroy(halo));
+        free_field(&field);
+    }
+    OK(halogen_context_destroy(context));
+
+    const halogen_options options = {.transport = HALOGEN_TRANSPORT_SHM};
+    OK(halogen_context_create(&ring_mesh, MPI_COMM_WORLD, &options, &context));
+    FAILS(ring_halo_create(context, levels[1], &halo), HALOGEN_ERROR_LIMIT, "/dev/shm has 8388608");
+    OK(halogen_context_destroy(context));
+}
+
 /* Prints what a copy and a sum of two fields ask of MPI, for the caller to judge. */
 static void count_messages_with(halogen_transport requested)
 {
@@ -189,6 +211,7 @@ const scenario set_up_scenarios[] = {
     {"message_over_2_gib", message_over_2_gib},
     {"forty_thousand_exchanges", forty_thousand_exchanges},
     {"many_live_exchanges", many_live_exchanges},
+    {"small_shared_memory", small_shared_memory},
     {"count_messages", count_messages},
     {"count_messages_asking_for_mpi", count_messages_asking_for_mpi},
     {"sub_communicators", sub_communicators},
