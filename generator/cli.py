@@ -10,12 +10,12 @@ from . import __version__, pipeline
 from .errors import InputError
 from .expand import expand as expand_description
 from .plan import Unroll
-from .render import Build
+from .render import Backend, Build
 from .write import find_changes
 
 _OUT_OF_DATE = 1
 _BAD_INPUT = 2
-_BACKENDS = ("c",)
+_BACKENDS = ("c", *(backend.value for backend in Backend))
 
 _description = click.argument("description", type=click.Path(path_type=Path, readable=False))
 
@@ -56,11 +56,12 @@ def main() -> None:
     """
 
 
-def _backends(_context: click.Context, _option: click.Parameter, value: str) -> str:
-    for backend in value.split(","):
-        if backend.strip() not in _BACKENDS:
+def _backends(_context: click.Context, _option: click.Parameter, value: str) -> tuple[str, ...]:
+    backends = tuple(backend.strip() for backend in value.split(","))
+    for backend in backends:
+        if backend not in _BACKENDS:
             raise click.BadParameter(f"{backend!r} is not one of: {', '.join(_BACKENDS)}")
-    return value
+    return backends
 
 
 def _one_line(_context: click.Context, _option: click.Parameter, value: str) -> str:
@@ -92,8 +93,7 @@ def _one_line(_context: click.Context, _option: click.Parameter, value: str) -> 
     default="c",
     show_default=True,
     callback=_backends,
-    expose_value=False,
-    help="The kernels to emit.",
+    help="The kernels to emit, from c, cuda, hip and omp, between commas. c is always made.",
 )
 @click.option(
     "--cc",
@@ -115,13 +115,15 @@ def generate(
     check: bool,
     unroll: str,
     no_runtime: bool,
+    backend: tuple[str, ...],
     cc: str,
     cflags: str,
 ) -> None:
     """Write the exchanges of DESCRIPTION as C."""
-    build = Build(not no_runtime, cc, cflags)
+    build = Build(not no_runtime, cc, cflags, backend)
     if not check:
-        pipeline.generate(description, output, Unroll(unroll), build)
+        for path in pipeline.generate(description, output, Unroll(unroll), build).remove:
+            click.echo(f"removed, since it is no longer generated: {path}")
         return
     changes = find_changes(pipeline.compile_description(description, Unroll(unroll), build), output)
     for path in changes.write:

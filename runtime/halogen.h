@@ -30,7 +30,7 @@ typedef enum halogen_status {
     HALOGEN_ERROR_STATE = 2,    /* a call out of order */
     HALOGEN_ERROR_MISMATCH = 3, /* the ranks disagree */
     HALOGEN_ERROR_MEMORY = 4,
-    HALOGEN_ERROR_LIMIT = 5, /* a message too large, or too many live exchanges */
+    HALOGEN_ERROR_LIMIT = 5, /* a message too large, or too few tags or too little shared memory */
     HALOGEN_ERROR_MPI = 6,
     HALOGEN_ERROR_DEVICE = 7
 } halogen_status;
@@ -41,11 +41,27 @@ typedef enum halogen_transport {
     HALOGEN_TRANSPORT_SHM = 2 /* shared memory within a node, MPI between nodes */
 } halogen_transport;
 
+/* How a round on device arrays is queued. The bits are the same. */
+typedef enum halogen_device_mode {
+    HALOGEN_DEVICE_PLAIN = 0,     /* one launch for each phase, on the caller's stream */
+    HALOGEN_DEVICE_PIPELINED = 1, /* each message is packed on its own stream, and sent at once */
+    HALOGEN_DEVICE_GRAPH = 2      /* launches and copies are replayed as graphs */
+} halogen_device_mode;
+
+/* Whether MPI takes device memory. If not, messages are staged through pinned memory. */
+typedef enum halogen_gpu_aware {
+    HALOGEN_GPU_AWARE_AUTO = 0, /* ask MPI */
+    HALOGEN_GPU_AWARE_YES = 1,
+    HALOGEN_GPU_AWARE_NO = 2
+} halogen_gpu_aware;
+
 /* All zero means defaults. Members may be added, so always start from {0}. */
 typedef struct halogen_options {
     const int *domain_rank;      /* a rank per domain; NULL means balanced blocks */
     const int *local_domains;    /* this rank's domains in its own order; NULL means ascending */
     halogen_transport transport; /* the variable HALOGEN_TRANSPORT overrides this */
+    halogen_device_mode device_mode; /* and HALOGEN_DEVICE_MODE this */
+    halogen_gpu_aware gpu_aware_mpi; /* and HALOGEN_GPU_AWARE_MPI this */
 } halogen_options;
 
 typedef struct halogen_mesh halogen_mesh;

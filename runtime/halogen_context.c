@@ -2,9 +2,8 @@
 #include "halogen_internal.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static halogen_status check_mpi_is_running(void)
+halogen_status halogen_check_mpi_is_running(void)
 {
     int initialised = 0;
     int finalised = 0;
@@ -13,26 +12,6 @@ static halogen_status check_mpi_is_running(void)
     if (initialised && !finalised) return HALOGEN_OK;
     return HALOGEN_FAIL(HALOGEN_ERROR_STATE, "halogen was called %s",
                         finalised ? "after MPI_Finalize" : "before MPI_Init");
-}
-
-static halogen_status choose_transport(halogen_context *context, halogen_transport requested)
-{
-    static const char *const names[] = {"auto", "mpi", "shm"};
-    const unsigned count = sizeof names / sizeof *names;
-    const char *name = getenv("HALOGEN_TRANSPORT");
-    unsigned chosen = (unsigned)requested;
-    if (name && *name) {
-        for (chosen = 0; chosen < count && strcmp(name, names[chosen]) != 0;) ++chosen;
-        if (chosen == count) {
-            return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
-                                "HALOGEN_TRANSPORT is '%s', but must be auto, mpi or shm", name);
-        }
-    } else if (chosen >= count) {
-        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "options.transport is %d, which is unknown",
-                            (int)requested);
-    }
-    context->transport = (halogen_transport)chosen;
-    return HALOGEN_OK;
 }
 
 static halogen_status query_mpi(halogen_context *context)
@@ -61,11 +40,11 @@ static halogen_status prepare(halogen_context *context, const halogen_options *o
                             "generate both with one halogen",
                             context->mesh->abi, HALOGEN_ABI);
     }
-    HALOGEN_TRY(choose_transport(context, options->transport));
+    HALOGEN_TRY(halogen_choose_settings(context, options));
     return halogen_map_domains(context, options);
 }
 
-static halogen_status agree_on_context(const halogen_context *context)
+static halogen_status agree_on_context(halogen_context *context)
 {
     uint64_t map = 0;
     for (int domain = 0; domain < context->mesh->domain_count; ++domain) {
@@ -76,7 +55,12 @@ static halogen_status agree_on_context(const halogen_context *context)
         {map, "the ranks were given different domain maps"},
         {context->transport, "the ranks were given different transports"},
     };
-    return halogen_agree(context->comm, HALOGEN_OK, facts, NULL);
+    bool any_direct = context->mpi_backends != 0;
+    HALOGEN_TRY(halogen_agree(context->comm, HALOGEN_OK, facts, &any_direct));
+    /* Such an MPI copies from device to device within a node, where `shm` would go by the host. */
+    if (any_direct && context->transport == HALOGEN_TRANSPORT_AUTO)
+        context->transport = HALOGEN_TRANSPORT_MPI;
+    return HALOGEN_OK;
 }
 
 static halogen_status find_node(halogen_context *context)
@@ -94,6 +78,7 @@ static halogen_status free_context(halogen_context *context)
     const halogen_status status = halogen_arena_free_all(context);
     if (context->node != MPI_COMM_NULL) MPI_Comm_free(&context->node);
     MPI_Comm_free(&context->comm);
+    halogen_pool_free_all(context);
     free(context->domain_rank);
     free(context->local_domains);
     free(context->locals_by_domain);
@@ -120,7 +105,7 @@ halogen_status halogen_context_create(const halogen_mesh *mesh, MPI_Comm comm,
     static const halogen_options defaults;
     if (context) *context = NULL;
     MPI_Comm own = MPI_COMM_NULL;
-    HALOGEN_TRY(check_mpi_is_running());
+    HALOGEN_TRY(halogen_check_mpi_is_running());
     HALOGEN_TRY(duplicate(comm, &own));
 
     halogen_context *made = context ? calloc(1, sizeof *made) : NULL;
@@ -135,7 +120,7 @@ halogen_status halogen_context_create(const halogen_mesh *mesh, MPI_Comm comm,
     made->mesh = mesh;
     made->comm = own;
     made->node = MPI_COMM_NULL;
-    atomic_init(&made->exchanges_locked, false);
+    atomic_init(&made->locked, false);
 
     halogen_status status = prepare(made, options ? options : &defaults);
     if (status == HALOGEN_OK) {
@@ -155,11 +140,15 @@ halogen_status halogen_context_create(const halogen_mesh *mesh, MPI_Comm comm,
 halogen_status halogen_context_destroy(halogen_context *context)
 {
     if (!context) return HALOGEN_OK;
-    HALOGEN_TRY(check_mpi_is_running());
+    HALOGEN_TRY(halogen_check_mpi_is_running());
     if (context->exchanges) {
+        size_t buffers = 0;
+        size_t bytes = 0;
+        halogen_pool_held(context, &buffers, &bytes);
         return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
-                            "the context still has the exchange %s: destroy that first",
-                            context->exchanges->plan->name);
+                            "the context still has the exchange %s, and %zu pooled buffers of %zu "
+                            "bytes are held: destroy its exchanges first",
+                            context->exchanges->plan->name, buffers, bytes);
     }
     return free_context(context);
 }

@@ -4,6 +4,7 @@
 
 #include "halogen_plan.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 
 /* Two lines of 64 bytes: processors fetch lines in pairs, and some have lines of 128. */
@@ -27,6 +28,7 @@ static inline size_t halogen_round_up(size_t bytes, size_t unit)
 /* ---- Contexts ---- */
 
 typedef struct halogen_arena halogen_arena;
+typedef struct halogen_pooled halogen_pooled;
 
 /* A part of this rank's shared memory. */
 typedef struct halogen_block {
@@ -45,24 +47,32 @@ struct halogen_context {
     MPI_Comm node; /* MPI_COMM_NULL unless shared memory is in use on this node */
     int rank, rank_count, max_tag;
     halogen_transport transport;
-    bool threaded; /* several threads may be inside halogen at once */
+    halogen_device_mode device_mode;
+    unsigned mpi_backends; /* those whose device memory goes straight to MPI */
+    bool threaded;         /* several threads may be inside halogen at once */
     int *domain_rank;
     int local_count;
     int *local_domains;
     halogen_local *locals_by_domain;
     halogen_arena *arenas;
     halogen_exchange *exchanges; /* the live ones, by ascending tag */
-    atomic_bool exchanges_locked;
+    halogen_pooled *pool;
+    atomic_bool locked; /* guards those two lists */
 };
 
-static inline bool halogen_try_lock_exchanges(halogen_context *context)
+static inline bool halogen_try_lock_context(halogen_context *context)
 {
-    return !atomic_exchange_explicit(&context->exchanges_locked, true, memory_order_acquire);
+    return !atomic_exchange_explicit(&context->locked, true, memory_order_acquire);
 }
 
-static inline void halogen_unlock_exchanges(halogen_context *context)
+static inline void halogen_lock_context(halogen_context *context)
 {
-    atomic_store_explicit(&context->exchanges_locked, false, memory_order_release);
+    while (!halogen_try_lock_context(context)) sched_yield();
+}
+
+static inline void halogen_unlock_context(halogen_context *context)
+{
+    atomic_store_explicit(&context->locked, false, memory_order_release);
 }
 
 /* ---- Exchanges ---- */
@@ -73,6 +83,7 @@ typedef struct halogen_task {
     halogen_kernel *kernel;
     halogen_work work;
     size_t to, from, offset;
+    const halogen_link *link;
 } halogen_task;
 
 typedef struct halogen_tasks {
@@ -108,6 +119,7 @@ struct halogen_channel {
     halogen_tasks tasks;
     halogen_channel *opposite; /* the other direction with this peer, if there is one */
     char *memory;
+    bool borrows_memory; /* it was set before `open`, and `close` leaves it */
     MPI_Request request;
     int64_t address[2]; /* the arena and the offset of an `shm` channel */
 };
@@ -120,6 +132,15 @@ typedef enum halogen_state {
     HALOGEN_ENDED,
     HALOGEN_BROKEN /* a transport failed; only destroy is left */
 } halogen_state;
+
+/* The two halves of a round, on host arrays or on device arrays. */
+typedef struct halogen_driver {
+    halogen_status (*launch)(halogen_exchange *exchange);
+    halogen_status (*poll)(halogen_exchange *exchange); /* done when it leaves nothing pending */
+    bool needs_its_own_thread;                          /* another's current device may differ */
+} halogen_driver;
+
+typedef struct halogen_device_state halogen_device_state;
 
 struct halogen_exchange {
     halogen_context *context;
@@ -138,6 +159,9 @@ struct halogen_exchange {
     size_t send_count, channel_count, pending_count;
     halogen_tasks local_tasks, fold_tasks;
     halogen_block shared_block;
+    const halogen_driver *driver; /* of the last round */
+    halogen_device_state *device; /* NULL until device arrays are used */
+    void (*detach_device)(halogen_exchange *exchange);
     halogen_exchange *next;
 };
 
@@ -176,6 +200,10 @@ halogen_status halogen_agree(MPI_Comm comm, halogen_status status, const halogen
 halogen_status halogen_await(MPI_Request *request);
 uint64_t halogen_digest(uint64_t digest, uint64_t value);
 
+/* ---- halogen_context.c ---- */
+
+halogen_status halogen_check_mpi_is_running(void);
+
 /* ---- halogen_map.c ---- */
 
 halogen_status halogen_map_domains(halogen_context *context, const halogen_options *options);
@@ -185,6 +213,30 @@ int halogen_local_index(const halogen_context *context, int domain);
 
 /* Turns the plan's links into this rank's channels and tasks. Makes no MPI call. */
 halogen_status halogen_route(halogen_exchange *exchange);
+
+size_t halogen_array_index(const halogen_exchange *exchange, const halogen_link *link, int domain);
+/* True if the link ends on this rank and needs no buffer. */
+bool halogen_is_local_link(const halogen_exchange *exchange, const halogen_link *link);
+
+/* ---- halogen_round.c ---- */
+
+/* Fails unless a round may be started. */
+halogen_status halogen_check_idle(halogen_exchange *exchange);
+halogen_status halogen_begin_round(halogen_exchange *exchange, const halogen_driver *driver,
+                                   const void *const *lists);
+
+/* ---- halogen_settings.c ---- */
+
+halogen_status halogen_choose_settings(halogen_context *context, const halogen_options *options);
+
+/* ---- halogen_pool.c ---- */
+
+/* Device or pinned memory, which the exchange holds until it gives all of it back. */
+halogen_status halogen_pool_take(const halogen_exchange *exchange, bool pinned, size_t bytes,
+                                 char **memory);
+void halogen_pool_give_back(const halogen_exchange *exchange);
+void halogen_pool_held(const halogen_context *context, size_t *count, size_t *bytes);
+void halogen_pool_free_all(halogen_context *context);
 
 /* ---- halogen_buffer.c ---- */
 
@@ -196,7 +248,8 @@ char *halogen_allocate_buffer(size_t bytes);
 /* Finds room for `block->bytes`, or returns false. */
 bool halogen_arena_take(halogen_context *context, halogen_block *block);
 void halogen_arena_give_back(halogen_block *block);
-/* Collective. Adds an arena in which this rank has at least `bytes`. */
+/* Collective. Adds an arena in which this rank has at least `bytes`. If any node lacks the room,
+ * all ranks get HALOGEN_ERROR_LIMIT. */
 halogen_status halogen_arena_grow(halogen_context *context, size_t bytes);
 int halogen_arena_number(const halogen_arena *arena);
 halogen_status halogen_arena_base(const halogen_context *context, int number, int rank_on_node,

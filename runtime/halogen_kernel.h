@@ -3,17 +3,11 @@
 #define HALOGEN_KERNEL_H
 
 #include "halogen_plan.h"
+#include "halogen_scalar.h"
 
 #include <string.h>
 
 #ifdef __GNUC__
-/* An empty statement that the compiler cannot see through, and so leaves its loop or
- * branch as written. */
-static inline void halogen_keep_as_written(void)
-{
-    __asm__("");
-}
-
 /* A loop over scattered values. Vector gathers and scatters are slower than plain moves. */
 #define HALOGEN_SCALAR_FOR(i, count)                                                               \
     _Pragma("GCC unroll 4") for (ptrdiff_t i = 0; (i) < (count); halogen_keep_as_written(), ++(i))
@@ -31,7 +25,6 @@ static inline void halogen_prefetch(const void *place, ptrdiff_t bytes_ahead, si
 #define HALOGEN_PREFETCH(value, ahead, count)                                                      \
     halogen_prefetch(&(value), (ahead) * (ptrdiff_t)sizeof(value), (count) * sizeof(value))
 #else
-#define halogen_keep_as_written() ((void)0)
 #define HALOGEN_SCALAR_FOR(i, count) for (ptrdiff_t i = 0; (i) < (count); ++(i))
 #define HALOGEN_PREFETCH(value, ahead, count) ((void)0)
 #endif
@@ -52,17 +45,6 @@ static inline void halogen_move(void *restrict to, const void *restrict from, si
         memcpy((char *)to + offset, (const char *)from + offset, PIECE);
     }
     memcpy((char *)to + bytes - PIECE, (const char *)from + bytes - PIECE, PIECE);
-}
-
-/* Integers wrap, so the most negative one is its own negation. */
-static inline int32_t halogen_negate_int32(int32_t value)
-{
-    return (int32_t)(0U - (uint32_t)value);
-}
-
-static inline int64_t halogen_negate_int64(int64_t value)
-{
-    return (int64_t)(0U - (uint64_t)value);
 }
 
 #endif

@@ -11,6 +11,7 @@ struct halogen_mesh {
     const char *name;
     int domain_count;
     uint64_t signature; /* a digest of the domains, which all ranks must share */
+    unsigned backends;  /* the sum of the `halogen_backend`s that were generated */
 };
 
 /* Every memory order comes down to array[layers][points][width]: `width` is the product of the

@@ -3,7 +3,7 @@
 #ifndef HALOGEN_REDUCE_H
 #define HALOGEN_REDUCE_H
 
-#include "halogen_kernel.h"
+#include "halogen_scalar.h"
 
 #include <float.h>
 #include <math.h>
@@ -17,7 +17,8 @@
 #endif
 
 /* A mask is what lets gcc put short runs in vectors, unless x86 has nothing later than SSE2. */
-#if defined(__SSE2__) && !defined(__SSE4_2__)
+#ifdef HALOGEN_MASKS_ARE_FAST
+#elif defined(__SSE2__) && !defined(__SSE4_2__)
 #define HALOGEN_MASKS_ARE_FAST 0
 #else
 #define HALOGEN_MASKS_ARE_FAST 1
@@ -27,53 +28,53 @@
  * never taken in scalar code, and without one for a lane of a vector.
  *
  * min and max are IEEE 754's minimum and maximum: a NaN wins, and -0 is less than +0. */
-#define HALOGEN_FLOAT_OPERATIONS(name, type, integer)                                              \
-    static inline type halogen_canonical_##name(type value)                                        \
+#define HALOGEN_FLOAT_OPERATIONS(name, type, integer, quiet_nan)                                   \
+    HALOGEN_INLINE type halogen_canonical_##name(type value)                                       \
     {                                                                                              \
         if (!isnan(value)) return value;                                                           \
         halogen_keep_as_written();                                                                 \
         return (type)NAN;                                                                          \
     }                                                                                              \
-    static inline type halogen_canonical_lane_##name(type value)                                   \
+    HALOGEN_INLINE type halogen_canonical_lane_##name(type value)                                  \
     {                                                                                              \
         if (!HALOGEN_MASKS_ARE_FAST) return isnan(value) ? (type)NAN : value;                      \
         union {                                                                                    \
             type number;                                                                           \
             integer bits;                                                                          \
-        } result = {value}, canonical = {(type)NAN};                                               \
+        } result = {value};                                                                        \
         const integer mask = -(integer)(value != value);                                           \
-        result.bits = (result.bits & ~mask) | (canonical.bits & mask);                             \
+        result.bits = (result.bits & ~mask) | ((quiet_nan)&mask);                                  \
         return result.number;                                                                      \
     }                                                                                              \
-    static inline type halogen_min_##name(type left, type right)                                   \
+    HALOGEN_INLINE type halogen_min_##name(type left, type right)                                  \
     {                                                                                              \
         return isnan(left) || left < right || (left == right && signbit(left)) ? left : right;     \
     }                                                                                              \
-    static inline type halogen_max_##name(type left, type right)                                   \
+    HALOGEN_INLINE type halogen_max_##name(type left, type right)                                  \
     {                                                                                              \
         return isnan(left) || left > right || (left == right && signbit(right)) ? left : right;    \
     }
 
 #define HALOGEN_INTEGER_OPERATIONS(name)                                                           \
-    static inline name##_t halogen_add_##name(name##_t left, name##_t right)                       \
+    HALOGEN_INLINE name##_t halogen_add_##name(name##_t left, name##_t right)                      \
     {                                                                                              \
         return (name##_t)((u##name##_t)left + (u##name##_t)right);                                 \
     }                                                                                              \
-    static inline name##_t halogen_mul_##name(name##_t left, name##_t right)                       \
+    HALOGEN_INLINE name##_t halogen_mul_##name(name##_t left, name##_t right)                      \
     {                                                                                              \
         return (name##_t)((u##name##_t)left * (u##name##_t)right);                                 \
     }                                                                                              \
-    static inline name##_t halogen_min_##name(name##_t left, name##_t right)                       \
+    HALOGEN_INLINE name##_t halogen_min_##name(name##_t left, name##_t right)                      \
     {                                                                                              \
         return left < right ? left : right;                                                        \
     }                                                                                              \
-    static inline name##_t halogen_max_##name(name##_t left, name##_t right)                       \
+    HALOGEN_INLINE name##_t halogen_max_##name(name##_t left, name##_t right)                      \
     {                                                                                              \
         return left > right ? left : right;                                                        \
     }
 
-HALOGEN_FLOAT_OPERATIONS(float32, float, uint32_t)
-HALOGEN_FLOAT_OPERATIONS(float64, double, uint64_t)
+HALOGEN_FLOAT_OPERATIONS(float32, float, uint32_t, UINT32_C(0x7FC) << 20)
+HALOGEN_FLOAT_OPERATIONS(float64, double, uint64_t, UINT64_C(0x7FF8) << 48)
 HALOGEN_INTEGER_OPERATIONS(int32)
 HALOGEN_INTEGER_OPERATIONS(int64)
 

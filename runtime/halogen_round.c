@@ -5,6 +5,7 @@
  * A wait also advances the context's other exchanges, which other threads may own. So only the
  * thread that took an exchange from IN_FLIGHT to DRIVEN touches its channels, and it publishes its
  * work with the release store that leaves DRIVEN. */
+#include "halogen_float_mode.h"
 #include "halogen_internal.h"
 
 #include <sched.h>
@@ -60,7 +61,6 @@ static halogen_status unpack_if_arrived(halogen_exchange *exchange, halogen_chan
 
 static halogen_status launch(halogen_exchange *exchange)
 {
-    ++exchange->round;
     exchange->pending_count = exchange->channel_count;
     for (size_t i = exchange->send_count; i < exchange->channel_count; ++i) {
         halogen_channel *channel = &exchange->channels[i];
@@ -91,6 +91,24 @@ static halogen_status poll_channels(halogen_exchange *exchange)
     return HALOGEN_OK;
 }
 
+static halogen_status poll_and_fold(halogen_exchange *exchange)
+{
+    HALOGEN_TRY(poll_channels(exchange));
+    if (exchange->pending_count == 0) run_local(&exchange->fold_tasks, exchange->arrays);
+    return HALOGEN_OK;
+}
+
+static halogen_status run_phase(halogen_exchange *exchange,
+                                halogen_status (*phase)(halogen_exchange *))
+{
+    if (!exchange->plan->reduces) return phase(exchange);
+    halogen_float_mode mode;
+    halogen_enter_default_mode(&mode);
+    const halogen_status status = phase(exchange);
+    halogen_restore_mode(&mode);
+    return status;
+}
+
 static bool claim(halogen_exchange *exchange)
 {
     halogen_state expected = HALOGEN_IN_FLIGHT;
@@ -100,16 +118,15 @@ static bool claim(halogen_exchange *exchange)
                                                    memory_order_acquire, memory_order_relaxed);
 }
 
-static void advance(halogen_exchange *exchange)
+static void advance(halogen_exchange *exchange, bool by_its_owner)
 {
     if (!claim(exchange)) return;
-    if (poll_channels(exchange) != HALOGEN_OK) {
-        set_state(exchange, HALOGEN_BROKEN);
-    } else if (exchange->pending_count > 0) {
+    if (exchange->driver->needs_its_own_thread && !by_its_owner) {
         set_state(exchange, HALOGEN_IN_FLIGHT);
+    } else if (run_phase(exchange, exchange->driver->poll) != HALOGEN_OK) {
+        set_state(exchange, HALOGEN_BROKEN);
     } else {
-        run_local(&exchange->fold_tasks, exchange->arrays);
-        set_state(exchange, HALOGEN_COMPLETE);
+        set_state(exchange, exchange->pending_count > 0 ? HALOGEN_IN_FLIGHT : HALOGEN_COMPLETE);
     }
 }
 
@@ -118,9 +135,10 @@ static void advance_everything(halogen_context *context)
 {
     int found = 0;
     MPI_Iprobe(MPI_ANY_SOURCE, HALOGEN_SETUP_TAG, context->comm, &found, MPI_STATUS_IGNORE);
-    if (!halogen_try_lock_exchanges(context)) return;
-    for (halogen_exchange *other = context->exchanges; other; other = other->next) advance(other);
-    halogen_unlock_exchanges(context);
+    if (!halogen_try_lock_context(context)) return;
+    for (halogen_exchange *other = context->exchanges; other; other = other->next)
+        advance(other, false);
+    halogen_unlock_context(context);
 }
 
 static halogen_status broken(const halogen_exchange *exchange)
@@ -134,7 +152,7 @@ static halogen_status broken(const halogen_exchange *exchange)
 static halogen_status try_to_end(halogen_exchange *exchange, bool *done)
 {
     if (!exchange) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the exchange is NULL");
-    advance(exchange);
+    advance(exchange, true);
     const halogen_state state = state_of(exchange);
     if (state == HALOGEN_BROKEN) return broken(exchange);
     if (state == HALOGEN_UNUSED) {
@@ -170,25 +188,38 @@ static halogen_status take_arrays(halogen_exchange *exchange, const void *const 
     return HALOGEN_OK;
 }
 
+halogen_status halogen_check_idle(halogen_exchange *exchange)
+{
+    const halogen_state state = state_of(exchange);
+    if (state == HALOGEN_BROKEN) return broken(exchange);
+    if (state == HALOGEN_UNUSED || state == HALOGEN_ENDED) return HALOGEN_OK;
+    return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
+                        "exchange %s is in flight: wait for it before starting it again",
+                        exchange->plan->name);
+}
+
+halogen_status halogen_begin_round(halogen_exchange *exchange, const halogen_driver *driver,
+                                   const void *const *lists)
+{
+    HALOGEN_TRY(take_arrays(exchange, lists));
+    exchange->driver = driver;
+    ++exchange->round;
+    const halogen_status status = run_phase(exchange, driver->launch);
+    set_state(exchange, status == HALOGEN_OK ? HALOGEN_IN_FLIGHT : HALOGEN_BROKEN);
+    return status;
+}
+
 halogen_status halogen_exchange_start(halogen_exchange *exchange, const halogen_plan *plan,
                                       const void *const *lists)
 {
+    static const halogen_driver on_host = {launch, poll_and_fold, .needs_its_own_thread = false};
     if (!exchange) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the exchange is NULL");
     if (exchange->plan != plan) {
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "%s_%s_start was given the exchange %s",
                             plan->mesh->name, plan->name, exchange->plan->name);
     }
-    const halogen_state state = state_of(exchange);
-    if (state == HALOGEN_BROKEN) return broken(exchange);
-    if (state != HALOGEN_UNUSED && state != HALOGEN_ENDED) {
-        return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
-                            "exchange %s is in flight: wait for it before starting it again",
-                            plan->name);
-    }
-    HALOGEN_TRY(take_arrays(exchange, lists));
-    const halogen_status status = launch(exchange);
-    set_state(exchange, status == HALOGEN_OK ? HALOGEN_IN_FLIGHT : HALOGEN_BROKEN);
-    return status;
+    HALOGEN_TRY(halogen_check_idle(exchange));
+    return halogen_begin_round(exchange, &on_host, lists);
 }
 
 halogen_status halogen_test(halogen_exchange *exchange, bool *done)

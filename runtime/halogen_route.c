@@ -20,11 +20,16 @@ static double bytes_of(const halogen_exchange *exchange, int field, ptrdiff_t po
            (double)layout->value_bytes;
 }
 
-static size_t field_array(halogen_exchange *exchange, const halogen_link *link, int domain)
+size_t halogen_array_index(const halogen_exchange *exchange, const halogen_link *link, int domain)
 {
     const halogen_context *context = exchange->context;
-    const size_t index = (size_t)link->shape->field * (size_t)context->local_count +
-                         (size_t)halogen_local_index(context, domain);
+    return (size_t)link->shape->field * (size_t)context->local_count +
+           (size_t)halogen_local_index(context, domain);
+}
+
+static size_t field_array(halogen_exchange *exchange, const halogen_link *link, int domain)
+{
+    const size_t index = halogen_array_index(exchange, link, domain);
     exchange->array_used[index] = true;
     return index;
 }
@@ -46,7 +51,7 @@ static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
     }
     const halogen_layout *layout = &exchange->layouts[link->shape->field];
     const halogen_role role = step->role;
-    halogen_task task = {step->kernel, {step, layout->width, layout->layers}, 0, 0, offset};
+    halogen_task task = {step->kernel, {step, layout->width, layout->layers}, 0, 0, offset, link};
     if (role == HALOGEN_HTOS || role == HALOGEN_BTOS) {
         task.to = scratch_array(exchange, link);
     } else if (role != HALOGEN_HTOB) {
@@ -92,6 +97,12 @@ static bool needs_buffer(const halogen_exchange *exchange, const halogen_link *l
     const int *rank_of = exchange->context->domain_rank;
     return exchange->plan->reduces ? link->from != link->to
                                    : rank_of[link->from] != rank_of[link->to];
+}
+
+bool halogen_is_local_link(const halogen_exchange *exchange, const halogen_link *link)
+{
+    const halogen_context *context = exchange->context;
+    return context->domain_rank[link->to] == context->rank && !needs_buffer(exchange, link);
 }
 
 /* Returns how many passages there are, and lists them unless `passages` is NULL. */
@@ -191,12 +202,9 @@ static void pair_channels(halogen_exchange *exchange)
 
 halogen_status halogen_route(halogen_exchange *exchange)
 {
-    const halogen_context *context = exchange->context;
     for (size_t i = 0; i < exchange->plan->link_count; ++i) {
         const halogen_link *link = &exchange->plan->links[i];
-        if (context->domain_rank[link->to] == context->rank && !needs_buffer(exchange, link)) {
-            HALOGEN_TRY(add_local_link(exchange, link));
-        }
+        if (halogen_is_local_link(exchange, link)) HALOGEN_TRY(add_local_link(exchange, link));
     }
 
     const size_t count = list_passages(exchange, NULL);

@@ -5,7 +5,7 @@
 
 static halogen_status open_channel(halogen_exchange *exchange, halogen_channel *channel)
 {
-    channel->memory = halogen_allocate_buffer(channel->bytes);
+    if (!channel->borrows_memory) channel->memory = halogen_allocate_buffer(channel->bytes);
     if (!channel->memory) return HALOGEN_OUT_OF_MEMORY("a message buffer");
     if (channel->outgoing) {
         return HALOGEN_MPI(MPI_Send_init, channel->memory, (int)channel->bytes, MPI_BYTE,
@@ -21,7 +21,7 @@ static void close_channel(halogen_channel *channel)
     /* Only a broken round leaves a request pending. MPI may still use its buffer, so that stays. */
     if (channel->pending && !channel->outgoing) MPI_Cancel(&channel->request);
     if (channel->request != MPI_REQUEST_NULL) MPI_Request_free(&channel->request);
-    if (!channel->pending) free(channel->memory);
+    if (!channel->pending && !channel->borrows_memory) free(channel->memory);
 }
 
 static char *send_buffer(halogen_channel *channel, uint64_t round)

@@ -24,7 +24,7 @@ def link(tmp_path_factory):
     @cache
     def runtime(compiler):
         folder = tmp_path_factory.mktemp("runtime")
-        sources = sorted((ROOT / "runtime").rglob("*.c"))
+        sources = sorted([*ROOT.glob("runtime/*.c"), *ROOT.glob("runtime/check/*.c")])
         compiler("-c", f"-I{ROOT}/runtime", *sources, cwd=folder)
         return sorted(folder.glob("*.o"))
 

@@ -1,7 +1,7 @@
 """What the planner produces."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -71,6 +71,7 @@ class Term(NamedTuple):
     column: int
     negated: bool = False
     in_place: bool = False  # read from the array that is written
+    flag: int | None = None  # a column that is 1 in the rows where the term is negated
 
 
 class Form(NamedTuple):
@@ -113,6 +114,11 @@ class Job:
     @cached_property
     def content(self) -> int:
         return digest(part for b in self.batches for part in (repr(b.form), b.points))
+
+    def key(self, layout: Layout) -> Hashable:
+        """Equal for jobs that can share code. With one layer, the arrays' lengths don't matter."""
+        sizes = None if layout.layers.is_one else (self.to_points, self.from_points)
+        return (self.role, layout, sizes, self.content)
 
 
 @dataclass(frozen=True, eq=False)
@@ -246,6 +252,7 @@ class Shape:
     buffer_points: int
     scratch_points: int
     steps: tuple[Step, ...]
+    jobs: tuple[Job, ...]  # from which device code is planned
 
 
 class PlannedLink(NamedTuple):
@@ -270,6 +277,7 @@ class Plan:
     description: Description
     signature: int
     exchanges: tuple[ExchangePlan, ...]
+    unroll: Unroll
 
 
 def index_bits(points: Points) -> int:

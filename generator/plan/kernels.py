@@ -78,9 +78,9 @@ class KernelBuilder:
 
     def steps(self, job: Job, layout: Layout, use: Use) -> tuple[Step, ...]:
         if self._unroll is Unroll.FULL:
-            statements = [s for batch in job.batches for s in _straight(batch.form, batch.points)]
-            chunks = _chunks(statements, _LONGEST_FUNCTION)
-            return tuple(self._specialised(job, layout, use, len(c), [Loop((), c)]) for c in chunks)
+            statements = [s for batch in job.batches for s in straight(batch.form, batch.points)]
+            parts = chunks(statements, _LONGEST_FUNCTION)
+            return tuple(self._specialised(job, layout, use, len(c), [Loop((), c)]) for c in parts)
         if self._unroll is Unroll.NONE or self._budget <= 0:
             return tuple(self._generic(job, batch, layout, use) for batch in job.batches)
         bounds = None
@@ -116,7 +116,7 @@ class KernelBuilder:
             indices, table, _ = self._tabulate(rest, use, lambda _, start: Affine(start, (1,)))
             yield Loop((len(rest),), (Statement(batch.form, indices),), table)
         elif len(rest):
-            yield Loop((), tuple(_straight(batch.form, rest)))
+            yield Loop((), tuple(straight(batch.form, rest)))
 
     def _generic(self, job: Job, batch: Batch, layout: Layout, use: Use) -> Step:
         indices, table, first = self._tabulate(batch.points, use, lambda slot, _: Counting(slot))
@@ -164,11 +164,11 @@ def _cost(loop: Loop) -> int:
     return _LOOP_COST * len(loop.counts) + sum(len(s.indices) - 1 for s in loop.statements)
 
 
-def _chunks(statements: list[Statement], most: int) -> list[tuple[Statement, ...]]:
+def chunks(statements: list[Statement], most: int) -> list[tuple[Statement, ...]]:
     return [tuple(statements[i : i + most]) for i in range(0, len(statements), most)]
 
 
-def _straight(form: Form, points: Points) -> Iterator[Statement]:
+def straight(form: Form, points: Points) -> Iterator[Statement]:
     return (Statement(form, tuple(map(Affine, row))) for row in points.tolist())
 
 
@@ -185,5 +185,5 @@ def _nests(form: Form, boxes: list[Box]) -> Iterator[Loop]:
         )
         by_counts[tuple(axis.length for axis in axes)].append(Statement(form, indices, span))
     for counts, statements in by_counts.items():
-        for chunk in _chunks(statements, _MOST_FUSED if counts else len(statements)):
+        for chunk in chunks(statements, _MOST_FUSED if counts else len(statements)):
             yield Loop(counts, chunk)

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from .. import limits
 from ..errors import InputError
-from ..model import Axis, Exchange, Field, Op
+from ..model import Axis, Description, Exchange, Field, Op
 from ..validate import Checked
 from .copies import lower_copy
 from .ir import (
@@ -47,7 +47,7 @@ def plan(checked: Checked, unroll: Unroll) -> Plan:
     sizes = (repr((location, topology.sizes(location))) for location in sorted(topology.locations))
     signature = digest([description.name, str(len(topology.domains)), *sizes])
     exchanges = (_ExchangePlanner(checked, e, unroll).plan() for e in description.exchanges)
-    return Plan(description, signature, tuple(exchanges))
+    return Plan(description, signature, tuple(exchanges), unroll)
 
 
 def layout_of(field: Field) -> Layout:
@@ -66,11 +66,7 @@ class _ExchangePlanner:
         self._exchange = exchange
         self._unroll = unroll
         self._layouts = tuple(layout_of(member.field) for member in exchange.members)
-        name = checked.description.name
-        exported = [f"{e.name}_{verb}" for e in checked.description.exchanges for verb in _VERBS]
-        for location in checked.description.topology.locations:
-            exported += [f"{location}_points", f"{location}_shape"]
-        self._symbols = Symbols({f"{name}_{symbol}" for symbol in [*exported, "mesh"]})
+        self._symbols = Symbols(exported_symbols(checked.description))
 
     def plan(self) -> ExchangePlan:
         routes = sorted(self._routes(), key=_cache_friendly)
@@ -89,6 +85,7 @@ class _ExchangePlanner:
                     route.buffer_points,
                     route.scratch_points,
                     tuple(step for job in entry.job_keys for step in steps[job]),
+                    route.jobs,
                 )
             links.append(PlannedLink(route.source, route.target, shapes[key]))
         used = [step for shape in shapes.values() for step in shape.steps]
@@ -113,7 +110,7 @@ class _ExchangePlanner:
             else:
                 routes = lower_reduction(transfers, sizes, exchange.adjoint_of is not None)
             for route in routes:
-                yield _FieldRoute(number, route, tuple(_job_key(j, layout) for j in route.jobs))
+                yield _FieldRoute(number, route, tuple(j.key(layout) for j in route.jobs))
 
     def _steps(self, routes: list[_FieldRoute]) -> dict[Hashable, tuple[Step, ...]]:
         counts = Counter(key for entry in routes for key in entry.job_keys)
@@ -122,7 +119,9 @@ class _ExchangePlanner:
             for key, job in zip(entry.job_keys, entry.route.jobs, strict=True):
                 first_uses.setdefault(key, (entry, job))
         if self._unroll is Unroll.FULL:
-            self._check_unrolled_size(sum(job.rows for _, job in first_uses.values()))
+            self._check_unrolled_size(
+                sum(_unrolled_size(job, self._layouts[e.member]) for e, job in first_uses.values())
+            )
 
         builder = KernelBuilder(self._unroll, self._symbols)
         steps = {}
@@ -136,7 +135,8 @@ class _ExchangePlanner:
         if statements > limits.UNROLLED_STATEMENTS:
             raise InputError(
                 self._exchange.at,
-                f"--unroll full would give exchange {self._exchange.name} {statements} statements, "
+                f"--unroll full would give exchange {self._exchange.name} the bulk of "
+                f"{statements} statements, "
                 f"and the limit is {limits.UNROLLED_STATEMENTS}",
                 "use --unroll auto, which gives the same bits",
             )
@@ -158,7 +158,14 @@ class _ExchangePlanner:
         return digest(parts)
 
 
-_VERBS = ("create", "start")
+def exported_symbols(description: Description) -> set[str]:
+    calls = ("create", "start", "prepare_device", "start_device", "device_plan")
+    names = ["mesh", "domain_count"]
+    names += [f"{exchange.name}_{call}" for exchange in description.exchanges for call in calls]
+    names += [
+        f"{at}_{fact}" for at in description.topology.locations for fact in ("points", "shape")
+    ]
+    return {f"{description.name}_{name}" for name in names}
 
 
 def _cache_friendly(entry: _FieldRoute) -> tuple[int, ...]:
@@ -167,10 +174,10 @@ def _cache_friendly(entry: _FieldRoute) -> tuple[int, ...]:
     return (entry.member, min(ends), max(ends), ends[0])
 
 
-def _job_key(job: Job, layout: Layout) -> Hashable:
-    """With one layer, the lengths of the arrays do not enter the kernel."""
-    sizes = None if layout.layers.is_one else (job.to_points, job.from_points)
-    return (job.role, layout, sizes, job.content)
+def _unrolled_size(job: Job, layout: Layout) -> int:
+    """In plain moves. A statement with a loop over a point's values takes a compiler longer."""
+    moves = sum(len(batch.points) * max(len(batch.form.terms), 1) for batch in job.batches)
+    return moves if layout.width.is_one else 5 * moves
 
 
 def _tables(step: Step) -> Iterator[Table]:

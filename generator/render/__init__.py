@@ -1,5 +1,5 @@
 """From a plan to the text of every output file."""
 
-from .files import Build, Output, render
+from .files import Backend, Build, Output, render
 
-__all__ = ["Build", "Output", "render"]
+__all__ = ["Backend", "Build", "Output", "render"]

@@ -1,15 +1,20 @@
 """Which files the output has, and the templates that make them."""
 
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 
 import jinja2
 
 from ..model import Description, Exchange, Extent, Op, Topology
+from ..plan.device import plan_device
 from ..plan.ir import Plan
+from ..plan.planner import exported_symbols
 from . import spelling
+from .device import piece_rows, spell_piece
 from .kernels import spell_kernel, spell_step
 from .reference import reference
 
@@ -21,11 +26,23 @@ _PACKAGE = Path(__file__).parent.parent
 _DATA = _PACKAGE / "data" if (_PACKAGE / "data" / "runtime").is_dir() else _PACKAGE.parent
 
 
+class Backend(Enum):
+    """The device back ends, in the order of their bits in `halogen_backend`."""
+
+    CUDA = "cuda"
+    HIP = "hip"
+    OMP = "omp"
+
+
+_SUFFIXES = {Backend.CUDA: "cu", Backend.HIP: "hip", Backend.OMP: "c"}
+
+
 @dataclass(frozen=True)
 class Build:
     with_runtime: bool = True
     compiler: str = "mpicc"
     flags: str = "-O3"
+    backends: tuple[str, ...] = ()  # the host's code is always made
 
 
 @dataclass(frozen=True)
@@ -38,7 +55,9 @@ class Output:
 def render(plan: Plan, build: Build) -> Output:
     description = plan.description
     name = description.name
+    backends = [backend for backend in Backend if backend.value in build.backends]
     environment = _environment(description)
+    environment.globals["backends"] = backends
 
     def fill(template: str, **values: object) -> str:
         return environment.get_template(template).render(values)
@@ -56,26 +75,38 @@ def render(plan: Plan, build: Build) -> Output:
         files[f"{name}_{exchange.name}.c"] = fill(
             "exchange.c.j2", plan=planned, exchange=exchange, kernels=kernels
         )
+        if backends:
+            device = plan_device(planned, plan.unroll, exported_symbols(description))
+            values = {"plan": planned, "exchange": exchange, "device": device}
+            for backend in backends:
+                path = f"{backend.value}/{name}_{exchange.name}.{_SUFFIXES[backend]}"
+                files[path] = fill(
+                    "device_exchange.j2", **values, backend=backend, pieces=piece_rows(device)
+                )
+    if backends:
+        files[f"device/{name}_calls.c"] = fill("device_calls.c.j2")
     files[f"check/{name}_reference.c"] = fill("reference.c.j2", reference=reference(description))
     if build.with_runtime:
-        files |= _runtime()
+        files |= _runtime(backends)
 
-    sources = [path for path in files if path.endswith(".c")]
+    sources: dict[str, list[str]] = defaultdict(list)
+    for path in files:
+        if not path.endswith(".h"):
+            sources[path.rpartition("/")[0]].append(path)
     files["build.ninja" if build.with_runtime else f"{name}.ninja"] = fill(
-        "build.ninja.in",
-        build=build,
-        library=[path for path in sources if "/" not in path],
-        check=[path for path in sources if "/" in path],
+        "build.ninja.in", build=build, sources=sources
     )
     return Output(name, build.with_runtime, files)
 
 
-def _runtime() -> dict[str, str]:
+def _runtime(backends: list[Backend]) -> dict[str, str]:
     root = _DATA / "runtime"
+    folders = [".", "check", *["device"] * bool(backends), *(b.value for b in backends)]
     banner = f"/* {BANNER}: this is a copy of its runtime. */\n"
     return {
         path.relative_to(root).as_posix(): banner + path.read_text(encoding="utf-8")
-        for path in sorted(root.rglob("halogen*.[ch]"), key=Path.as_posix)
+        for folder in folders
+        for path in sorted((root / folder).glob("halogen*"), key=Path.as_posix)
     }
 
 
@@ -101,6 +132,7 @@ def _environment(description: Description) -> jinja2.Environment:
         banner=f"{BANNER}: change the description and generate again.",
         description=description,
         name=name,
+        Backend=Backend,
         Op=Op,
         call=spelling.call,
     )
@@ -114,10 +146,13 @@ def _environment(description: Description) -> jinja2.Environment:
         field_parameter=spelling.field_parameter,
         filled=lambda items: spelling.filled(map(str, items)),
         ninja=lambda text: text.replace("$", "$$"),
+        piece=spell_piece,
         product=spelling.product,
         quoted=shlex.quote,
         rows=spelling.rows,
-        start_head=lambda exchange, tail="": _start_head(name, exchange, tail),
+        start_head=lambda exchange, tail="", on_device=False: _start_head(
+            name, exchange, tail, on_device
+        ),
         step=spell_step,
         summary=_summary,
         table_type=spelling.table_type_of,
@@ -131,12 +166,13 @@ def _create_head(name: str, exchange: Exchange, tail: str) -> str:
     return spelling.call(f"halogen_status {name}_{exchange.name}_create", parameters, tail)
 
 
-def _start_head(name: str, exchange: Exchange, tail: str) -> str:
-    parameters = ["halogen_exchange *exchange"] + [
+def _start_head(name: str, exchange: Exchange, tail: str, on_device: bool) -> str:
+    parameters = ["halogen_exchange *exchange", *["void *stream"] * on_device] + [
         f"{spelling.c_type(m.field.type)} *const {spelling.field_parameter(m.field.name)}[]"
         for m in exchange.members
     ]
-    return spelling.call(f"halogen_status {name}_{exchange.name}_start", parameters, tail)
+    call = f"{name}_{exchange.name}_start{'_device' * on_device}"
+    return spelling.call(f"halogen_status {call}", parameters, tail)
 
 
 def _summary(exchange: Exchange) -> list[str]:

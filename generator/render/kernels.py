@@ -23,7 +23,7 @@ from ..plan.ir import (
 from . import spelling
 from .statements import StatementSpeller, block, loop_head
 
-_ARRAYS = {
+ARRAYS = {
     Role.HTOB: ("buffer", "field"),
     Role.HTOH: ("target", "source"),
     Role.HTOS: ("scratch", "field"),
@@ -32,7 +32,7 @@ _ARRAYS = {
     Role.BTOS: ("scratch", "buffer"),
     Role.FOLD: ("field", "scratch"),
 }
-_COUNTERS = "ijkl"  # innermost first
+COUNTERS = "ijkl"  # innermost first
 _LONGEST_STAGED_RUN = 32
 
 
@@ -70,7 +70,7 @@ class _KernelSpeller:
         else:
             statements = [statement for loop in kernel.loops for statement in loop.statements]
         reads_source = any(not term.in_place for s in statements for term in s.form.terms)
-        arrays = _ARRAYS[kernel.role] if reads_source else ("field", "")
+        arrays = ARRAYS[kernel.role] if reads_source else ("field", "")
         self._spell = StatementSpeller(kernel.layout, op, *arrays)
 
     def text(self) -> KernelText:
@@ -132,7 +132,7 @@ class _KernelSpeller:
         lines = [line for one in loop.statements for line in self._statement(one, row, in_vectors)]
         for ask in loop.prefetches:
             array = self._spell.target if ask.in_target else self._spell.source
-            value = f"{array}[{_point(ask.index, row)}]"
+            value = f"{array}[{spell_point(ask.index, row)}]"
             lines.append(f"HALOGEN_PREFETCH({value}, {ask.ahead}, {ask.span});")
         return _nest(lines, loop.counts, loop.is_scattered and not self._spell.wide)
 
@@ -158,14 +158,14 @@ class _KernelSpeller:
             isinstance(i, Lookup) and i.strides[-1:] == (1,) for i in statement.indices
         )
         if narrow and contiguous and loop.counts[-1] <= _LONGEST_STAGED_RUN:
-            points = [_point(index, "p{}") for index in statement.indices]
+            points = [spell_point(index, "p{}") for index in statement.indices]
             lines = self._spell.staged_run(statement.form, points, loop.counts[-1])
-            return starts + _nest(lines, loop.counts[:-1], True, _COUNTERS[1:])
+            return starts + _nest(lines, loop.counts[:-1], True, COUNTERS[1:])
         lines = self._statement(statement, "p{}", contiguous)
         return starts + _nest(lines, loop.counts, narrow and not contiguous)
 
     def _statement(self, statement: Statement, row: str, in_vectors: bool) -> list[str]:
-        points = [_point(index, row) for index in statement.indices]
+        points = [spell_point(index, row) for index in statement.indices]
         return self._spell.statement(statement.form, points, statement.span, in_vectors)
 
 
@@ -174,7 +174,7 @@ def _extent(product: Product, member: str) -> str:
 
 
 def _nest(
-    lines: list[str], counts: tuple[int, ...], scalar: bool, counters: str = _COUNTERS
+    lines: list[str], counts: tuple[int, ...], scalar: bool, counters: str = COUNTERS
 ) -> list[str]:
     for counter, count in zip(counters, reversed(counts), strict=False):
         lines = block(loop_head(counter, count, scalar and counter == counters[0]), lines)
@@ -186,14 +186,14 @@ def _table_row(table: Table, row: str) -> str:
     return f"{table.name}[{row}]" + ("" if table.points.shape[1] == 1 else "[{}]")
 
 
-def _point(index: Index, row: str) -> str:
+def spell_point(index: Index, row: str) -> str:
     if isinstance(index, Counting):
         return f"step.first[{index.slot}] + i"
     if isinstance(index, Affine):
         text = str(index.start) if index.start else ""
     else:
         text = row.format(index.column).replace(" + 0]", "]")
-    counters = _COUNTERS[: len(index.strides)][::-1]
+    counters = COUNTERS[: len(index.strides)][::-1]
     for counter, stride in zip(counters, index.strides, strict=True):
         if stride:
             term = counter if abs(stride) == 1 else f"{abs(stride)} * {counter}"

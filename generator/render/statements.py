@@ -61,10 +61,17 @@ class StatementSpeller:
         if form == MOVE and (self.wide or span > 1):
             return self.move(points[0], points[1], str(span))
         if self.wide:
-            points = ["v" if point == "0" else f"{self.scaled(point)} + v" for point in points]
-        targets = [f"{self.target}[{points[column]}]" for column in form.targets]
-        lines = self._assign(targets, form, points, in_vectors=self.wide or in_vectors)
+            flags = {term.flag for term in form.terms}
+            points = [
+                point if column in flags else f"{self.scaled(point)} + v".removeprefix("0 + ")
+                for column, point in enumerate(points)
+            ]
+        lines = self.assignment(form, points, self.wide or in_vectors)
         return block(loop_head("v", "width"), lines) if self.wide else lines
+
+    def assignment(self, form: Form, places: list[str], in_vectors: bool = True) -> list[str]:
+        targets = [f"{self.target}[{places[column]}]" for column in form.targets]
+        return self._assign(targets, form, places, in_vectors)
 
     def staged_run(self, form: Form, points: list[str], count: int) -> list[str]:
         """A short run over `i`, with all its loads before its stores. The compiler can then use
@@ -82,11 +89,18 @@ class StatementSpeller:
     def _is_float(self) -> bool:
         return self.layout.type in (ValueType.FLOAT64, ValueType.FLOAT32)
 
-    def _term(self, term: Term, point: str) -> str:
-        value = f"{self.target if term.in_place else self.source}[{point}]"
-        if not term.negated:
-            return value
+    def _read(self, term: Term, point: str) -> str:
+        return f"{self.target if term.in_place else self.source}[{point}]"
+
+    def _negated(self, value: str) -> str:
         return f"-{value}" if self._is_float else self._helper("negate", value)
+
+    def _term(self, term: Term, points: list[str]) -> str:
+        value = self._read(term, points[term.column])
+        negated = self._negated(value)
+        if term.flag is not None:
+            return f"({points[term.flag]} ? {negated} : {value})"
+        return negated if term.negated else value
 
     def _helper(self, name: str, *arguments: str) -> str:
         return f"halogen_{name}_{self.layout.type.value}({', '.join(arguments)})"
@@ -103,7 +117,7 @@ class StatementSpeller:
     def _assign(
         self, targets: list[str], form: Form, points: list[str], in_vectors: bool
     ) -> list[str]:
-        terms = [self._term(term, points[term.column]) for term in form.terms]
+        terms = [self._term(term, points) for term in form.terms]
         if len(terms) < 2:
             return [f"{targets[0]} = {terms[0] if terms else 0};"]
         if len(terms) == 2:

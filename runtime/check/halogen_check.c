@@ -54,8 +54,9 @@ static long long check_round(halogen_context *context, halogen_exchange *exchang
         }
     }
 
-    reference_require(reference->start(exchange, lists));
-    reference_require(halogen_wait(exchange));
+    reference_round round = {array, context, exchange, lists, .margin = GUARD};
+    reference_start(&round);
+    reference_wait(&round);
 
     long long wrong = 0;
     for (array.field = 0; array.field < reference->field_count; ++array.field) {
@@ -96,6 +97,7 @@ static bool check(const int *extents, int rank, int rank_count)
     long long *mine = reference_allocate((size_t)count, sizeof *mine);
     long long *wrong = reference_allocate((size_t)count, sizeof *wrong);
 
+    const char *device = reference_open();
     check_map(NULL, extents, mine);
     /* Dealing the domains out in turn sends many links that blocks keep within a rank. */
     if (rank_count > 1 && rank_count < halogen_reference.domain_count) {
@@ -104,6 +106,8 @@ static bool check(const int *extents, int rank, int rank_count)
         check_map(dealt, extents, mine);
         free(dealt);
     }
+
+    reference_close();
 
     MPI_Allreduce(mine, wrong, count, MPI_LONG_LONG, MPI_SUM, MPI_COMM_WORLD);
     bool passed = true;
@@ -114,8 +118,9 @@ static bool check(const int *extents, int rank, int rank_count)
         if (rank == 0 && wrong[i] > 0) printf("%s: %lld wrong values\n", name, wrong[i]);
     }
     if (rank == 0) {
-        printf("%s_check %s on %d rank%s\n", halogen_reference.name, passed ? "passed" : "FAILED",
-               rank_count, rank_count == 1 ? "" : "s");
+        printf("%s_check %s on %d rank%s%s%s\n", halogen_reference.name,
+               passed ? "passed" : "FAILED", rank_count, rank_count == 1 ? "" : "s",
+               *device ? ", with " : "", device);
     }
     free(mine);
     free(wrong);

@@ -51,6 +51,8 @@ typedef struct reference_exchange {
     const reference_field *fields;
     halogen_status (*create)(halogen_context *, const int *extents, halogen_exchange **);
     halogen_status (*start)(halogen_exchange *, void **const *lists);
+    /* Set only where the reference was compiled with HALOGEN_CHECK_DEVICE. */
+    halogen_status (*start_device)(halogen_exchange *, void *stream, void **const *lists);
 } reference_exchange;
 
 typedef struct reference_description {
@@ -97,5 +99,22 @@ void reference_fill(const reference_array *array, void *values);
 /* Counts the values that differ from what the exchange should have made of the filled arrays, and
  * prints the first few. */
 long long reference_verify(const reference_array *array, const void *values);
+
+/* ---- halogen_rounds.c ---- */
+
+typedef struct reference_round {
+    reference_array array; /* for its exchange and extents */
+    const halogen_context *context;
+    halogen_exchange *exchange;
+    void ***lists; /* of host arrays, by field and local domain */
+    size_t margin; /* bytes on each side of each array that go with it to the device and back */
+    void **pinned, **on_device;
+} reference_round;
+
+/* Collective. Returns the name of the device that rounds run on, or "". */
+const char *reference_open(void);
+void reference_close(void);
+void reference_start(reference_round *round);
+void reference_wait(reference_round *round);
 
 #endif

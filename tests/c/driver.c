@@ -10,12 +10,6 @@
 
 #define ROUNDS 3
 
-typedef struct running {
-    const reference_exchange *reference;
-    halogen_exchange *exchange;
-    void ***lists;
-} running;
-
 static int rank;
 
 /* Exactly as large as the file, so that a sanitiser sees any step outside. NULL if it is empty. */
@@ -32,14 +26,14 @@ static void *read_file(const char *path, size_t *bytes)
 }
 
 /* Reads fresh arrays; or, given a suffix, writes the present ones and frees them. */
-static void visit_arrays(const halogen_context *context, running *one, const char *suffix)
+static void visit_arrays(const halogen_context *context, reference_round *one, const char *suffix)
 {
-    for (int field = 0; field < one->reference->field_count; ++field) {
+    for (int field = 0; field < one->array.exchange->field_count; ++field) {
         for (int local = 0; local < halogen_local_count(context); ++local) {
             char path[256];
-            const int length =
-                snprintf(path, sizeof path, "%s.%s.%d.in", one->reference->name,
-                         one->reference->fields[field].name, halogen_local_domain(context, local));
+            const int length = snprintf(path, sizeof path, "%s.%s.%d.in", one->array.exchange->name,
+                                        one->array.exchange->fields[field].name,
+                                        halogen_local_domain(context, local));
             size_t bytes = 0;
             void *input = read_file(path, &bytes);
             if (!suffix) {
@@ -57,16 +51,17 @@ static void visit_arrays(const halogen_context *context, running *one, const cha
     }
 }
 
-static void run_round(const halogen_context *context, running *all, int count, const char *suffix)
+static void run_round(const halogen_context *context, reference_round *all, int count,
+                      const char *suffix)
 {
     for (int i = 0; i < count; ++i) {
-        running *one = &all[rank % 2 ? count - 1 - i : i];
+        reference_round *one = &all[rank % 2 ? count - 1 - i : i];
         visit_arrays(context, one, NULL);
-        reference_require(one->reference->start(one->exchange, one->lists));
+        reference_start(one);
     }
     for (int i = 0; i < count; ++i) {
-        running *one = &all[rank % 2 ? count - 1 - i : i];
-        reference_require(halogen_wait(one->exchange));
+        reference_round *one = &all[rank % 2 ? count - 1 - i : i];
+        reference_wait(one);
         visit_arrays(context, one, suffix);
     }
 }
@@ -78,9 +73,10 @@ static void run_all(const halogen_options *options, const int *extents, const ch
         halogen_context_create(halogen_reference.mesh, MPI_COMM_WORLD, options, &context));
     int count = 0;
     while (halogen_reference.exchanges[count].name) ++count;
-    running *all = reference_allocate((size_t)count, sizeof *all);
+    reference_round *all = reference_allocate((size_t)count, sizeof *all);
     for (int i = 0; i < count; ++i) {
-        const reference_exchange *reference = all[i].reference = &halogen_reference.exchanges[i];
+        const reference_exchange *reference = &halogen_reference.exchanges[i];
+        all[i] = (reference_round){.array = {reference, .extents = extents}, .context = context};
         reference_require(reference->create(context, extents, &all[i].exchange));
         all[i].lists = reference_allocate((size_t)reference->field_count, sizeof(void **));
         for (int field = 0; field < reference->field_count; ++field) {
@@ -91,7 +87,7 @@ static void run_all(const halogen_options *options, const int *extents, const ch
     for (int round = 0; round < ROUNDS; ++round) run_round(context, all, count, suffix);
     for (int i = 0; i < count; ++i) {
         reference_require(halogen_exchange_destroy(all[i].exchange));
-        for (int field = 0; field < all[i].reference->field_count; ++field)
+        for (int field = 0; field < all[i].array.exchange->field_count; ++field)
             free(all[i].lists[field]);
         free(all[i].lists);
     }
@@ -108,12 +104,14 @@ int main(int argc, char **argv)
     int *extents = reference_read_extents(argc - 1, argv + 1);
     if (!placing || !extents) abort();
 
+    reference_open();
     int *order = placing + halogen_reference.domain_count;
     for (int i = 0, kept = 0; i < halogen_reference.domain_count; ++i) {
         if (placing[order[i]] == rank) order[kept++] = order[i];
     }
-    run_all(&(halogen_options){placing, order, HALOGEN_TRANSPORT_MPI}, extents, "mpi");
-    run_all(&(halogen_options){placing, order, HALOGEN_TRANSPORT_SHM}, extents, "shm");
+    run_all(&(halogen_options){placing, order, .transport = HALOGEN_TRANSPORT_MPI}, extents, "mpi");
+    run_all(&(halogen_options){placing, order, .transport = HALOGEN_TRANSPORT_SHM}, extents, "shm");
+    reference_close();
     free(placing);
     free(extents);
     MPI_Finalize();

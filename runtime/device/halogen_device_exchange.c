@@ -1,0 +1,131 @@
+/* The buffers, streams and events that an exchange needs for device arrays. */
+#include "halogen_device_internal.h"
+#include "halogen_memory.h"
+
+#include <stdlib.h>
+
+static void free_event(const halogen_device *device, void *event)
+{
+    if (event) device->event_destroy(event);
+}
+
+/* Stream work of the last round may still be queued, and must end before the pool reuses its
+ * buffers. A broken round has recorded no event for that. */
+static void detach(halogen_exchange *exchange)
+{
+    halogen_device_state *state = exchange->device;
+    const halogen_device *device = state->device;
+    if (atomic_load(&exchange->state) == HALOGEN_BROKEN) device->stream_finish(state->stream);
+    if (state->own_stream) {
+        if (state->finished) device->stream_wait(state->own_stream, state->finished);
+        device->stream_finish(state->own_stream);
+        device->stream_destroy(state->own_stream);
+    }
+    for (size_t i = 0; state->messages && i < exchange->channel_count; ++i) {
+        halogen_message *message = &state->messages[i];
+        if (message->channel == &message->request)
+            message->request.transport->close(message->channel);
+        if (message->stream) {
+            device->stream_finish(message->stream);
+            device->stream_destroy(message->stream);
+        }
+        free_event(device, message->packed);
+    }
+    for (int i = 0; i < HALOGEN_SEQUENCE_COUNT; ++i) {
+        if (state->graphs[i]) device->graph_destroy(state->graphs[i]);
+    }
+    for (int i = 0; i < HALOGEN_UPLOAD_SLOTS; ++i) free_event(device, state->uploaded[i]);
+    free_event(device, state->begun);
+    free_event(device, state->packed);
+    free_event(device, state->finished);
+    halogen_pool_give_back(exchange);
+    free(state->messages);
+    free(state);
+    exchange->device = NULL;
+}
+
+static halogen_status open_message(halogen_exchange *exchange, size_t number)
+{
+    halogen_device_state *state = exchange->device;
+    halogen_message *message = &state->messages[number];
+    halogen_channel *channel = message->channel = &exchange->channels[number];
+    message->is_remote = channel->transport != &halogen_transport_self;
+    state->has_peers |= message->is_remote;
+    if (!message->is_remote && !channel->outgoing) {
+        message->on_device = state->messages[channel->opposite - exchange->channels].on_device;
+        return HALOGEN_OK;
+    }
+    HALOGEN_TRY(halogen_pool_take(exchange, false, channel->bytes, &message->on_device));
+    if (channel->outgoing && state->mode == HALOGEN_DEVICE_PIPELINED) {
+        HALOGEN_TRY(HALOGEN_DEVICE(state, stream_create, &message->stream));
+        HALOGEN_TRY(HALOGEN_DEVICE(state, event_create, &message->packed));
+    }
+
+    const bool over_mpi = channel->transport == &halogen_transport_mpi;
+    const bool direct = over_mpi && (exchange->context->mpi_backends & state->device->backend);
+    if (message->is_remote && !direct) {
+        HALOGEN_TRY(halogen_pool_take(exchange, true, channel->bytes, &message->pinned));
+    }
+    if (!over_mpi) return HALOGEN_OK;
+    /* It has the host's tag and layout, so a peer may use host arrays in the same round. */
+    message->request = *channel;
+    message->request.request = MPI_REQUEST_NULL;
+    message->request.memory = direct ? message->on_device : message->pinned;
+    message->request.borrows_memory = true;
+    message->channel = &message->request;
+    return channel->transport->open(exchange, message->channel);
+}
+
+static halogen_status open_state(halogen_exchange *exchange)
+{
+    halogen_device_state *state = exchange->device;
+    HALOGEN_TRY(HALOGEN_DEVICE(state, stream_create, &state->own_stream));
+    HALOGEN_TRY(HALOGEN_DEVICE(state, event_create, &state->begun));
+    HALOGEN_TRY(HALOGEN_DEVICE(state, event_create, &state->packed));
+    HALOGEN_TRY(HALOGEN_DEVICE(state, event_create, &state->finished));
+    for (int i = 0; i < HALOGEN_UPLOAD_SLOTS; ++i) {
+        HALOGEN_TRY(HALOGEN_DEVICE(state, event_create, &state->uploaded[i]));
+    }
+    char *uploads = NULL;
+    const size_t list_bytes = (exchange->array_count + 1) * sizeof(void *);
+    HALOGEN_TRY(halogen_pool_take(exchange, true, HALOGEN_UPLOAD_SLOTS * list_bytes, &uploads));
+    state->uploads = (void **)uploads;
+
+    state->messages = calloc(exchange->channel_count + 1, sizeof *state->messages);
+    if (!state->messages) return HALOGEN_OUT_OF_MEMORY("the list of device messages");
+    for (size_t i = 0; i < exchange->channel_count; ++i) HALOGEN_TRY(open_message(exchange, i));
+    return halogen_device_build_table(exchange);
+}
+
+halogen_status halogen_device_attach(halogen_exchange *exchange, const halogen_device_plan *plan)
+{
+    if (plan->signature != exchange->plan->signature) {
+        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
+                            "exchange %s was given to the device code of another exchange",
+                            exchange->plan->name);
+    }
+    if (exchange->device) return HALOGEN_OK;
+    const halogen_device *device = plan->device();
+    if (device->count() == 0) {
+        return HALOGEN_FAIL(HALOGEN_ERROR_DEVICE, "there is no %s device", device->name);
+    }
+    HALOGEN_TRY(halogen_memory_use(device));
+
+    halogen_device_state *state = exchange->device = calloc(1, sizeof *state);
+    if (!state) return HALOGEN_OUT_OF_MEMORY("the device's side of an exchange");
+    exchange->detach_device = detach;
+    state->plan = plan;
+    state->device = device;
+    state->mode = device->capture_begin ? exchange->context->device_mode : HALOGEN_DEVICE_PLAIN;
+    const halogen_status status = open_state(exchange);
+    if (status != HALOGEN_OK) detach(exchange);
+    return status;
+}
+
+halogen_status halogen_device_prepare(halogen_exchange *exchange, const halogen_device_plan *plan)
+{
+    if (!exchange) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the exchange is NULL");
+    halogen_status status = halogen_check_idle(exchange);
+    if (status == HALOGEN_OK) status = halogen_device_attach(exchange, plan);
+    return halogen_agree(exchange->context->comm, status, NULL, NULL);
+}

@@ -1,0 +1,255 @@
+/* A round on device arrays. The model's stream gets, in order:
+ *
+ *   start:  wait `finished` | arrays | pack, copies to the host | `packed` | local
+ *   wait:   copies to the device, unpack | `finished`
+ *
+ * MPI knows nothing of streams, so the host waits for `packed` before it sends. It also waits for
+ * the last round's `finished` before it lets a message into the buffer that that round unpacks. A
+ * rank with no peers needs neither, and only queues its kernels. */
+#include "halogen_device_internal.h"
+
+#include <sched.h>
+#include <string.h>
+
+static halogen_status await_event(const halogen_device_state *state, void *event)
+{
+    for (;;) {
+        bool done = false;
+        HALOGEN_TRY(HALOGEN_DEVICE(state, event_test, event, &done));
+        if (done) return HALOGEN_OK;
+        sched_yield();
+    }
+}
+
+/* ---- Stream work ---- */
+
+static halogen_status queue_blocks(const halogen_device_state *state, halogen_phase phase,
+                                   halogen_blocks blocks, void *stream)
+{
+    if (blocks.count == 0) return HALOGEN_OK;
+    const halogen_launch launch = {state->stretches[phase] + blocks.first, state->arrays};
+    return halogen_device_status(
+        state->plan->launchers[phase](launch, (unsigned)blocks.count, stream), "launch");
+}
+
+static halogen_status queue_phase(const halogen_device_state *state, halogen_phase phase,
+                                  void *stream)
+{
+    return queue_blocks(state, phase, (halogen_blocks){0, state->block_counts[phase]}, stream);
+}
+
+static halogen_status queue_staging(const halogen_device_state *state,
+                                    const halogen_message *message, void *stream)
+{
+    if (!message->pinned) return HALOGEN_OK;
+    const size_t bytes = message->channel->bytes;
+    if (message->channel->outgoing) {
+        return HALOGEN_DEVICE(state, copy, message->pinned, message->on_device, bytes,
+                              HALOGEN_DEVICE_TO_HOST, stream);
+    }
+    return HALOGEN_DEVICE(state, copy, message->on_device, message->pinned, bytes,
+                          HALOGEN_HOST_TO_DEVICE, stream);
+}
+
+static halogen_status queue_directly(const halogen_exchange *exchange, halogen_sequence sequence,
+                                     void *stream)
+{
+    const halogen_device_state *state = exchange->device;
+    if (sequence != HALOGEN_SEQUENCE_IN) {
+        HALOGEN_TRY(queue_phase(state, HALOGEN_PHASE_PACK, stream));
+        for (size_t i = 0; i < exchange->send_count; ++i) {
+            HALOGEN_TRY(queue_staging(state, &state->messages[i], stream));
+        }
+    }
+    if (sequence == HALOGEN_SEQUENCE_OUT) return HALOGEN_OK;
+    if (sequence == HALOGEN_SEQUENCE_LOCAL_ROUND) {
+        HALOGEN_TRY(queue_phase(state, HALOGEN_PHASE_LOCAL, stream));
+    }
+    for (size_t i = exchange->send_count; i < exchange->channel_count; ++i) {
+        HALOGEN_TRY(queue_staging(state, &state->messages[i], stream));
+    }
+    return queue_phase(state, HALOGEN_PHASE_UNPACK, stream);
+}
+
+/* A graph is captured once. It stays right since kernels find the arrays in device memory. The
+ * capture is on halogen's own stream, as the default stream allows none. */
+static halogen_status queue_sequence(halogen_exchange *exchange, halogen_sequence sequence)
+{
+    halogen_device_state *state = exchange->device;
+    if (state->mode != HALOGEN_DEVICE_GRAPH)
+        return queue_directly(exchange, sequence, state->stream);
+    void **graph = &state->graphs[sequence];
+    if (!*graph) {
+        HALOGEN_TRY(HALOGEN_DEVICE(state, capture_begin, state->own_stream));
+        const halogen_status queued = queue_directly(exchange, sequence, state->own_stream);
+        const char *error = state->device->capture_end(state->own_stream, graph);
+        HALOGEN_TRY(queued);
+        HALOGEN_TRY(halogen_device_status(error, "capture_end"));
+    }
+    return HALOGEN_DEVICE(state, graph_launch, *graph, state->stream);
+}
+
+/* A queued copy reads its list later, so each change takes the next slot of a ring. */
+static halogen_status queue_arrays(const halogen_exchange *exchange)
+{
+    halogen_device_state *state = exchange->device;
+    const size_t count = exchange->array_count;
+    const size_t bytes = count * sizeof(void *);
+    if (count == 0) return HALOGEN_OK;
+    const size_t last = (state->upload_count - 1) % HALOGEN_UPLOAD_SLOTS;
+    if (state->upload_count > 0 &&
+        memcmp(&state->uploads[last * count], exchange->arrays, bytes) == 0) {
+        return HALOGEN_OK;
+    }
+    const size_t slot = state->upload_count++ % HALOGEN_UPLOAD_SLOTS;
+    if (state->upload_count > HALOGEN_UPLOAD_SLOTS) {
+        HALOGEN_TRY(await_event(state, state->uploaded[slot]));
+    }
+    void *list = memcpy(&state->uploads[slot * count], exchange->arrays, bytes);
+    HALOGEN_TRY(HALOGEN_DEVICE(state, copy, state->arrays, list, bytes, HALOGEN_HOST_TO_DEVICE,
+                               state->stream));
+    return HALOGEN_DEVICE(state, event_record, state->uploaded[slot], state->stream);
+}
+
+/* Each message on a stream of its own, so that the first can leave while others are packed. */
+static halogen_status queue_pipelined_packs(const halogen_exchange *exchange)
+{
+    const halogen_device_state *state = exchange->device;
+    HALOGEN_TRY(HALOGEN_DEVICE(state, event_record, state->begun, state->stream));
+    for (size_t i = 0; i < exchange->send_count; ++i) {
+        const halogen_message *message = &state->messages[i];
+        HALOGEN_TRY(HALOGEN_DEVICE(state, stream_wait, message->stream, state->begun));
+        HALOGEN_TRY(queue_blocks(state, HALOGEN_PHASE_PACK, message->blocks, message->stream));
+        HALOGEN_TRY(queue_staging(state, message, message->stream));
+        HALOGEN_TRY(HALOGEN_DEVICE(state, event_record, message->packed, message->stream));
+    }
+    /* A reduction's local phase writes what the packs read. */
+    for (size_t i = 0; exchange->plan->reduces && i < exchange->send_count; ++i) {
+        HALOGEN_TRY(HALOGEN_DEVICE(state, stream_wait, state->stream, state->messages[i].packed));
+    }
+    const halogen_blocks gathers = {0, state->gather_blocks};
+    return queue_blocks(state, HALOGEN_PHASE_PACK, gathers, state->stream);
+}
+
+/* ---- Messages ---- */
+
+static halogen_status send_message(const halogen_exchange *exchange, halogen_message *message)
+{
+    halogen_channel *channel = message->channel;
+    message->awaits_packing = false;
+    if (!message->is_remote) return HALOGEN_OK;
+    if (!channel->borrows_memory) {
+        memcpy(channel->transport->send_buffer(channel, exchange->round), message->pinned,
+               channel->bytes);
+    }
+    HALOGEN_TRY(channel->transport->send(channel, exchange->round));
+    channel->pending = true;
+    return HALOGEN_OK;
+}
+
+static halogen_status send_as_packed(const halogen_exchange *exchange)
+{
+    const halogen_device_state *state = exchange->device;
+    for (size_t i = 0; i < exchange->send_count; ++i) state->messages[i].awaits_packing = true;
+    for (size_t left = exchange->send_count; left > 0;) {
+        const size_t before = left;
+        for (size_t i = 0; i < exchange->send_count; ++i) {
+            halogen_message *message = &state->messages[i];
+            if (!message->awaits_packing) continue;
+            bool packed = false;
+            void *event = message->packed ? message->packed : state->packed;
+            HALOGEN_TRY(HALOGEN_DEVICE(state, event_test, event, &packed));
+            if (packed) HALOGEN_TRY(send_message(exchange, message));
+            left -= packed;
+        }
+        if (left == before) sched_yield();
+    }
+    return HALOGEN_OK;
+}
+
+static halogen_status expect_messages(const halogen_exchange *exchange)
+{
+    halogen_device_state *state = exchange->device;
+    HALOGEN_TRY(await_event(state, state->finished));
+    for (size_t i = exchange->send_count; i < exchange->channel_count; ++i) {
+        halogen_channel *channel = state->messages[i].channel;
+        if (!state->messages[i].is_remote) continue;
+        if (channel->transport->expect) HALOGEN_TRY(channel->transport->expect(channel));
+        channel->pending = true;
+    }
+    return HALOGEN_OK;
+}
+
+static halogen_status poll_message(const halogen_exchange *exchange, const halogen_message *message)
+{
+    halogen_channel *channel = message->channel;
+    const halogen_transport_ops *transport = channel->transport;
+    bool done = false;
+    if (channel->outgoing) {
+        HALOGEN_TRY(transport->poll_send(channel, exchange->round, &done));
+    } else {
+        const char *arrived = NULL;
+        HALOGEN_TRY(transport->poll_receive(channel, exchange->round, &arrived));
+        done = arrived != NULL;
+        if (done && !channel->borrows_memory) memcpy(message->pinned, arrived, channel->bytes);
+        if (done && transport->release) transport->release(channel, exchange->round);
+    }
+    channel->pending = !done;
+    return HALOGEN_OK;
+}
+
+/* ---- The two halves of a round ---- */
+
+static halogen_status queue_end(halogen_exchange *exchange, halogen_sequence sequence)
+{
+    halogen_device_state *state = exchange->device;
+    state->unpack_is_queued = true;
+    HALOGEN_TRY(queue_sequence(exchange, sequence));
+    return HALOGEN_DEVICE(state, event_record, state->finished, state->stream);
+}
+
+static halogen_status launch(halogen_exchange *exchange)
+{
+    halogen_device_state *state = exchange->device;
+    /* The last round may have been on another stream. */
+    HALOGEN_TRY(HALOGEN_DEVICE(state, stream_wait, state->stream, state->finished));
+    HALOGEN_TRY(queue_arrays(exchange));
+    if (!state->has_peers) return queue_end(exchange, HALOGEN_SEQUENCE_LOCAL_ROUND);
+
+    state->unpack_is_queued = false;
+    if (state->mode == HALOGEN_DEVICE_PIPELINED) {
+        HALOGEN_TRY(queue_pipelined_packs(exchange));
+    } else {
+        HALOGEN_TRY(queue_sequence(exchange, HALOGEN_SEQUENCE_OUT));
+        HALOGEN_TRY(HALOGEN_DEVICE(state, event_record, state->packed, state->stream));
+    }
+    HALOGEN_TRY(queue_phase(state, HALOGEN_PHASE_LOCAL, state->stream));
+    HALOGEN_TRY(expect_messages(exchange));
+    return send_as_packed(exchange);
+}
+
+static halogen_status poll(halogen_exchange *exchange)
+{
+    const halogen_device_state *state = exchange->device;
+    bool all_arrived = true;
+    exchange->pending_count = 0;
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        const halogen_channel *channel = state->messages[i].channel;
+        if (channel->pending) HALOGEN_TRY(poll_message(exchange, &state->messages[i]));
+        exchange->pending_count += channel->pending;
+        all_arrived = all_arrived && (channel->outgoing || !channel->pending);
+    }
+    if (!all_arrived || state->unpack_is_queued) return HALOGEN_OK;
+    return queue_end(exchange, HALOGEN_SEQUENCE_IN);
+}
+
+halogen_status halogen_device_start(halogen_exchange *exchange, const halogen_device_plan *plan,
+                                    void *stream, const void *const *lists)
+{
+    static const halogen_driver on_device = {launch, poll, .needs_its_own_thread = true};
+    if (!exchange) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the exchange is NULL");
+    HALOGEN_TRY(halogen_check_idle(exchange));
+    HALOGEN_TRY(halogen_device_attach(exchange, plan));
+    exchange->device->stream = stream;
+    return halogen_begin_round(exchange, &on_device, lists);
+}

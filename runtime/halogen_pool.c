@@ -1,0 +1,84 @@
+/* Device and pinned buffers, which are slow to allocate and may stall the device when freed. A
+ * context keeps them until it is destroyed, and lends them to its exchanges. */
+#include "halogen_internal.h"
+#include "halogen_memory.h"
+
+#include <stdlib.h>
+
+#define LEAST_BYTES ((size_t)256)
+
+struct halogen_pooled {
+    void *memory;
+    size_t bytes;
+    bool pinned;
+    const halogen_exchange *holder; /* NULL while it is free */
+    halogen_pooled *next;
+};
+
+/* The smallest that fits, unless it would be more than half empty. */
+static halogen_pooled *find_free(const halogen_context *context, bool pinned, size_t bytes)
+{
+    halogen_pooled *best = NULL;
+    for (halogen_pooled *buffer = context->pool; buffer; buffer = buffer->next) {
+        const bool fits = buffer->bytes >= bytes && buffer->bytes / 2 <= bytes;
+        if (buffer->holder || buffer->pinned != pinned || !fits) continue;
+        if (!best || buffer->bytes < best->bytes) best = buffer;
+    }
+    return best;
+}
+
+halogen_status halogen_pool_take(const halogen_exchange *exchange, bool pinned, size_t bytes,
+                                 char **memory)
+{
+    halogen_context *context = exchange->context;
+    bytes = halogen_round_up(bytes, LEAST_BYTES);
+    halogen_lock_context(context);
+    halogen_pooled *buffer = find_free(context, pinned, bytes);
+    if (buffer) buffer->holder = exchange;
+    halogen_unlock_context(context);
+
+    if (!buffer) {
+        void *fresh = NULL;
+        HALOGEN_TRY(halogen_memory_allocate(pinned ? HALOGEN_MEMORY_PINNED : HALOGEN_MEMORY_DEVICE,
+                                            bytes, &fresh));
+        buffer = malloc(sizeof *buffer);
+        if (!buffer) {
+            halogen_memory_free(fresh);
+            return HALOGEN_OUT_OF_MEMORY("the pool of device buffers");
+        }
+        halogen_lock_context(context);
+        *buffer = (halogen_pooled){fresh, bytes, pinned, exchange, context->pool};
+        context->pool = buffer;
+        halogen_unlock_context(context);
+    }
+    *memory = buffer->memory;
+    return HALOGEN_OK;
+}
+
+void halogen_pool_give_back(const halogen_exchange *exchange)
+{
+    halogen_lock_context(exchange->context);
+    for (halogen_pooled *buffer = exchange->context->pool; buffer; buffer = buffer->next) {
+        if (buffer->holder == exchange) buffer->holder = NULL;
+    }
+    halogen_unlock_context(exchange->context);
+}
+
+void halogen_pool_held(const halogen_context *context, size_t *count, size_t *bytes)
+{
+    *count = *bytes = 0;
+    for (const halogen_pooled *buffer = context->pool; buffer; buffer = buffer->next) {
+        *count += buffer->holder != NULL;
+        *bytes += buffer->holder ? buffer->bytes : 0;
+    }
+}
+
+void halogen_pool_free_all(halogen_context *context)
+{
+    while (context->pool) {
+        halogen_pooled *buffer = context->pool;
+        context->pool = buffer->next;
+        halogen_memory_free(buffer->memory);
+        free(buffer);
+    }
+}
