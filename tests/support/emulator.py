@@ -15,6 +15,11 @@ FAULT = 70  # the exit status when the emulator ends a process
 IMPLIED = {".cu": ["-D__CUDACC__", "-include", "cuda_runtime.h"], ".hip": ["-D__HIPCC__"]}
 
 
+def mpi_includes():
+    words = run("mpicc", "-show").stdout.split()
+    return [f"-isystem{word[2:]}" for word in words if word.startswith("-I")]
+
+
 def _compile(compiler, source, target, *flags):
     options = ["-std=c++17", "-pthread", *WARNINGS, *compiler.flags, *flags]
     run("g++", *options, "-x", "c++", "-c", source, "-o", target)
@@ -46,9 +51,7 @@ def _engine(compiler):
     source = Path(tempfile.mkdtemp(dir=_scratch().name)) / "engine.cpp"
     parts = sorted((INCLUDE / "engine").glob("*.cpp"))
     source.write_text("".join(f'#include "{part}"\n' for part in parts))
-    words = run("mpicc", "-show").stdout.split()
-    mpi = [f"-isystem{word[2:]}" for word in words if word.startswith("-I")]
-    return _compile(compiler, source, source.with_suffix(".o"), "-Og", *mpi)
+    return _compile(compiler, source, source.with_suffix(".o"), "-Og", *mpi_includes())
 
 
 def link_arguments(compiler, folder=None):
