@@ -1,0 +1,76 @@
+/* The table-driven peer: one launch for each field and pair of domains. */
+#include "gpu_bench.h"
+
+#include <stdlib.h>
+
+typedef struct tables {
+    table *items;
+    size_t count;
+} tables;
+
+static table make_table(const problem_field *field, const transfer *first, size_t count)
+{
+    table_entry *entries = reference_allocate(count, sizeof *entries);
+    for (size_t k = 0; k < count; ++k) {
+        const int to = (int)first[k].btoh;
+        entries[k] = (table_entry){first[k].negated ? ~to : to, (int)first[k].htob};
+    }
+    table_entry *on_device = device_allocate(count * sizeof *entries);
+    device_copy(on_device, entries, count * sizeof *entries, HALOGEN_HOST_TO_DEVICE);
+    free(entries);
+
+    const reference_field *reference = field->reference;
+    return (table){
+        .to = array_of(field, first->to),
+        .from = array_of(field, first->from),
+        .entries = on_device,
+        .count = (unsigned)count,
+        .width = (unsigned)field->width,
+        .layers = (unsigned)field->layers,
+        .to_layer_values = (size_t)(reference->size[first->to] * field->width),
+        .from_layer_values = (size_t)(reference->size[first->from] * field->width),
+        .value_bytes = reference_value_bytes(reference),
+        .floating = reference->type == REFERENCE_FLOAT64 || reference->type == REFERENCE_FLOAT32,
+    };
+}
+
+/* Returns how many tables there are, and makes them unless `items` is NULL. */
+static size_t find_tables(const problem *task, table *items)
+{
+    size_t count = 0;
+    for (int i = 0; i < task->exchange->field_count; ++i) {
+        const problem_field *field = &task->fields[i];
+        const transfer *last = field->transfers + field->transfer_count;
+        for (const transfer *first = field->transfers, *end = first; first < last; first = end) {
+            while (end < last && end->from == first->from && end->to == first->to) ++end;
+            if (items) items[count] = make_table(field, first, (size_t)(end - first));
+            ++count;
+        }
+    }
+    return count;
+}
+
+static void *create(const problem *task)
+{
+    if (task->exchange->op != REFERENCE_COPY) return NULL;
+    tables *own = reference_allocate(1, sizeof *own);
+    own->items = reference_allocate(find_tables(task, NULL), sizeof *own->items);
+    own->count = find_tables(task, own->items);
+    return own;
+}
+
+static void enqueue(void *state, void *stream)
+{
+    const tables *own = state;
+    for (size_t i = 0; i < own->count; ++i) require_device(table_launch(&own->items[i], stream));
+}
+
+static void destroy(void *state)
+{
+    tables *own = state;
+    for (size_t i = 0; i < own->count; ++i) device_free((void *)own->items[i].entries);
+    free(own->items);
+    free(own);
+}
+
+const gpu_contender tables_on_device = {"tables", true, create, enqueue, destroy};
