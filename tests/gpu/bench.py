@@ -93,7 +93,7 @@ def find_card(vendor, work):
 
 
 def large_workload():
-    """About 200 MB of halo, several times any GPU's cache, in columns of 1 KB."""
+    """About 270 MB of halo, five times an H100's cache, in columns of 1 KB."""
     field = {"location": "node", "levels": 128, "components": 40, "order": workloads.LEVEL_FASTEST}
     mesh = workloads.triangulated(8192, parts=8, rings=6, aspect=1)
     return workloads.description(LARGE, mesh, {"tracers_40": ("halo", field)})
