@@ -15,6 +15,8 @@ def pytest_addoption(parser):
 def pytest_generate_tests(metafunc):
     if "seed" in metafunc.fixturenames:
         metafunc.parametrize("seed", range(metafunc.config.getoption("seeds")))
+    if "device_seed" in metafunc.fixturenames:
+        metafunc.parametrize("device_seed", range(metafunc.config.getoption("seeds") // 4 + 1))
 
 
 @pytest.fixture(scope="session")
@@ -30,7 +32,11 @@ def link(tmp_path_factory):
 
     def build(compiler, gen, *sources):
         """With no sources, it builds the check program."""
-        generated = [path for path in gen.rglob("*.c") if not path.name.startswith("halogen")]
+        generated = [
+            path
+            for path in [*gen.glob("*.c"), *gen.glob("check/*.c")]
+            if not path.name.startswith("halogen")
+        ]
         objects = [o for o in runtime(compiler) if not sources or o.name != "halogen_check.o"]
         program = gen.parent / "program"
         includes = [f"-I{gen}", f"-I{gen}/check"]

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # clang-format and clang-tidy on all C sources, and clang-tidy on the goldens.
 set -euo pipefail
-mapfile -t written < <(find runtime tests examples -name '*.[ch]' -not -path 'tests/golden/*' \
-    -not -path '*/build/*' | sort)
+mapfile -t written < <(find runtime tests examples -regextype egrep -regex '.*\.(c|h|cpp|cu|hip)' \
+    -not -path 'tests/golden/*' -not -path '*/build/*' | sort)
 clang-format --dry-run --Werror "${written[@]}"
 
 generated=build/lint
-flags=(-std=c11 -Iruntime -Iruntime/check -I"$generated")
+flags=(-std=c11 -Iruntime -Iruntime/check -I"$generated" -Itests/emulator -Itests/bench
+    -fopenmp -DHALOGEN_CHECK_BACKEND=halogen_cuda_device)
 for word in $(mpicc -show); do
     [[ $word != -I* ]] || flags+=(-isystem "${word#-I}")
 done
@@ -15,7 +16,7 @@ mpicc examples/poisson/dump_ids.c -o "$generated/dump_ids"
 "$generated/dump_ids" "$generated/ids"
 cp examples/poisson/mesh.yaml "$generated/poisson.yaml"
 for description in examples/heat/mesh.yaml "$generated/poisson.yaml" tests/c/*.yaml; do
-    halogen "$description" -o "$generated" --no-runtime
+    halogen "$description" -o "$generated" --no-runtime --backend cuda
 done
 
 tidy() {
@@ -23,6 +24,9 @@ tidy() {
 }
 printf '%s\n' "${written[@]}" tests/golden/*/expected/*.c | grep '\.c$' | grep -v peer_petsc |
     tidy "${flags[@]}"
+# Device sources are C++ against the emulator's headers.
+printf '%s\n' "${written[@]}" tests/golden/*/expected/{cuda,hip}/* | grep -E '\.(cpp|cu|hip)$' |
+    tidy -x c++ "${flags[@]:1}" -std=c++17
 if [[ -e build/petsc/include/petscsf.h ]]; then
     echo tests/bench/peer_petsc.c | tidy -isystem build/petsc/include "${flags[@]}"
 else

@@ -4,15 +4,15 @@ import shutil
 
 import pytest
 
-from support import ROOT
-from support.commands import CLANG, SANITIZED, contents, generate, mpiexec
+from support import ROOT, devices
+from support.commands import CLANG, GCC, SANITIZED, contents, generate, mpiexec
 
 GOLDEN = ROOT / "tests" / "golden"
 CASES = {
     "ocean": [],
-    "channel": [],
-    "elements": [],
-    "unrolled": ["--unroll", "full"],
+    "channel": ["--backend", "hip,omp"],
+    "elements": ["--backend", "cuda"],
+    "unrolled": ["--unroll", "full", "--backend", "cuda,hip"],
     "tables": ["--unroll", "none"],
 }
 
@@ -20,15 +20,21 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_golden(tmp_path, link, request, case):
     gen = generate(tmp_path, GOLDEN / case / "mesh.yaml", *CASES[case])
-    made = {name: data for name, data in contents(gen).items() if name.startswith(case)}
+    made = {
+        name: data
+        for name, data in contents(gen).items()
+        if name.rpartition("/")[2].startswith(case) and not name.startswith("check/")
+    }
     expected = GOLDEN / case / "expected"
     if request.config.getoption("refresh_goldens"):
         shutil.rmtree(expected, ignore_errors=True)
-        expected.mkdir()
         for name, data in made.items():
+            (expected / name).parent.mkdir(parents=True, exist_ok=True)
             (expected / name).write_bytes(data)
     assert made.keys() == contents(expected).keys()
     for name, data in made.items():
         assert data.decode() == (expected / name).read_text(), "if this is meant: ./run goldens"
     for compiler in (SANITIZED, CLANG):
         assert "passed" in mpiexec(2, link(compiler, gen)).stdout
+    for backend in {name.partition("/")[0] for name in made} & {"cuda", "hip", "omp"}:
+        assert "passed" in mpiexec(2, devices.build(GCC, gen, backend)).stdout

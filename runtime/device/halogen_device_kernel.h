@@ -84,22 +84,20 @@ HALOGEN_INLINE void *halogen_resolve(halogen_operand operand, void *const *array
         return HALOGEN_GPU_LAUNCH(phase##_kernel, blocks, HALOGEN_BLOCK_THREADS, stream, launch);  \
     }
 #else
-#define HALOGEN_TARGET_LOOPS                                                                       \
-    _Pragma("omp target teams distribute parallel for collapse(2) is_device_ptr(stretches, "       \
-            "arrays)")
-#define HALOGEN_KERNEL(phase)                                                                      \
-    static const char *launch_##phase(halogen_launch launch, unsigned blocks, void *stream)        \
-    {                                                                                              \
-        const halogen_stretch *stretches = launch.stretches;                                       \
-        void *const *arrays = launch.arrays;                                                       \
-        (void)stream;                                                                              \
-        HALOGEN_TARGET_LOOPS                                                                       \
-        for (unsigned block = 0; block < blocks; ++block) {                                        \
-            for (unsigned thread = 0; thread < HALOGEN_BLOCK_THREADS; ++thread) {                  \
-                HALOGEN_THREAD(phase, stretches[block], arrays, thread);                           \
-            }                                                                                      \
-        }                                                                                          \
-        return NULL;                                                                               \
+#define HALOGEN_PRAGMA(text) _Pragma(#text)
+#define HALOGEN_KERNEL(phase)                                                                                 \
+    static const char *launch_##phase(halogen_launch launch, unsigned blocks, void *stream)                   \
+    {                                                                                                         \
+        const halogen_stretch *stretches = launch.stretches;                                                  \
+        void *const *arrays = launch.arrays;                                                                  \
+        (void)stream;                                                                                         \
+        HALOGEN_PRAGMA(omp target teams distribute parallel for collapse(2) is_device_ptr(stretches, arrays)) \
+        for (unsigned block = 0; block < blocks; ++block) {                                                   \
+            for (unsigned thread = 0; thread < HALOGEN_BLOCK_THREADS; ++thread) {                             \
+                HALOGEN_THREAD(phase, stretches[block], arrays, thread);                                      \
+            }                                                                                                 \
+        }                                                                                                     \
+        return NULL;                                                                                          \
     }
 #endif
 

@@ -35,8 +35,10 @@ fields:
   h: {location: cell, levels: nlev}
   u: {location: cell, components: 3}
   count: {location: cell, type: int32}
+  vast: {location: cell, type: int32, levels: 3, size: 3000000000}
 
 exchanges:
+  vast: {fields: {vast: around}}
   halo: {fields: {h: around}}
   one_way: {fields: {h: first_to_last}}
   sum: {fields: {h: into_second}, op: add}

@@ -4,56 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/statvfs.h>
 #include <threads.h>
 
 int rank, rank_count;
 struct mpi_calls mpi_calls;
-
-int MPI_Send_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
-                  MPI_Comm comm, MPI_Request *request)
-{
-    ++mpi_calls.send_requests;
-    if (tag > mpi_calls.highest_tag) mpi_calls.highest_tag = tag;
-    return PMPI_Send_init(buf, count, datatype, dest, tag, comm, request);
-}
-
-int MPI_Recv_init(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
-                  MPI_Request *request)
-{
-    ++mpi_calls.receive_requests;
-    return PMPI_Recv_init(buf, count, datatype, source, tag, comm, request);
-}
-
-int MPI_Request_free(MPI_Request *request)
-{
-    ++mpi_calls.freed_requests;
-    return PMPI_Request_free(request);
-}
-
-int MPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm,
-                            void *baseptr, MPI_Win *win)
-{
-    ++mpi_calls.windows;
-    return PMPI_Win_allocate_shared(size, disp_unit, info, comm, baseptr, win);
-}
-
-int MPI_Win_free(MPI_Win *win)
-{
-    ++mpi_calls.freed_windows;
-    return PMPI_Win_free(win);
-}
-
-unsigned long shared_megabytes = 1UL << 20;
-
-/* Stands in for the C library's. */
-int statvfs(const char *path, struct statvfs *store) /* NOLINT(readability-inconsistent-*) */
-{
-    (void)path;
-    *store =
-        (struct statvfs){.f_frsize = 1 << 20, .f_blocks = 1 << 20, .f_bavail = shared_megabytes};
-    return 0;
-}
 
 void fail(const char *text, const char *file, int line)
 {
@@ -146,8 +100,8 @@ static const scenario *find(const scenario *list, const char *name)
 int main(int argc, char **argv)
 {
     EXPECT(argc == 2);
-    const scenario *chosen = find(set_up_scenarios, argv[1]);
-    if (!chosen) chosen = find(round_scenarios, argv[1]);
+    const scenario *chosen = NULL;
+    for (int i = 0; !chosen && scenario_lists[i]; ++i) chosen = find(scenario_lists[i], argv[1]);
     EXPECT(chosen != NULL);
 
     halogen_context *context = NULL;

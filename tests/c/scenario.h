@@ -15,6 +15,7 @@ typedef struct scenario {
 
 /* Each list ends with a name of NULL. */
 extern const scenario set_up_scenarios[], round_scenarios[];
+extern const scenario *const scenario_lists[]; /* those that the program has, and NULL */
 
 extern int rank, rank_count;
 

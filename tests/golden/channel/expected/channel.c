@@ -1,6 +1,7 @@
 /* Written by halogen. Do not edit: change the description and generate again. */
 #include "channel.h"
 
+#include "halogen_device.h"
 #include "halogen_plan.h"
 
 const halogen_mesh channel_mesh = {
@@ -8,6 +9,7 @@ const halogen_mesh channel_mesh = {
     .name = "channel",
     .domain_count = channel_domain_count,
     .signature = UINT64_C(0xe53add1804a82526),
+    .backends = HALOGEN_BACKEND_HIP | HALOGEN_BACKEND_OMP,
 };
 
 const ptrdiff_t channel_cell_points[channel_domain_count] = {

@@ -23,17 +23,27 @@ extern const ptrdiff_t channel_cell_points[channel_domain_count];
 extern const ptrdiff_t channel_cell_shape[channel_domain_count][2];
 
 /* Each create is collective, and all ranks call them in one order. Each start takes, for each
- * field, a list of one array per local domain. */
+ * field, a list of one array per local domain.
+ *
+ * start_device takes host lists of device pointers. It and the wait are ordered on the stream.
+ * prepare_device is optional and collective: it does the set-up of the first start_device early,
+ * and fails on all ranks if it fails on one. */
 
 /* halo: copy.
  *   double h[30][cell points] on cell_halo_1 */
 halogen_status channel_halo_create(halogen_context *context, halogen_exchange **exchange);
 halogen_status channel_halo_start(halogen_exchange *exchange, double *const h_arrays[]);
+halogen_status channel_halo_prepare_device(halogen_exchange *exchange);
+halogen_status channel_halo_start_device(halogen_exchange *exchange, void *stream,
+                                         double *const h_arrays[]);
 
 /* halo_adjoint: the adjoint of halo.
  *   double h[30][cell points] on cell_halo_1 */
 halogen_status channel_halo_adjoint_create(halogen_context *context, halogen_exchange **exchange);
 halogen_status channel_halo_adjoint_start(halogen_exchange *exchange, double *const h_arrays[]);
+halogen_status channel_halo_adjoint_prepare_device(halogen_exchange *exchange);
+halogen_status channel_halo_adjoint_start_device(halogen_exchange *exchange, void *stream,
+                                                 double *const h_arrays[]);
 
 #ifdef __cplusplus
 }

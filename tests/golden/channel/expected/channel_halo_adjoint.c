@@ -1,6 +1,7 @@
 /* Written by halogen. Do not edit: change the description and generate again. */
 #include "channel.h"
 
+#include "halogen_kernel.h"
 #include "halogen_reduce.h"
 
 /* h on cell_halo_1, block_0_0 -> block_0_0 and 2 more links of this shape: 80 points. */

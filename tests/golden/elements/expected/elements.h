@@ -22,12 +22,19 @@ extern const halogen_mesh elements_mesh;
 extern const ptrdiff_t elements_node_points[elements_domain_count];
 
 /* Each create is collective, and all ranks call them in one order. Each start takes, for each
- * field, a list of one array per local domain. */
+ * field, a list of one array per local domain.
+ *
+ * start_device takes host lists of device pointers. It and the wait are ordered on the stream.
+ * prepare_device is optional and collective: it does the set-up of the first start_device early,
+ * and fails on all ranks if it fails on one. */
 
 /* sum: add.
  *   double w[node points] on node_shared */
 halogen_status elements_sum_create(halogen_context *context, halogen_exchange **exchange);
 halogen_status elements_sum_start(halogen_exchange *exchange, double *const w_arrays[]);
+halogen_status elements_sum_prepare_device(halogen_exchange *exchange);
+halogen_status elements_sum_start_device(halogen_exchange *exchange, void *stream,
+                                         double *const w_arrays[]);
 
 #ifdef __cplusplus
 }

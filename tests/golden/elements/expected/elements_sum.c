@@ -1,6 +1,7 @@
 /* Written by halogen. Do not edit: change the description and generate again. */
 #include "elements.h"
 
+#include "halogen_kernel.h"
 #include "halogen_reduce.h"
 
 /* w on node_shared, south -> south: 2 points. */

@@ -1,0 +1,125 @@
+/* Written by halogen. Do not edit: change the description and generate again. */
+#include "device/halogen_device_kernel.h"
+
+/* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
+HALOGEN_PIECE(pack_h_block_0_0_to_block_1_0)
+{
+    const ptrdiff_t i = at.row;
+    uint64_t *buffer = (uint64_t *)to + 40 * at.layer;
+    const uint64_t *field = (const uint64_t *)from + 1584 * at.layer;
+    buffer[i] = field[105 + 36 * i];
+}
+
+/* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
+HALOGEN_PIECE(pack_h_block_1_0_to_block_0_0)
+{
+    const ptrdiff_t i = at.row;
+    uint64_t *buffer = (uint64_t *)to + 40 * at.layer;
+    const uint64_t *field = (const uint64_t *)from + 1584 * at.layer;
+    buffer[i] = field[74 + 36 * i];
+}
+
+HALOGEN_PIECE(pack)
+{
+    switch (item->kind) {
+    case 0: pack_h_block_0_0_to_block_1_0(to, from, item, at); break;
+    case 1: pack_h_block_1_0_to_block_0_0(to, from, item, at); break;
+    }
+}
+
+HALOGEN_KERNEL(pack)
+
+/* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
+HALOGEN_PIECE(copy_h_block_0_0_to_block_1_0)
+{
+    const ptrdiff_t i = at.row;
+    uint64_t *target = (uint64_t *)to + 1584 * at.layer;
+    const uint64_t *source = (const uint64_t *)from + 1584 * at.layer;
+    target[73 + 36 * i] = source[105 + 36 * i];
+}
+
+/* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
+HALOGEN_PIECE(copy_h_block_1_0_to_block_0_0)
+{
+    const ptrdiff_t i = at.row;
+    uint64_t *target = (uint64_t *)to + 1584 * at.layer;
+    const uint64_t *source = (const uint64_t *)from + 1584 * at.layer;
+    target[106 + 36 * i] = source[74 + 36 * i];
+}
+
+HALOGEN_PIECE(local)
+{
+    switch (item->kind) {
+    case 0: copy_h_block_0_0_to_block_1_0(to, from, item, at); break;
+    case 1: copy_h_block_1_0_to_block_0_0(to, from, item, at); break;
+    }
+}
+
+HALOGEN_KERNEL(local)
+
+/* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
+HALOGEN_PIECE(unpack_h_block_0_0_to_block_1_0)
+{
+    const ptrdiff_t i = at.row;
+    uint64_t *field = (uint64_t *)to + 1584 * at.layer;
+    const uint64_t *buffer = (const uint64_t *)from + 40 * at.layer;
+    field[73 + 36 * i] = buffer[i];
+}
+
+/* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
+HALOGEN_PIECE(unpack_h_block_1_0_to_block_0_0)
+{
+    const ptrdiff_t i = at.row;
+    uint64_t *field = (uint64_t *)to + 1584 * at.layer;
+    const uint64_t *buffer = (const uint64_t *)from + 40 * at.layer;
+    field[106 + 36 * i] = buffer[i];
+}
+
+HALOGEN_PIECE(unpack)
+{
+    switch (item->kind) {
+    case 0: unpack_h_block_0_0_to_block_1_0(to, from, item, at); break;
+    case 1: unpack_h_block_1_0_to_block_0_0(to, from, item, at); break;
+    }
+}
+
+HALOGEN_KERNEL(unpack)
+
+static const halogen_piece pieces_shape_h_block_0_0_to_block_1_0[] = {
+    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 0, 0},
+    {HALOGEN_PHASE_LOCAL, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 0, 0},
+    {HALOGEN_PHASE_UNPACK, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 40, -1, {0, 0}, 0, 0},
+};
+static const halogen_device_shape shape_h_block_0_0_to_block_1_0 = {
+    3, pieces_shape_h_block_0_0_to_block_1_0, 0, NULL};
+
+static const halogen_piece pieces_shape_h_block_1_0_to_block_0_0[] = {
+    {HALOGEN_PHASE_PACK, 1, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 0, 0},
+    {HALOGEN_PHASE_LOCAL, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 0, 0},
+    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 40, -1, {0, 0}, 0, 0},
+};
+static const halogen_device_shape shape_h_block_1_0_to_block_0_0 = {
+    3, pieces_shape_h_block_1_0_to_block_0_0, 0, NULL};
+
+static const halogen_device_shape *const shapes[] = {
+    &shape_h_block_0_0_to_block_1_0,
+    &shape_h_block_1_0_to_block_0_0,
+    &shape_h_block_1_0_to_block_0_0,
+    &shape_h_block_0_0_to_block_1_0,
+    &shape_h_block_0_0_to_block_1_0,
+    &shape_h_block_1_0_to_block_0_0,
+    NULL,
+};
+
+HALOGEN_EXPORT const halogen_device_plan *channel_halo_device_plan(void)
+{
+    static const halogen_device_plan plan = {
+        UINT64_C(0x9db49151f278d911),
+        halogen_omp_device,
+        {launch_pack, launch_local, launch_unpack},
+        0,
+        NULL,
+        shapes,
+    };
+    return &plan;
+}

@@ -1,0 +1,69 @@
+"""Builds programs on device arrays: emulated for CUDA and HIP, and real for OpenMP target."""
+
+import hashlib
+import os
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from support import emulator
+from support.commands import Compiler
+
+OFFLOAD = Compiler("clang", ("-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"))
+
+
+@cache
+def _store():
+    return tempfile.TemporaryDirectory(prefix="objects")
+
+
+@cache
+def _can_offload():
+    source = Path(_store().name) / "probe.c"
+    source.write_text("#include <omp.h>\nint main(void) { return omp_get_num_devices(); }\n")
+    try:
+        OFFLOAD(source, "-o", source.with_suffix(""))
+    except AssertionError:
+        return False
+    return True
+
+
+def build(compiler, gen, backend, *sources):
+    """With no sources, it builds the check program. The runtime is compiled from `gen`, so that a
+    test can damage it, but only once for each content."""
+    if backend == "omp" and not _can_offload():
+        assert not os.environ.get("CI"), "CI must have libomp-dev"
+        pytest.skip("clang cannot offload to x86-64 here; Debian has that in libomp-dev")
+    compiler = OFFLOAD if backend == "omp" else compiler
+    store = Path(_store().name)
+    includes = [f"-I{gen}", f"-I{gen}/check", f"-I{emulator.INCLUDE}"]
+    defines = ["-DHALOGEN_CHECK_DEVICE", f"-DHALOGEN_CHECK_BACKEND=halogen_{backend}_device"]
+    defines += ["-DUSE_HIP"] * (backend == "hip")
+
+    def compile_one(source):
+        lasting = source.name.startswith("halogen") or gen not in source.parents
+        text = source.read_bytes()
+        varies = backend if b"BACKEND" in text or source.suffix != ".c" else ""
+        key = hashlib.sha256(text + repr((compiler, varies, lasting or gen)).encode()).hexdigest()
+        target = store / key / f"{source.name}.o"
+        if not (lasting and target.exists()):
+            target.parent.mkdir(exist_ok=True)
+            if source.suffix == ".c":
+                compiler(*includes, *defines, "-c", source, "-o", target)
+            else:
+                emulator.compile_device(compiler, [source], target.parent, *includes, *defines)
+        return target
+
+    found = [
+        path for folder in (".", "check", "device", backend) for path in (gen / folder).iterdir()
+    ]
+    wanted = [path for path in found if path.suffix in (".c", ".cu", ".hip")]
+    wanted = [path for path in wanted if not sources or path.name != "halogen_check.c"]
+    with ThreadPoolExecutor(2) as pool:
+        objects = list(pool.map(compile_one, [*wanted, *sources]))
+    engine = [] if backend == "omp" else emulator.link_arguments(compiler)
+    compiler(*objects, *engine, "-lm", "-o", gen.parent / f"{backend}_program")
+    return gen.parent / f"{backend}_program"

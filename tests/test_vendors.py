@@ -1,0 +1,100 @@
+"""The vendors' own compilers build the output, with no warning and no spill. Nothing runs."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import ROOT
+from support.commands import WARNINGS, generate, run
+
+HEAT = ROOT / "examples" / "heat"
+COMPILERS = {"cuda": "nvcc", "hip": "hipcc"}
+FLAGS = {
+    "cuda": "-O3 --Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -Xptxas -v "
+    "-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90",
+    "hip": "-O3 -Wall -Wextra -Werror --offload-arch=gfx90a",
+}
+
+# Every type, role and kind of piece.
+EVERYTHING = """\
+format: 1
+name: all
+mesh: {kind: icosahedral, nbp: 10}
+fields:
+  u: {location: edge, levels: 79, vector: true}
+  q: {location: cell, type: float32, levels: nlev, components: 5, order: [component, level, point]}
+  n: {location: edge, type: int32, vector: true}
+  m: {location: vertex, type: int64, levels: nlev}
+exchanges:
+  halo: {fields: {u: e1, q: i1, n: e0, m: z1}, adjoint: true}
+  least: {fields: {q: i1, m: z1}, op: min, reverse: true}
+"""
+
+
+@pytest.fixture(params=COMPILERS)
+def vendor(request):
+    compiler = COMPILERS[request.param]
+    if not shutil.which(compiler):
+        assert not os.environ.get("CI"), f"CI must have {compiler}"
+        pytest.skip(f"{compiler} is not installed")
+    return request.param
+
+
+def compile_and_count_spills(vendor, source, folder, *flags):
+    """Returns how many kernels there were."""
+    command = [COMPILERS[vendor], "-std=c++17", *FLAGS[vendor].split(), *flags]
+    if vendor == "cuda":
+        report = run(*command, "-c", source, "-o", folder / "kernels.o").stderr
+        spills = re.findall(r"(\d+) bytes stack frame, (\d+) bytes spill stores", report)
+    else:
+        run(
+            *command,
+            "-Wno-unused-command-line-argument",
+            "--cuda-device-only",
+            "-S",
+            source,
+            "-o",
+            folder / "kernels.s",
+        )
+        report = (folder / "kernels.s").read_text()
+        sizes = re.findall(r"\.private_segment_fixed_size: (\d+)", report)
+        spills = list(zip(sizes, re.findall(r"\.vgpr_spill_count: (\d+)", report), strict=True))
+    assert set(spills) == {("0", "0")}
+    return len(spills)
+
+
+def test_kernels_have_no_warning_spill_or_division(tmp_path, vendor):
+    gen = generate(tmp_path, EVERYTHING, "--backend", vendor)
+    for source in sorted((gen / vendor).glob("all_*")):
+        assert compile_and_count_spills(vendor, source, tmp_path, f"-I{gen}") >= 2
+    if vendor == "cuda":
+        ptx = tmp_path / "halo.ptx"
+        run("nvcc", "-O3", "-ptx", f"-I{gen}", gen / "cuda" / "all_halo.cu", "-o", ptx)
+        assert "ld.global" in ptx.read_text()
+        # A copy must move bits: no division by a register, no atomics, no floating-point sign.
+        assert not re.search(r"\b(div|rem)\.\w+\s.*%\w+;|\b(atom|red)\.|neg\.f", ptx.read_text())
+
+
+def test_straight_line_kernels_compile(tmp_path, vendor):
+    path = ROOT / "tests" / "golden" / "channel" / "mesh.yaml"
+    gen = generate(tmp_path, path, "--backend", vendor, "--unroll", "full")
+    (source,) = (gen / vendor).glob("channel_halo.*")
+    assert compile_and_count_spills(vendor, source, tmp_path, f"-I{gen}") >= 3
+
+
+def test_ninja_builds_the_library_the_check_and_the_example(tmp_path, vendor):
+    gen = generate(tmp_path, HEAT / "mesh.yaml", "--backend", vendor)
+    run("ninja", "-C", gen, CFLAGS=" ".join(WARNINGS))
+    assert (gen / f"heat_{vendor}_check").exists()
+
+    hip = ["-DUSE_HIP"] * (vendor == "hip")
+    kernel = tmp_path / "diffuse.o"
+    run(COMPILERS[vendor], *FLAGS[vendor].split(), *hip, "-c", HEAT / "diffuse.cu", "-o", kernel)
+    libraries = ["-lamdhip64"]
+    if vendor == "cuda":
+        libraries = [f"-L{Path(shutil.which('nvcc')).parent.parent}/lib64", "-lcudart"]
+    inputs = [HEAT / "model_gpu.c", kernel, gen / f"libheat_{vendor}.a"]
+    run("mpicc", *WARNINGS, *hip, f"-I{gen}", *inputs, *libraries, "-lstdc++", "-lm", cwd=tmp_path)
