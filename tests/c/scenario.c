@@ -50,8 +50,8 @@ unsigned long shared_megabytes = 1UL << 20;
 int statvfs(const char *path, struct statvfs *store) /* NOLINT(readability-inconsistent-*) */
 {
     (void)path;
-    *store =
-        (struct statvfs){.f_frsize = 1 << 20, .f_blocks = 1 << 20, .f_bavail = shared_megabytes};
+    *store = (struct statvfs){
+        .f_bsize = 1 << 20, .f_frsize = 1 << 20, .f_blocks = 1 << 20, .f_bavail = shared_megabytes};
     return 0;
 }
 
