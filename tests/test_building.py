@@ -119,5 +119,5 @@ def test_second_description_uses_the_first_ones_runtime(built, tmp_path):
 def test_benchmark_verifies_every_contender(tmp_path):
     """Only that it runs: nothing is timed in a test."""
     options = ["--no-petsc", "--rounds", "1", "--runs", "1", "--cflags", STRICT, "--work", tmp_path]
-    table = run(sys.executable, ROOT / "tests" / "bench" / "bench.py", OCEAN, *options).stdout
+    table = run(sys.executable, ROOT / "tests" / "bench" / "compare.py", OCEAN, *options).stdout
     assert re.search(r"\| mesh dynamics \| [\d.]+ \| - \| [\d.]+ \| [\d.]+ \| [\d.]+ \|", table)
