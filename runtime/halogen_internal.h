@@ -234,7 +234,8 @@ halogen_status halogen_choose_settings(halogen_context *context, const halogen_o
 /* Device or pinned memory, which the exchange holds until it gives all of it back. */
 halogen_status halogen_pool_take(const halogen_exchange *exchange, bool pinned, size_t bytes,
                                  char **memory);
-void halogen_pool_give_back(const halogen_exchange *exchange);
+/* Buffers that are not `reusable` are never lent or freed again. */
+void halogen_pool_give_back(const halogen_exchange *exchange, bool reusable);
 void halogen_pool_held(const halogen_context *context, size_t *count, size_t *bytes);
 void halogen_pool_free_all(halogen_context *context);
 

@@ -55,11 +55,18 @@ halogen_status halogen_pool_take(const halogen_exchange *exchange, bool pinned, 
     return HALOGEN_OK;
 }
 
-void halogen_pool_give_back(const halogen_exchange *exchange)
+void halogen_pool_give_back(const halogen_exchange *exchange, bool reusable)
 {
     halogen_lock_context(exchange->context);
-    for (halogen_pooled *buffer = exchange->context->pool; buffer; buffer = buffer->next) {
+    for (halogen_pooled **place = &exchange->context->pool; *place;) {
+        halogen_pooled *buffer = *place;
+        if (buffer->holder == exchange && !reusable) {
+            *place = buffer->next;
+            free(buffer);
+            continue;
+        }
         if (buffer->holder == exchange) buffer->holder = NULL;
+        place = &buffer->next;
     }
     halogen_unlock_context(exchange->context);
 }

@@ -29,9 +29,12 @@ static halogen_status choose(const char *variable, const char *option, const cha
 static unsigned ask_mpi(void)
 {
     unsigned backends = 0;
-#if defined(MPIX_GPU_SUPPORT_CUDA) && defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40002300
-    if (MPIX_Query_cuda_support()) backends |= HALOGEN_BACKEND_CUDA;
-    if (MPIX_Query_hip_support()) backends |= HALOGEN_BACKEND_HIP;
+#if defined(MPIX_GPU_SUPPORT_CUDA) && defined(MPIX_GPU_SUPPORT_HIP)
+    int cuda = 0;
+    int hip = 0;
+    MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &cuda);
+    MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &hip);
+    backends = (cuda ? HALOGEN_BACKEND_CUDA : 0) | (hip ? HALOGEN_BACKEND_HIP : 0);
 #endif
 #if defined(OMPI_HAVE_MPI_EXT_CUDA) && OMPI_HAVE_MPI_EXT_CUDA
     if (MPIX_Query_cuda_support()) backends |= HALOGEN_BACKEND_CUDA;

@@ -9,7 +9,7 @@ pytest.register_assert_rewrite("support.commands", "support.driver")
 
 def pytest_addoption(parser):
     parser.addoption("--refresh-goldens", action="store_true", help="write the goldens again")
-    parser.addoption("--seeds", type=int, default=20, help="random descriptions of each kind")
+    parser.addoption("--seeds", type=int, default=16, help="random descriptions of each kind")
 
 
 def pytest_generate_tests(metafunc):

@@ -137,7 +137,8 @@ def test_launches_and_copies_of_a_round(ring, ranks, settings, launches, rest):
 )
 def test_removing_a_wait_is_caught(tmp_path, damage, scenario, ranks, settings):
     program = build_ring(tmp_path, damage=damage)
-    with pytest.raises(AssertionError, match="expected has_halo"):
+    # A pack that runs early may also find no list of arrays yet, and crash.
+    with pytest.raises(AssertionError, match=r"expected has_halo|signal 11"):
         mpiexec(ranks, program, scenario, **settings)
 
 

@@ -83,7 +83,7 @@ def emulated(tmp_path_factory):
 def test_every_contender_runs_and_is_verified(emulated, tmp_path):
     program = emulated(tmp_path, (bench.HERE / "table_kernel.cu").read_text())
     results = bench.read_results(mpiexec(1, program, 1).stdout)
-    assert set(results["both"]) == {"bytes", "halogen", "tables", "copy"}
+    assert set(results["both"]) == {"bytes", "halogen", "tables", "launches", "copy"}
     assert results["both"]["bytes"] == 5 * (6 * 8 + 3 * 2 * 4)
     assert set(results["total"]) == {"bytes", "halogen"}
 
@@ -98,11 +98,11 @@ def test_a_wrong_contender_is_not_timed(emulated, tmp_path):
 def test_the_ratios_are_the_rivals_times_over_ours():
     output = "".join(
         f"result halo 2000000 {contender} {time}\n"
-        for contender, time in (("halogen", 10), ("tables", 25), ("copy", 9))
+        for contender, time in (("halogen", 10), ("tables", 25), ("launches", 40), ("copy", 9))
     )
     lines = list(bench.report(bench.read_results(output + "result sum 0 halogen 4\n")))
-    assert lines[2] == "| halo | 2.00 | 10.0 | 25.0 | 9.0 | 2.50x | 90% |"
-    assert lines[3] == "| sum | - | 4.0 | - | - | - | - |"
+    assert lines[2] == "| halo | 2.00 | 10.0 | 25.0 | 40.0 | 9.0 | 2.50x | 90% |"
+    assert lines[3] == "| sum | - | 4.0 | - | - | - | - | - |"
 
 
 def test_the_vendors_compiler_takes_the_rivals(vendor, tmp_path, monkeypatch):

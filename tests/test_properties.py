@@ -8,7 +8,7 @@ from support.commands import CLANG, GCC, NATIVE, SANITIZED, generate, mpiexec
 from support.random_descriptions import random_description
 
 COMPILERS = [SANITIZED, NATIVE, CLANG, GCC]
-# With 20 seeds each compiler meets each entry, but the sanitisers take too long on `full`.
+# Each compiler meets each mode, except that the sanitisers take too long on `full`.
 UNROLLS = ["auto", "none", "auto", "full", "auto"]
 
 

@@ -1,6 +1,7 @@
 """The text of device pieces, which is the same for CUDA, HIP and OpenMP target."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -56,10 +57,7 @@ def spell_piece(kernel: Specialised | Generic, op: Op) -> KernelText:
             point = spell_point(index, row).replace("step.", "item->")
             yield point if column in unscaled else scaled(point)
 
-    lines = []
-    if not layout.width.is_one:
-        width = "item->width" if layout.width.extents else layout.width.constant
-        lines.append(f"const ptrdiff_t width = {width};")
+    lines: list[str] = []
     row = ""
     if isinstance(kernel, Generic):
         comment = "Takes its points from the item."
@@ -83,6 +81,9 @@ def spell_piece(kernel: Specialised | Generic, op: Op) -> KernelText:
     body = [line for s in statements for line in spell.assignment(s.form, list(points(s, row)))]
     if any(line.startswith("value = ") for line in body):
         lines.append(f"{c_type} value;")
+    if any(re.search(r"\bwidth\b", line) for line in lines + body):
+        width = "item->width" if layout.width.extents else layout.width.constant
+        lines.insert(0, f"const ptrdiff_t width = {width};")
     return KernelText(kernel.name, comment, lines, None, body)
 
 

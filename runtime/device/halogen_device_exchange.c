@@ -1,6 +1,6 @@
 /* The buffers, streams and events that an exchange needs for device arrays. */
 #include "halogen_device_internal.h"
-#include "halogen_memory.h"
+#include "halogen_memory_internal.h"
 
 #include <stdlib.h>
 
@@ -10,12 +10,11 @@ static void free_event(const halogen_device *device, void *event)
 }
 
 /* Stream work of the last round may still be queued, and must end before the pool reuses its
- * buffers. A broken round has recorded no event for that. */
+ * buffers. After a broken round, the device or MPI may use them at any time, so they are lost. */
 static void detach(halogen_exchange *exchange)
 {
     halogen_device_state *state = exchange->device;
     const halogen_device *device = state->device;
-    if (atomic_load(&exchange->state) == HALOGEN_BROKEN) device->stream_finish(state->stream);
     if (state->own_stream) {
         if (state->finished) device->stream_wait(state->own_stream, state->finished);
         device->stream_finish(state->own_stream);
@@ -38,7 +37,7 @@ static void detach(halogen_exchange *exchange)
     free_event(device, state->begun);
     free_event(device, state->packed);
     free_event(device, state->finished);
-    halogen_pool_give_back(exchange);
+    halogen_pool_give_back(exchange, atomic_load(&exchange->state) != HALOGEN_BROKEN);
     free(state->messages);
     free(state);
     exchange->device = NULL;
@@ -94,7 +93,8 @@ static halogen_status open_state(halogen_exchange *exchange)
     state->messages = calloc(exchange->channel_count + 1, sizeof *state->messages);
     if (!state->messages) return HALOGEN_OUT_OF_MEMORY("the list of device messages");
     for (size_t i = 0; i < exchange->channel_count; ++i) HALOGEN_TRY(open_message(exchange, i));
-    return halogen_device_build_table(exchange);
+    HALOGEN_TRY(halogen_device_build_table(exchange));
+    return state->mode == HALOGEN_DEVICE_GRAPH ? halogen_device_capture(exchange) : HALOGEN_OK;
 }
 
 halogen_status halogen_device_attach(halogen_exchange *exchange, const halogen_device_plan *plan)
@@ -110,6 +110,8 @@ halogen_status halogen_device_attach(halogen_exchange *exchange, const halogen_d
         return HALOGEN_FAIL(HALOGEN_ERROR_DEVICE, "there is no %s device", device->name);
     }
     HALOGEN_TRY(halogen_memory_use(device));
+    /* Now, or the pool would switch this thread's device after the events were made. */
+    HALOGEN_TRY(halogen_memory_enter_device(device));
 
     halogen_device_state *state = exchange->device = calloc(1, sizeof *state);
     if (!state) return HALOGEN_OUT_OF_MEMORY("the device's side of an exchange");

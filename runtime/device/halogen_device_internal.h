@@ -70,6 +70,11 @@ struct halogen_device_state {
 /* Builds the work table and puts it on the device. The messages must have their memory. */
 halogen_status halogen_device_build_table(halogen_exchange *exchange);
 
+/* ---- halogen_device_round.c ---- */
+
+/* Makes the graphs that the exchange's rounds will replay. */
+halogen_status halogen_device_capture(halogen_exchange *exchange);
+
 /* ---- halogen_device_exchange.c ---- */
 
 /* Gives the exchange its device state, unless it has one. Not collective. */

@@ -71,22 +71,40 @@ static halogen_status queue_directly(const halogen_exchange *exchange, halogen_s
     return queue_phase(state, HALOGEN_PHASE_UNPACK, stream);
 }
 
-/* A graph is captured once. It stays right since kernels find the arrays in device memory. The
- * capture is on halogen's own stream, as the default stream allows none. */
-static halogen_status queue_sequence(halogen_exchange *exchange, halogen_sequence sequence)
+/* A message always has blocks, so a sequence without any has no copies either. */
+static bool is_needed(const halogen_exchange *exchange, halogen_sequence sequence)
+{
+    const halogen_device_state *state = exchange->device;
+    const size_t *blocks = state->block_counts;
+    if (sequence == HALOGEN_SEQUENCE_LOCAL_ROUND) {
+        return !state->has_peers && (blocks[HALOGEN_PHASE_PACK] || blocks[HALOGEN_PHASE_LOCAL] ||
+                                     blocks[HALOGEN_PHASE_UNPACK]);
+    }
+    return state->has_peers &&
+           blocks[sequence == HALOGEN_SEQUENCE_OUT ? HALOGEN_PHASE_PACK : HALOGEN_PHASE_UNPACK];
+}
+
+/* The graphs stay right since kernels find the arrays in device memory. The capture is on halogen's
+ * own stream, as the default stream allows none. */
+halogen_status halogen_device_capture(halogen_exchange *exchange)
 {
     halogen_device_state *state = exchange->device;
-    if (state->mode != HALOGEN_DEVICE_GRAPH)
-        return queue_directly(exchange, sequence, state->stream);
-    void **graph = &state->graphs[sequence];
-    if (!*graph) {
+    for (halogen_sequence sequence = 0; sequence < HALOGEN_SEQUENCE_COUNT; ++sequence) {
+        if (!is_needed(exchange, sequence)) continue;
         HALOGEN_TRY(HALOGEN_DEVICE(state, capture_begin, state->own_stream));
         const halogen_status queued = queue_directly(exchange, sequence, state->own_stream);
-        const char *error = state->device->capture_end(state->own_stream, graph);
+        const char *error = state->device->capture_end(state->own_stream, &state->graphs[sequence]);
         HALOGEN_TRY(queued);
         HALOGEN_TRY(halogen_device_status(error, "capture_end"));
     }
-    return HALOGEN_DEVICE(state, graph_launch, *graph, state->stream);
+    return HALOGEN_OK;
+}
+
+static halogen_status queue_sequence(const halogen_exchange *exchange, halogen_sequence sequence)
+{
+    const halogen_device_state *state = exchange->device;
+    if (!state->graphs[sequence]) return queue_directly(exchange, sequence, state->stream);
+    return HALOGEN_DEVICE(state, graph_launch, state->graphs[sequence], state->stream);
 }
 
 /* A queued copy reads its list later, so each change takes the next slot of a ring. */

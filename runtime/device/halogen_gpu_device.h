@@ -149,8 +149,12 @@ static const char *stream_wait(void *stream, void *event)
 static const char *event_create(void **event)
 {
     event_type created = nullptr;
-    const char *failure =
-        HALOGEN_GPU_CALL(EventCreateWithFlags, &created, HALOGEN_GPU(EventDisableTiming));
+    unsigned flags = HALOGEN_GPU(EventDisableTiming);
+#ifdef HALOGEN_HIP
+    /* Or what was packed may still be in the device's cache when the host or the network reads. */
+    flags |= hipEventReleaseToSystem;
+#endif
+    const char *failure = HALOGEN_GPU_CALL(EventCreateWithFlags, &created, flags);
     if (!failure) *event = created;
     return failure;
 }

@@ -149,7 +149,7 @@ Error destroy_executable(Executable *executable);
 Error launch(Vendor vendor, dim3 grid, dim3 block, Stream *stream, const Job *thread);
 
 constexpr unsigned non_blocking = 1;
-constexpr unsigned blocking_sync = 1, without_timing = 2;
+constexpr unsigned blocking_sync = 1, without_timing = 2, release_to_system = 0x80000000;
 
 } // namespace emulator
 

@@ -147,16 +147,17 @@ def read_results(output):
 
 
 def report(results):
-    yield "| workload | MB | halogen | tables | copy | speed over tables | share of copy speed |"
-    yield "|---|" + "---:|" * 6
+    yield "| workload | MB | halogen | tables | launches | copy | speed over tables | of copy speed |"
+    yield "|---|" + "---:|" * 7
     for workload, row in results.items():
         ours = row["halogen"]
         if "copy" not in row:
-            yield f"| {workload} | - | {ours:.1f} | - | - | - | - |"
+            yield f"| {workload} | - | {ours:.1f} | - | - | - | - | - |"
             continue
         yield (
             f"| {workload} | {row['bytes'] / 1e6:.2f} | {ours:.1f} | {row['tables']:.1f} "
-            f"| {row['copy']:.1f} | {row['tables'] / ours:.2f}x | {row['copy'] / ours:.0%} |"
+            f"| {row['launches']:.1f} | {row['copy']:.1f} "
+            f"| {row['tables'] / ours:.2f}x | {row['copy'] / ours:.0%} |"
         )
     yield (
         f"\nThe goals on an H100 are {TABLES_GOAL}x the tables' speed, and {COPY_GOAL:.0%} of the "

@@ -14,7 +14,7 @@ typedef struct gpu_contender {
     void (*destroy)(void *state);
 } gpu_contender;
 
-extern const gpu_contender halogen_on_device, tables_on_device, copy_on_device;
+extern const gpu_contender halogen_on_device, tables_on_device, launches_on_device, copy_on_device;
 
 /* Ends the program with the message, unless it is NULL. */
 void require_device(const char *failure);

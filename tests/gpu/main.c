@@ -13,7 +13,7 @@
 #define BATCH 10
 
 static const gpu_contender *const contenders[] = {&halogen_on_device, &tables_on_device,
-                                                  &copy_on_device};
+                                                  &launches_on_device, &copy_on_device};
 
 enum {
     CONTENDER_COUNT = sizeof contenders / sizeof(const gpu_contender *)

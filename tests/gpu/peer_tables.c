@@ -1,4 +1,4 @@
-/* The table-driven peer: one launch for each field and pair of domains. */
+/* The table-driven peers: one launch for everything, or one for each field and pair of domains. */
 #include "gpu_bench.h"
 
 #include <stdlib.h>
@@ -6,6 +6,9 @@
 typedef struct tables {
     table *items;
     size_t count;
+    table *on_device;
+    table_block *blocks;
+    unsigned block_count;
 } tables;
 
 static table make_table(const problem_field *field, const transfer *first, size_t count)
@@ -50,16 +53,50 @@ static size_t find_tables(const problem *task, table *items)
     return count;
 }
 
+/* Returns how many blocks there are, and lists them unless `blocks` is NULL. */
+static unsigned list_blocks(const tables *own, table_block *blocks)
+{
+    unsigned count = 0;
+    for (size_t i = 0; i < own->count; ++i) {
+        const table *part = &own->items[i];
+        for (unsigned y = 0; y * TABLE_BLOCK_LAYERS < part->layers; ++y) {
+            for (unsigned x = 0; x * TABLE_BLOCK_THREADS < part->count * part->width;
+                 ++x, ++count) {
+                if (blocks) blocks[count] = (table_block){&own->on_device[i], x, y};
+            }
+        }
+    }
+    return count;
+}
+
+static void *upload(const void *data, size_t bytes)
+{
+    void *on_device = device_allocate(bytes);
+    if (bytes) device_copy(on_device, data, bytes, HALOGEN_HOST_TO_DEVICE);
+    return on_device;
+}
+
 static void *create(const problem *task)
 {
     if (task->exchange->op != REFERENCE_COPY) return NULL;
     tables *own = reference_allocate(1, sizeof *own);
     own->items = reference_allocate(find_tables(task, NULL), sizeof *own->items);
     own->count = find_tables(task, own->items);
+    own->on_device = upload(own->items, own->count * sizeof *own->items);
+    table_block *blocks = reference_allocate(list_blocks(own, NULL), sizeof *blocks);
+    own->block_count = list_blocks(own, blocks);
+    own->blocks = upload(blocks, own->block_count * sizeof *blocks);
+    free(blocks);
     return own;
 }
 
-static void enqueue(void *state, void *stream)
+static void enqueue_all(void *state, void *stream)
+{
+    const tables *own = state;
+    require_device(table_launch_all(own->blocks, own->block_count, stream));
+}
+
+static void enqueue_each(void *state, void *stream)
 {
     const tables *own = state;
     for (size_t i = 0; i < own->count; ++i) require_device(table_launch(&own->items[i], stream));
@@ -69,8 +106,11 @@ static void destroy(void *state)
 {
     tables *own = state;
     for (size_t i = 0; i < own->count; ++i) device_free((void *)own->items[i].entries);
+    device_free(own->on_device);
+    device_free(own->blocks);
     free(own->items);
     free(own);
 }
 
-const gpu_contender tables_on_device = {"tables", true, create, enqueue, destroy};
+const gpu_contender tables_on_device = {"tables", true, create, enqueue_all, destroy};
+const gpu_contender launches_on_device = {"launches", true, create, enqueue_each, destroy};

@@ -9,15 +9,15 @@
 namespace
 {
 
-constexpr unsigned block_threads = 256;
-constexpr unsigned layers_per_thread = 4;
+constexpr unsigned block_threads = TABLE_BLOCK_THREADS;
+constexpr unsigned layers_per_thread = TABLE_BLOCK_LAYERS;
 
 struct alignas(8) aligned_entry : table_entry {
 };
 
-template <typename T> __global__ void __launch_bounds__(block_threads) move_values(table part)
+template <typename T> __device__ void move_block(const table &part, unsigned x, unsigned y)
 {
-    const unsigned index = blockIdx.x * block_threads + threadIdx.x;
+    const unsigned index = x * block_threads + threadIdx.x;
     if (index >= part.count * part.width) return;
     const unsigned k = part.width == 1 ? index : index / part.width;
     const unsigned within = index - k * part.width;
@@ -25,7 +25,7 @@ template <typename T> __global__ void __launch_bounds__(block_threads) move_valu
     const bool negated = entry.to < 0;
     const size_t to_point = negated ? ~entry.to : entry.to;
     const size_t from_point = entry.from;
-    const unsigned first = blockIdx.y * layers_per_thread;
+    const unsigned first = y * layers_per_thread;
     T *to =
         static_cast<T *>(part.to) + first * part.to_layer_values + to_point * part.width + within;
     const T *from = static_cast<const T *>(part.from) + first * part.from_layer_values +
@@ -44,7 +44,27 @@ template <typename T> __global__ void __launch_bounds__(block_threads) move_valu
     }
 }
 
+template <typename T> __global__ void __launch_bounds__(block_threads) move_values(table part)
+{
+    move_block<T>(part, blockIdx.x, blockIdx.y);
+}
+
+__global__ void __launch_bounds__(block_threads) move_all(const table_block *blocks)
+{
+    const table_block block = blocks[blockIdx.x];
+    const table part = *block.part;
+    if (part.floating && part.value_bytes == 8) move_block<double>(part, block.x, block.y);
+    if (part.floating && part.value_bytes == 4) move_block<float>(part, block.x, block.y);
+    if (!part.floating && part.value_bytes == 8) move_block<uint64_t>(part, block.x, block.y);
+    if (!part.floating && part.value_bytes == 4) move_block<uint32_t>(part, block.x, block.y);
+}
+
 } // namespace
+
+const char *table_launch_all(const table_block *blocks, unsigned count, void *stream)
+{
+    return count ? HALOGEN_GPU_LAUNCH(move_all, count, block_threads, stream, blocks) : nullptr;
+}
 
 const char *table_launch(const table *part, void *stream)
 {

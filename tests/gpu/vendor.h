@@ -31,7 +31,19 @@ typedef struct table {
     bool floating;
 } table;
 
+enum {
+    TABLE_BLOCK_THREADS = 256,
+    TABLE_BLOCK_LAYERS = 4
+};
+
+/* A block's share, where one launch serves all tables. It and its table are in device memory. */
+typedef struct table_block {
+    const table *part;
+    unsigned x, y;
+} table_block;
+
 const char *table_launch(const table *part, void *stream);
+const char *table_launch_all(const table_block *blocks, unsigned count, void *stream);
 
 #ifdef __cplusplus
 }

@@ -37,7 +37,7 @@ Error create_event(Event **event, unsigned flags)
 {
     const Lock lock;
     EMULATOR_TRY(check_device(current_device()));
-    if (flags & ~(blocking_sync | without_timing)) return invalid_value;
+    if (flags & ~(blocking_sync | without_timing | release_to_system)) return invalid_value;
     *event =
         add_handle(new Event{current_device(), !(flags & without_timing), {}, {}, 0}, live.events);
     return success;

@@ -149,6 +149,12 @@ int MPI_Request_free(MPI_Request *request)
     return PMPI_Request_free(request);
 }
 
+int MPIX_GPU_query_support(int /*gpu_type*/, int *is_supported)
+{
+    *is_supported = is_gpu_aware();
+    return MPI_SUCCESS;
+}
+
 int MPIX_Query_cuda_support(void)
 {
     return is_gpu_aware();

@@ -35,6 +35,8 @@ inline hipError_t hipMemPrefetchAsync(const void *memory, size_t bytes, int devi
     return emulator::noted(emulator::prefetch(memory, bytes, device, stream));
 }
 
+constexpr unsigned hipEventReleaseToSystem = emulator::release_to_system;
+
 inline hipError_t hipGraphInstantiate(hipGraphExec_t *executable, hipGraph_t graph,
                                       hipGraphNode_t * /*failed*/, char * /*log*/, size_t /*bytes*/)
 {
