@@ -45,6 +45,16 @@ static inline char *array_of(const problem_field *field, int domain)
     return field->values + (size_t)field->first_unit[domain] * field->unit_bytes;
 }
 
+typedef struct generated {
+    const reference_exchange *reference;
+    halogen_context *context;
+    halogen_exchange *exchange;
+    void ***lists;
+} generated;
+
+generated *generated_create(const problem *task, halogen_transport transport);
+void generated_destroy(void *state);
+
 typedef struct contender {
     const char *name;
     void *(*create)(const problem *task); /* NULL on all ranks if it cannot do this exchange */

@@ -22,7 +22,8 @@ sys.path.append(str(HERE.parent / "bench"))
 
 import workloads  # noqa: E402
 
-C_SOURCES = [*sorted(HERE.glob("*.c")), HERE.parent / "bench" / "problem.c"]
+C_SOURCES = sorted(HERE.glob("*.c"))
+C_SOURCES += [HERE.parent / "bench" / name for name in ("problem.c", "generated.c")]
 DEVICE_SOURCES = [HERE / "vendor.cu", HERE / "table_kernel.cu"]
 MODES = ("plain", "pipelined", "graph")
 TABLES_GOAL, COPY_GOAL = 1.5, 0.8

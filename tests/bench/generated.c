@@ -1,0 +1,36 @@
+/* halogen's context, exchange and lists of arrays for a problem, through its public interface. */
+#include "bench.h"
+
+#include <stdlib.h>
+
+generated *generated_create(const problem *task, halogen_transport transport)
+{
+    generated *own = reference_allocate(1, sizeof *own);
+    halogen_options options = {0};
+    options.domain_rank = task->domain_rank;
+    options.transport = transport;
+    own->reference = task->exchange;
+    reference_require(
+        halogen_context_create(halogen_reference.mesh, MPI_COMM_WORLD, &options, &own->context));
+    reference_require(task->exchange->create(own->context, task->extents, &own->exchange));
+
+    const int count = halogen_local_count(own->context);
+    own->lists = reference_allocate((size_t)task->exchange->field_count, sizeof *own->lists);
+    for (int i = 0; i < task->exchange->field_count; ++i) {
+        own->lists[i] = reference_allocate((size_t)count, sizeof **own->lists);
+        for (int k = 0; k < count; ++k) {
+            own->lists[i][k] = array_of(&task->fields[i], halogen_local_domain(own->context, k));
+        }
+    }
+    return own;
+}
+
+void generated_destroy(void *state)
+{
+    generated *own = state;
+    reference_require(halogen_exchange_destroy(own->exchange));
+    reference_require(halogen_context_destroy(own->context));
+    for (int i = 0; i < own->reference->field_count; ++i) free(own->lists[i]);
+    free(own->lists);
+    free(own);
+}
