@@ -177,7 +177,7 @@ def _cache_friendly(entry: _FieldRoute) -> tuple[int, ...]:
 def _unrolled_size(job: Job, layout: Layout) -> int:
     """In plain moves. A statement with a loop over a point's values takes a compiler longer."""
     moves = sum(len(batch.points) * max(len(batch.form.terms), 1) for batch in job.batches)
-    return moves if layout.width.is_one else 5 * moves
+    return moves if layout.width.is_one else 2 * moves
 
 
 def _tables(step: Step) -> Iterator[Table]:
