@@ -148,7 +148,7 @@ def read_results(output):
 
 
 def report(results):
-    yield "| workload | MB | halogen | tables | launches | copy | speed over tables | of copy speed |"
+    yield "| workload | MB | halogen | tables | launches | copy | over tables | of copy speed |"
     yield "|---|" + "---:|" * 7
     for workload, row in results.items():
         ours = row["halogen"]
