@@ -37,6 +37,7 @@ template <Vendor vendor, typename... Parameters>
 Error launch_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes,
                     Stream *stream, typename Exactly<Parameters>::Type... arguments)
 {
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer parameter takes a pointer's size */
     static_assert((sizeof(Parameters) + ... + 0) <= (vendor == Vendor::cuda ? 32764 : 4096),
                   "the kernel's parameters are too large");
     static_assert((__is_trivially_copyable(Parameters) && ...), "arguments are copied as bytes");
