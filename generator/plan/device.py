@@ -66,9 +66,8 @@ class DevicePlan:
 
 
 def phase_of(kernel: Specialised | Generic) -> Phase:
-    statement = kernel.statement if isinstance(kernel, Generic) else kernel.loops[0].statements[0]
     # An adjoint clears points that the local phase reads.
-    return _PHASES[kernel.role] if statement.form.terms else Phase.UNPACK
+    return _PHASES[kernel.role] if kernel.statements[0].form.terms else Phase.UNPACK
 
 
 def plan_device(plan: ExchangePlan, unroll: Unroll, reserved: set[str]) -> DevicePlan:

@@ -222,6 +222,10 @@ class Specialised:
     from_points: int
     bounds: Table | None = None
 
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return tuple(statement for loop in self.loops for statement in loop.statements)
+
 
 @dataclass(frozen=True, eq=False)
 class Generic:
@@ -232,6 +236,14 @@ class Generic:
     layout: Layout
     statement: Statement
     index_bits: int
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return (self.statement,)
+
+    @property
+    def table_columns(self) -> int:
+        return sum(isinstance(index, Lookup) for index in self.statement.indices)
 
 
 @dataclass(frozen=True, eq=False)

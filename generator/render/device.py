@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from ..errors import counted
 from ..model import Op, ValueType
 from ..plan.device import DevicePlan, phase_of
-from ..plan.ir import Generic, Lookup, Product, Role, Specialised, Statement, Step, Term
+from ..plan.ir import Generic, Product, Role, Specialised, Statement, Step, Term
 from . import spelling
-from .kernels import ARRAYS, COUNTERS, KernelText, spell_point
+from .kernels import COUNTERS, KernelText, array_names, generic_row, spell_point
 from .statements import StatementSpeller
 
 _BITS = {ValueType.FLOAT64: "uint64_t", ValueType.FLOAT32: "uint32_t"}
@@ -35,9 +35,8 @@ class _PieceSpeller(StatementSpeller):
 
 def spell_piece(kernel: Specialised | Generic, op: Op) -> KernelText:
     layout = kernel.layout
-    statements = [kernel.statement] if isinstance(kernel, Generic) else kernel.loops[0].statements
-    reads_source = any(not term.in_place for s in statements for term in s.form.terms)
-    target, source = ARRAYS[kernel.role] if reads_source else ("field", "")
+    statements = kernel.statements
+    target, source = array_names(kernel)
     stashed = kernel.role is Role.FOLD
     as_bits = layout.type in _BITS and all(len(s.form.terms) < 2 for s in statements)
     spell = _PieceSpeller(replace(layout, width=Product()), op, target, source, as_bits, stashed)
@@ -63,11 +62,10 @@ def spell_piece(kernel: Specialised | Generic, op: Op) -> KernelText:
         comment = "Takes its points from the item."
         sizes = ("item->to_points", "item->from_points")
         lines.append("const ptrdiff_t i = at.row;")
-        columns = sum(isinstance(index, Lookup) for index in kernel.statement.indices)
-        if columns:
+        if kernel.table_columns:
             table = f"const {spelling.table_type(kernel.index_bits)} *"
             lines.append(f"{table}points = ({table})item->table;")
-            row = "points[i]" if columns == 1 else f"points[{columns} * i + {{}}]"
+            row = generic_row(kernel)
     else:
         comment = f"{spelling.described(kernel.use)}: {counted(kernel.rows, 'point')}."
         sizes = (str(kernel.to_points), str(kernel.from_points))

@@ -27,7 +27,7 @@ _DATA = _PACKAGE / "data" if (_PACKAGE / "data" / "runtime").is_dir() else _PACK
 
 
 class Backend(Enum):
-    """The device back ends, in the order of their bits in `halogen_backend`."""
+    """The device back ends."""
 
     CUDA = "cuda"
     HIP = "hip"
@@ -78,11 +78,10 @@ def render(plan: Plan, build: Build) -> Output:
         if backends:
             device = plan_device(planned, plan.unroll, exported_symbols(description))
             values = {"plan": planned, "exchange": exchange, "device": device}
+            pieces = piece_rows(device)
             for backend in backends:
                 path = f"{backend.value}/{name}_{exchange.name}.{_SUFFIXES[backend]}"
-                files[path] = fill(
-                    "device_exchange.j2", **values, backend=backend, pieces=piece_rows(device)
-                )
+                files[path] = fill("device_exchange.j2", **values, backend=backend, pieces=pieces)
     if backends:
         files[f"device/{name}_calls.c"] = fill("device_calls.c.j2")
     files[f"check/{name}_reference.c"] = fill("reference.c.j2", reference=reference(description))

@@ -23,7 +23,7 @@ from ..plan.ir import (
 from . import spelling
 from .statements import StatementSpeller, block, loop_head
 
-ARRAYS = {
+_ARRAYS = {
     Role.HTOB: ("buffer", "field"),
     Role.HTOH: ("target", "source"),
     Role.HTOS: ("scratch", "field"),
@@ -62,22 +62,28 @@ def spell_step(step: Step) -> str:
     return "{" + spelling.filled(members, 9).lstrip()[:-1] + "}"
 
 
+def array_names(kernel: Specialised | Generic) -> tuple[str, str]:
+    """The target and the source. A kernel that works in place has no source."""
+    reads_source = any(not term.in_place for s in kernel.statements for term in s.form.terms)
+    return _ARRAYS[kernel.role] if reads_source else ("field", "")
+
+
+def generic_row(kernel: Generic) -> str:
+    """Row `i` of the kernel's table, with a hole for the column."""
+    columns = kernel.table_columns
+    return "points[i]" if columns == 1 else f"points[{columns} * i + {{}}]"
+
+
 class _KernelSpeller:
     def __init__(self, kernel: Specialised | Generic, op: Op) -> None:
         self._kernel = kernel
-        if isinstance(kernel, Generic):
-            statements = [kernel.statement]
-        else:
-            statements = [statement for loop in kernel.loops for statement in loop.statements]
-        reads_source = any(not term.in_place for s in statements for term in s.form.terms)
-        arrays = ARRAYS[kernel.role] if reads_source else ("field", "")
-        self._spell = StatementSpeller(kernel.layout, op, *arrays)
+        self._spell = StatementSpeller(kernel.layout, op, *array_names(kernel))
 
     def text(self) -> KernelText:
         kernel, spell = self._kernel, self._spell
         if isinstance(kernel, Generic):
             comment = "Takes its points from the step."
-            body = self._generic(kernel.statement)
+            body = self._generic(kernel)
             sizes = ("step.to_points", "step.from_points")
         else:
             comment = f"{spelling.described(kernel.use)}: {counted(kernel.rows, 'point')}."
@@ -118,13 +124,12 @@ class _KernelSpeller:
         if not spell.source:
             yield "(void)from;"
 
-    def _generic(self, statement: Statement) -> list[str]:
-        columns = sum(isinstance(index, Lookup) for index in statement.indices)
+    def _generic(self, kernel: Generic) -> list[str]:
+        statement, columns = kernel.statement, kernel.table_columns
         if statement.form == MOVE and not columns:
             return self._spell.move("step.first[0]", "step.first[1]", "step.rows")
-        row = "points[i]" if columns == 1 else f"points[{columns} * i + {{}}]"
         head = loop_head("i", "step.rows", scalar=columns > 0 and not self._spell.wide)
-        return block(head, self._statement(statement, row, not columns))
+        return block(head, self._statement(statement, generic_row(kernel), not columns))
 
     def _loop(self, loop: Loop) -> list[str]:
         row = _table_row(loop.table, "i") if loop.table else ""
