@@ -1,14 +1,17 @@
 """The `halogen` command."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from . import __version__, pipeline
+from . import __version__, limits, pipeline
 from .errors import InputError
 from .expand import expand as expand_description
+from .explain import Question, as_json, as_svg, as_text, study
+from .numbering_files import write_numbering
 from .plan import Unroll
 from .render import Backend, Build
 from .write import find_changes
@@ -18,11 +21,35 @@ _BAD_INPUT = 2
 _BACKENDS = ("c", *(backend.value for backend in Backend))
 
 _description = click.argument("description", type=click.Path(path_type=Path, readable=False))
+_output = click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder to write.",
+)
+_unroll = click.option(
+    "--unroll",
+    type=click.Choice([mode.value for mode in Unroll]),
+    default=Unroll.AUTO.value,
+    show_default=True,
+    help="full: a statement for every point. none: tables.",
+)
+
+
+def _names_a_description(args: list[str]) -> bool:
+    """In `halogen explain -o gen/` the word is a file: a command would have one after it."""
+    try:
+        generate.make_context("generate", list(args), help_option_names=[])
+    except click.UsageError:
+        return False
+    return Path(args[0]).is_file()
 
 
 class _Halogen(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if args and args[0] not in (*self.commands, "--version", *ctx.help_option_names):
+        known = (*self.commands, "--version", *ctx.help_option_names)
+        if args and (args[0] not in known or _names_a_description(args)):
             args = ["generate", *args]
         return super().parse_args(ctx, args)
 
@@ -72,21 +99,9 @@ def _one_line(_context: click.Context, _option: click.Parameter, value: str) -> 
 
 @main.command()
 @_description
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder to write.",
-)
+@_output
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if the folder is out of date.")
-@click.option(
-    "--unroll",
-    type=click.Choice([mode.value for mode in Unroll]),
-    default=Unroll.AUTO.value,
-    show_default=True,
-    help="full: a statement for every point. none: tables.",
-)
+@_unroll
 @click.option("--no-runtime", is_flag=True, help="Leave the runtime out, for a second description.")
 @click.option(
     "--backend",
@@ -140,3 +155,71 @@ def generate(
 def expand(description: Path, coordinates: bool) -> None:
     """Print DESCRIPTION as JSON, with plain lists and global ids."""
     sys.stdout.writelines(expand_description(pipeline.load(description).description, coordinates))
+
+
+@main.command()
+@_description
+@_output
+def numbering(description: Path, output: Path) -> None:
+    """Write each domain's global ids and their owners, as text for C and Fortran."""
+    for path in write_numbering(pipeline.load(description).description, description, output):
+        click.echo(f"removed, since it is no longer generated: {path}")
+
+
+def _extents(
+    _context: click.Context, _option: click.Parameter, settings: tuple[str, ...]
+) -> dict[str, int]:
+    extents = {}
+    for setting in settings:
+        name, _, value = setting.partition("=")
+        if not re.fullmatch("[0-9]{1,10}", value) or not 1 <= int(value) <= limits.EXTENT:
+            raise click.BadParameter(f"{setting!r} is not NAME=N, with N from 1 to {limits.EXTENT}")
+        extents[name] = int(value)
+    return extents
+
+
+def _svg(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    if path and path.suffix.lower() != ".svg":
+        raise click.BadParameter("the picture is an SVG, so its name must end in .svg")
+    return path
+
+
+@main.command()
+@_description
+@click.option(
+    "--ranks",
+    type=click.IntRange(1, limits.RANKS),
+    help="The number of ranks, under the default map.  [default: one for each domain]",
+)
+@click.option(
+    "--extent",
+    multiple=True,
+    metavar="NAME=N",
+    callback=_extents,
+    help="The value of a run-time extent. One that is not given counts as 1.",
+)
+@click.option("--exchange", multiple=True, metavar="NAME", help="Only this one. May be repeated.")
+@_unroll
+@click.option("--json", is_flag=True, help="Print JSON, with every domain and every message.")
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.svg",
+    callback=_svg,
+    help="Draw the domains with their halos and sign flips, and the traffic.",
+)
+def explain(
+    description: Path,
+    ranks: int | None,
+    extent: dict[str, int],
+    exchange: tuple[str, ...],
+    unroll: str,
+    json: bool,
+    plot: Path | None,
+) -> None:
+    """Print the domains of DESCRIPTION, what travels, and how the links compiled."""
+    checked = pipeline.load(description)
+    report = study(checked, Question(description, ranks, extent, exchange, Unroll(unroll)))
+    if plot:
+        plot.write_text(as_svg(checked.description, report), encoding="utf-8")
+    click.echo(as_json(report) if json else as_text(report))

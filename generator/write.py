@@ -7,6 +7,7 @@ description that brings the runtime has `halogen.manifest`. One made with `--no-
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,19 +58,27 @@ def refuse_to_overwrite_others(output: Output, folder: Path, changes: Changes) -
             message = f"this file belongs to another description, listed in {owners[path]}"
             raise InputError(at, message, "rename one of them, or use another output folder")
         if os.path.lexists(path) and path not in owners and not _is_generated(path):
-            message = "halogen did not write this file, and will not replace it"
-            raise InputError(at, message, "move it, or use another output folder")
+            raise not_ours(path)
+
+
+def not_ours(path: Path) -> InputError:
+    message = "halogen did not write this file, and will not replace it"
+    return InputError(Position(Source(str(path))), message, "move it, or use another output folder")
 
 
 def apply(changes: Changes) -> None:
+    replace_files(changes.write.items(), changes.remove)
+
+
+def replace_files(write: Iterable[tuple[Path, bytes]], remove: Iterable[Path]) -> None:
     """Writes all files under other names first, so that a full disk leaves the old output whole."""
     staged: dict[Path, Path] = {}
     try:
-        for path, data in changes.write.items():
+        for path, data in write:
             path.parent.mkdir(parents=True, exist_ok=True)
             staged[path] = path.with_name(f".{path.name}.{os.getpid()}.tmp")
             staged[path].write_bytes(data)
-        for path in changes.remove:
+        for path in remove:
             path.unlink()
         for path, temporary in staged.items():
             temporary.replace(path)

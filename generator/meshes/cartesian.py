@@ -9,6 +9,7 @@ from itertools import product
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import Position
 from ..model import Domain, Link, Numbering, Pattern, Points, Topology
@@ -123,7 +124,16 @@ class Cartesian:
             ids[points] = _box_points(in_mesh)
             if not any(segment.in_halo for segment in region):
                 owned = points
-        return {"cell": Numbering(ids, owned)}
+        return {"cell": Numbering(ids, owned, coordinates=self._centres(block, ids))}
+
+    def _centres(self, block: tuple[int, ...], ids: Points) -> NDArray[np.float64]:
+        """A periodic halo lies beyond the edge, beside its block, and not at its owner."""
+        centres = np.zeros((len(ids), 3))
+        within = np.unravel_index(np.arange(len(ids)), self._domain(block).shape["cell"], order="F")
+        for column, (axis, part) in enumerate(zip(self.axes, block, strict=True)):
+            centres[:, column] = axis.starts[part] - axis.halo + within[column] + 0.5
+        centres[ids < 0] = 0
+        return centres
 
 
 def _first_fastest(choices: Sequence[Sequence[T]]) -> list[tuple[T, ...]]:

@@ -1,0 +1,10 @@
+"""`halogen explain`: what a description's exchanges do on a number of ranks.
+
+`report` gathers the facts, from `traffic` and `compiled`. `text` and `plot` show them.
+"""
+
+from .plot import as_svg
+from .report import Question, as_json, study
+from .text import as_text
+
+__all__ = ["Question", "as_json", "as_svg", "as_text", "study"]
