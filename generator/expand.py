@@ -20,7 +20,10 @@ def expand(description: Description, with_coordinates: bool) -> Iterator[str]:
     yield '],\n  "patterns": {'
     for number, pattern in enumerate(topology.patterns.values()):
         yield "," * (number > 0)
-        yield f'\n    "{pattern.name}": {{"location": "{pattern.location}", "links": ['
+        yield f'\n    "{pattern.name}": {{"location": "{pattern.location}", '
+        if pattern.partner_location:
+            yield f'"partner_location": "{pattern.partner_location}", '
+        yield '"links": ['
         yield from _lines((json.dumps(_link(topology, link)) for link in pattern.links), depth=3)
         yield "]}"
     yield '\n  },\n  "fields": {'
@@ -67,6 +70,8 @@ def _link(topology: Topology, link: Link) -> dict[str, Any]:
     }
     if link.sign is not None and (link.sign < 0).any():
         entry["sign"] = link.sign.tolist()
+    if link.swap:
+        entry["swap"] = True
     return entry
 
 
@@ -81,6 +86,8 @@ def _field(topology: Topology, field: Field) -> dict[str, Any]:
     }
     if field.sizes != topology.sizes(field.location):
         entry["size"] = list(field.sizes)
+    if field.partner:
+        entry["partner"] = field.partner
     return entry
 
 

@@ -52,6 +52,7 @@ class Link:
     sign: Signs | None = None  # None means all +1
     htob_at: Locator | None = None
     btoh_at: Locator | None = None
+    swap: bool = False  # `htob` is in the array of the field's partner
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +64,16 @@ class Pattern:
     at: Position
     build: Callable[[], tuple[Link, ...]]
     written: bool = False  # by the user, so it is checked even if no exchange uses it
+    partner_location: str | None = None  # of the `htob` of its swapping links, if that is stated
+    vector_advice: str | None = None  # set if it lacks the signs that a vector needs
 
     @cached_property
     def links(self) -> tuple[Link, ...]:
         return self.build()
+
+    @cached_property
+    def swaps(self) -> bool:
+        return any(link.swap and len(link.htob) for link in self.links)
 
 
 @dataclass(frozen=True)
@@ -108,6 +115,7 @@ class Field:
     order: tuple[Axis, ...]  # fastest first
     vector: bool
     sizes: tuple[int, ...]  # points per domain
+    partner: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +141,11 @@ class Exchange:
         """The run-time extents in order of first use, which is their order as arguments."""
         used = (e for m in self.members for e in (m.field.levels, m.field.components))
         return tuple(dict.fromkeys(extent for extent in used if isinstance(extent, str)))
+
+    def partner_of(self, number: int) -> int:
+        """The member that this one's swapping links read: itself, if it has no partner here."""
+        partner = self.members[number].field.partner
+        return next((k for k, m in enumerate(self.members) if m.field.name == partner), number)
 
 
 @dataclass(frozen=True, eq=False)

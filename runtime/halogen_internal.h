@@ -215,6 +215,7 @@ int halogen_local_index(const halogen_context *context, int domain);
 halogen_status halogen_route(halogen_exchange *exchange);
 
 size_t halogen_array_index(const halogen_exchange *exchange, const halogen_link *link, int domain);
+size_t halogen_source_index(const halogen_exchange *exchange, const halogen_link *link);
 /* True if the link ends on this rank and needs no buffer. */
 bool halogen_is_local_link(const halogen_exchange *exchange, const halogen_link *link);
 

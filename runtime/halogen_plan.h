@@ -60,7 +60,8 @@ struct halogen_step {
 
 /* What a link does to one field. Equal links share one shape. */
 typedef struct halogen_shape {
-    int field;
+    int field;        /* the one that it writes */
+    int source_field; /* the one that it reads: the same, or a partner with the same layout */
     ptrdiff_t buffer_points;
     ptrdiff_t scratch_points; /* on a domain's link to itself only */
     int step_count;
@@ -77,8 +78,8 @@ typedef struct halogen_plan {
     const char *name;
     uint64_t signature; /* a digest of the fields and transfers, which all ranks must share */
     int field_count, extent_count;
-    /* In a reduction every source is read before any destination is written, so a link between
-     * two domains of one rank goes through a buffer too. */
+    /* In a reduction every source is read before any destination is written, so a link with
+     * buffer points goes through a buffer even within a rank, or within a domain. */
     bool reduces;
     size_t link_count;
     const halogen_link *links; /* a message holds its links in this order */

@@ -27,11 +27,22 @@ size_t halogen_array_index(const halogen_exchange *exchange, const halogen_link 
            (size_t)halogen_local_index(context, domain);
 }
 
-static size_t field_array(halogen_exchange *exchange, const halogen_link *link, int domain)
+size_t halogen_source_index(const halogen_exchange *exchange, const halogen_link *link)
 {
-    const size_t index = halogen_array_index(exchange, link, domain);
+    const halogen_context *context = exchange->context;
+    return (size_t)link->shape->source_field * (size_t)context->local_count +
+           (size_t)halogen_local_index(context, link->from);
+}
+
+static size_t used_array(halogen_exchange *exchange, size_t index)
+{
     exchange->array_used[index] = true;
     return index;
+}
+
+static size_t field_array(halogen_exchange *exchange, const halogen_link *link, int domain)
+{
+    return used_array(exchange, halogen_array_index(exchange, link, domain));
 }
 
 static size_t scratch_array(halogen_exchange *exchange, const halogen_link *link)
@@ -60,7 +71,7 @@ static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
     if (role == HALOGEN_STOH || role == HALOGEN_FOLD) {
         task.from = scratch_array(exchange, link);
     } else if (role != HALOGEN_BTOH && role != HALOGEN_BTOS) {
-        task.from = field_array(exchange, link, link->from);
+        task.from = used_array(exchange, halogen_source_index(exchange, link));
     }
     tasks->items[tasks->count++] = task;
     return HALOGEN_OK;
@@ -95,7 +106,7 @@ static halogen_status add_local_link(halogen_exchange *exchange, const halogen_l
 static bool needs_buffer(const halogen_exchange *exchange, const halogen_link *link)
 {
     const int *rank_of = exchange->context->domain_rank;
-    return exchange->plan->reduces ? link->from != link->to
+    return exchange->plan->reduces ? link->shape->buffer_points > 0
                                    : rank_of[link->from] != rank_of[link->to];
 }
 

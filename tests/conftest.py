@@ -17,6 +17,8 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("seed", range(metafunc.config.getoption("seeds")))
     if "device_seed" in metafunc.fixturenames:
         metafunc.parametrize("device_seed", range(metafunc.config.getoption("seeds") // 4 + 1))
+    if "pair_seed" in metafunc.fixturenames:
+        metafunc.parametrize("pair_seed", range(metafunc.config.getoption("seeds") // 8))
 
 
 @pytest.fixture(scope="session")

@@ -87,7 +87,7 @@ MISTAKES = {
     "no fields": ("{h: cell_halo, u: edge_halo}", "^{}", "has no fields"),
     "later format": ("format: 1", "format: ^2\nnovelty: 1", "only format 1"),
     "mesh and domains": ("domains:\n  -", "mesh: {kind: cartesian}\ndomains:\n  ^-", "beside"),
-    "vector pair": ("vector: true", "partner: ^h", "not supported"),
+    "vector pair": ("vector: true", "partner: ^h", "but h has none"),
     "syntax": ("[0, 4, 8]}", "[0, 4, 8^}", "invalid YAML"),
     "tab": ("  h: {", "^\th: {", "tab"),
     "deep nesting": ("format: 1", "format: " + "[" * 32 + "^" + "[" * 900, "nested"),

@@ -72,6 +72,7 @@ class Term(NamedTuple):
     negated: bool = False
     in_place: bool = False  # read from the array that is written
     flag: int | None = None  # a column that is 1 in the rows where the term is negated
+    bracketed: bool = False  # with the term before it, so the two are combined first
 
 
 class Form(NamedTuple):
@@ -121,15 +122,27 @@ class Job:
         return (self.role, layout, sizes, self.content)
 
 
+class Pair(NamedTuple):
+    """The points in each domain of a field, and of its partner or else of itself again."""
+
+    sizes: tuple[int, ...]
+    partner_sizes: tuple[int, ...]
+    partner_comes_first: bool  # among the exchange's fields
+
+    def source_size(self, domain: int, swapped: bool) -> int:
+        return (self.partner_sizes if swapped else self.sizes)[domain]
+
+
 @dataclass(frozen=True, eq=False)
 class Route:
-    """All that passes from one domain to another for one field."""
+    """What passes from one array to another: from one domain to another, for one field."""
 
     source: int
     target: int
     jobs: tuple[Job, ...]
     buffer_points: int = 0
     scratch_points: int = 0
+    swapped: bool = False  # it reads the array of the field's partner
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,6 +215,7 @@ class Use(NamedTuple):
     source: str
     target: str
     links: int  # how many there are like this one
+    partner: str = ""  # the field that it reads, if that is another
 
 
 @dataclass(frozen=True, eq=False)
@@ -261,6 +275,7 @@ class Shape:
     name: str
     use: Use
     field: int
+    source_field: int
     buffer_points: int
     scratch_points: int
     steps: tuple[Step, ...]

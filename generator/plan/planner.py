@@ -6,13 +6,14 @@ from typing import NamedTuple, TypeVar
 
 from .. import limits
 from ..errors import InputError
-from ..model import Axis, Description, Exchange, Field, Op
+from ..model import Axis, Description, Exchange, Field, Op, Points
 from ..validate import Checked
 from .copies import lower_copy
 from .ir import (
     ExchangePlan,
     Job,
     Layout,
+    Pair,
     Plan,
     PlannedLink,
     Product,
@@ -26,7 +27,7 @@ from .ir import (
     digest,
 )
 from .kernels import KernelBuilder, Symbols, suffix
-from .reductions import lower_reduction
+from .reductions import lower_reduction, sources_by_domain
 
 T = TypeVar("T", bound=Hashable)
 
@@ -38,7 +39,9 @@ class _FieldRoute(NamedTuple):
 
     @property
     def shape_key(self) -> Hashable:
-        return (self.member, self.route.buffer_points, self.route.scratch_points, self.job_keys)
+        route = self.route
+        sizes = (route.buffer_points, route.scratch_points)
+        return (self.member, route.swapped, sizes, self.job_keys)
 
 
 def plan(checked: Checked, unroll: Unroll) -> Plan:
@@ -82,6 +85,7 @@ class _ExchangePlanner:
                     self._symbols.new(f"shape_{suffix(use)}"),
                     use,
                     entry.member,
+                    self._source_member(entry),
                     route.buffer_points,
                     route.scratch_points,
                     tuple(step for job in entry.job_keys for step in steps[job]),
@@ -105,12 +109,28 @@ class _ExchangePlanner:
             zip(exchange.members, self._layouts, strict=True)
         ):
             transfers, sizes = self._checked.of(exchange, member), member.field.sizes
+            partner = exchange.partner_of(number)
+            pair = Pair(sizes, exchange.members[partner].field.sizes, partner < number)
             if exchange.op is Op.COPY:
-                routes = lower_copy(transfers, sizes)
+                routes = lower_copy(transfers, pair)
             else:
-                routes = lower_reduction(transfers, sizes, exchange.adjoint_of is not None)
+                routes = lower_reduction(transfers, pair, self._cleared(number))
             for route in routes:
                 yield _FieldRoute(number, route, tuple(j.key(layout) for j in route.jobs))
+
+    def _cleared(self, number: int) -> dict[int, Points]:
+        """The sources in a member's arrays, by domain, if the exchange sets them to zero."""
+        exchange = self._exchange
+        if exchange.adjoint_of is None:
+            return {}
+        own, other = (
+            self._checked.of(exchange, exchange.members[k])
+            for k in (number, exchange.partner_of(number))
+        )
+        return sources_by_domain([own.take(~own.swapped), other.take(other.swapped)])
+
+    def _source_member(self, entry: _FieldRoute) -> int:
+        return self._exchange.partner_of(entry.member) if entry.route.swapped else entry.member
 
     def _steps(self, routes: list[_FieldRoute]) -> dict[Hashable, tuple[Step, ...]]:
         counts = Counter(key for entry in routes for key in entry.job_keys)
@@ -145,7 +165,10 @@ class _ExchangePlanner:
         member = self._exchange.members[entry.member]
         domains = self._checked.description.topology.domains
         ends = (domains[entry.route.source].name, domains[entry.route.target].name)
-        return Use(member.field.name, member.pattern.name, *ends, links)
+        read = self._exchange.members[self._source_member(entry)]
+        pattern = (read if self._exchange.reverse else member).pattern
+        partner = read.field.name if entry.route.swapped else ""
+        return Use(member.field.name, pattern.name, *ends, links, partner)
 
     def _signature(self) -> int:
         exchange = self._exchange
@@ -155,6 +178,8 @@ class _ExchangePlanner:
             content = digest([moved.source, moved.htob, moved.target, moved.btoh, moved.negated])
             factors = [(p.constant, p.extents) for p in (layout.width, layout.layers)]
             parts.append(repr((layout.type.value, factors, member.field.sizes, content)))
+            if moved.swapped.any():
+                parts.append(repr((member.field.partner, digest([moved.swapped]))))
         return digest(parts)
 
 

@@ -8,9 +8,12 @@ these phases, and every source is read before any destination is written:
 3. When a message arrives, a destination with no other foreign partial is combined with it at once:
    with two operands the order cannot matter. Other values are stashed in the scratch array.
 4. When all have arrived, the remaining destinations are folded in order.
+
+A kernel reads one array. So if a domain gives a destination terms from both arrays of a pair, all
+terms of that destination travel one by one, its own domain's too, and are folded in phase 4.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +21,8 @@ import numpy as np
 from ..arrays import group_bounds, group_slices
 from ..model import Mask, Points
 from ..validate import Transfers
-from .ir import MOVE, Batch, Form, Job, Role, Route, Term
+from .ir import MOVE, Batch, Form, Job, Pair, Role, Route, Term
+from .two_arrays import bracketed_folds, mixes_arrays
 
 _COMBINE = Form((0,), (Term(0, in_place=True), Term(1)))
 _CLEAR = Form((0,), ())
@@ -101,42 +105,47 @@ def _jobs(role: Role, batches: list[Batch], to_points: int, from_points: int) ->
     return [Job(role, filled, to_points, from_points)] if filled else []
 
 
+def sources_by_domain(parts: list[Transfers]) -> dict[int, Points]:
+    domains = np.concatenate([part.source for part in parts])
+    order = np.argsort(domains)
+    domains, points = domains[order], np.concatenate([part.htob for part in parts])[order]
+    return {int(domains[rows.start]): np.unique(points[rows]) for rows in group_slices(domains)}
+
+
 def lower_reduction(
-    transfers: Transfers, sizes: tuple[int, ...], clear_sources: bool
+    transfers: Transfers, pair: Pair, cleared: Mapping[int, Points]
 ) -> Iterator[Route]:
+    """`cleared` has the points of each domain that become zero."""
     into = {int(transfers.target[s.start]): s for s in group_slices(transfers.target)}
-    cleared = {}
-    if clear_sources:
-        ordered = transfers.take(np.lexsort((transfers.htob, transfers.source)))
-        cleared = {
-            int(ordered.source[rows.start]): np.unique(ordered.htob[rows])
-            for rows in group_slices(ordered.source)
-        }
     for domain in sorted({*into, *cleared}):
         incoming = transfers.take(into.get(domain, slice(0)))
-        yield from _Receiver(domain, sizes).routes(incoming, cleared.get(domain))
+        yield from _Receiver(domain, pair).routes(incoming, cleared.get(domain))
 
 
 class _Receiver:
     """Plans all that one domain receives, and deals out its scratch array."""
 
-    def __init__(self, domain: int, sizes: tuple[int, ...]) -> None:
+    def __init__(self, domain: int, pair: Pair) -> None:
         self._domain = domain
-        self._sizes = sizes
-        self._size = sizes[domain]
+        self._pair = pair
+        self._size = pair.sizes[domain]
         self._scratch_points = 0
 
     def routes(self, incoming: Transfers, cleared: Points | None) -> Iterator[Route]:
+        mixed = mixes_arrays(incoming)
+        singles, incoming = incoming.take(mixed), incoming.take(~mixed)
+        single_places = self._take_scratch(len(singles.btoh))
+
         foreign = incoming.take(incoming.source != self._domain)
         firsts, _ = group_bounds(foreign.btoh, foreign.source)
         destinations, senders = np.unique(foreign.btoh[firsts], return_counts=True)
         contested = destinations[senders > 1]
 
-        foreign = foreign.take(np.argsort(foreign.source, kind="stable"))
+        foreign = foreign.take(np.lexsort((foreign.swapped, foreign.source)))
         arrivals = []
         stashed = [np.empty((0, 3), dtype=np.int64)]
-        for rows in group_slices(foreign.source):
-            source = int(foreign.source[rows.start])
+        for rows in group_slices(foreign.source, foreign.swapped):
+            source, swapped = int(foreign.source[rows.start]), bool(foreign.swapped[rows.start])
             partials = _Partials.of(foreign.btoh[rows], foreign.htob[rows], foreign.negated[rows])
             waits = np.isin(partials.destinations, contested)
             slots, numbers = np.unique(partials.slots[waits], return_inverse=True)
@@ -145,26 +154,44 @@ class _Receiver:
             stashed.append(
                 np.column_stack([partials.destinations[waits], places[numbers], earlier])
             )
-            arrivals.append((source, partials, waits, Batch.of(MOVE, places, slots)))
+            arrivals.append((source, swapped, partials, waits, Batch.of(MOVE, places, slots)))
         gathers, in_place, scatters = self._own(incoming.take(incoming.source == self._domain))
 
         size, scratch = self._size, self._scratch_points
-        for source, partials, waits, stash in arrivals:
-            packs = [lists.fold_into(lists.slots) for lists in partials.classes]
+        for source, swapped, partials, waits, stash in arrivals:
             combine = Batch.of(_COMBINE, partials.destinations[~waits], partials.slots[~waits])
-            jobs = _jobs(Role.HTOB, packs, partials.count, self._sizes[source])
-            jobs += _jobs(Role.BTOH, [combine], size, partials.count)
-            jobs += _jobs(Role.BTOS, [stash], scratch, partials.count)
-            yield Route(source, self._domain, tuple(jobs), partials.count)
+            yield self._message(source, swapped, partials, [combine], stash)
+        yield from self._one_by_one(singles, single_places)
 
         jobs = _jobs(Role.HTOS, gathers, scratch, size)
         jobs += _jobs(Role.HTOH, in_place, size, size)
         jobs += _jobs(Role.STOH, scatters, size, scratch)
         if cleared is not None:
             jobs += _jobs(Role.HTOH, [Batch.of(_CLEAR, cleared)], size, size)
-        jobs += _jobs(Role.FOLD, _final_folds(np.concatenate(stashed)), size, scratch)
+        folds = _final_folds(np.concatenate(stashed))
+        folds += bracketed_folds(singles, single_places, self._pair.partner_comes_first)
+        jobs += _jobs(Role.FOLD, folds, size, scratch)
         if jobs:
             yield Route(self._domain, self._domain, tuple(jobs), scratch_points=scratch)
+
+    def _message(
+        self, source: int, swapped: bool, partials: _Partials, combines: list[Batch], stash: Batch
+    ) -> Route:
+        packs = [lists.fold_into(lists.slots) for lists in partials.classes]
+        jobs = _jobs(Role.HTOB, packs, partials.count, self._pair.source_size(source, swapped))
+        jobs += _jobs(Role.BTOH, combines, self._size, partials.count)
+        jobs += _jobs(Role.BTOS, [stash], self._scratch_points, partials.count)
+        return Route(source, self._domain, tuple(jobs), partials.count, swapped=swapped)
+
+    def _one_by_one(self, terms: Transfers, places: Points) -> Iterator[Route]:
+        """Brings each term, with its sign, to its place in the scratch array."""
+        order = np.lexsort((terms.swapped, terms.source))
+        terms, places = terms.take(order), places[order]
+        for rows in group_slices(terms.source, terms.swapped):
+            source, swapped = int(terms.source[rows.start]), bool(terms.swapped[rows.start])
+            partials = _Partials.of(places[rows], terms.htob[rows], terms.negated[rows])
+            stash = Batch.of(MOVE, partials.destinations, partials.slots)
+            yield self._message(source, swapped, partials, [], stash)
 
     def _take_scratch(self, count: int) -> Points:
         self._scratch_points += count

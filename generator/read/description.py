@@ -21,9 +21,10 @@ from ..model import (
 )
 from . import values
 from .document import Node, Scalar, read_document
-from .explicit import read_explicit, refuse_pairs
+from .explicit import read_explicit
 from .mesh_kinds import read_mesh
 from .names import Namespace, description_name
+from .pairs import check_partners, partner_locations
 
 
 def read_description(path: Path) -> Description:
@@ -45,10 +46,9 @@ def read_description(path: Path) -> Description:
     topology = _read_topology(root.at, entries, base)
 
     extents = Namespace("extent")
-    fields = {
-        key.text: _read_field(key, node, topology, extents)
-        for key, node in _declarations(entries, "fields", Namespace("field"))
-    }
+    declared = _declarations(entries, "fields", Namespace("field"))
+    fields = {key.text: _read_field(key, node, topology, extents) for key, node in declared}
+    check_partners(fields, {key.text: node for key, node in declared})
     exchange_names = Namespace("exchange")
     exchanges = [
         exchange
@@ -68,7 +68,8 @@ def _read_topology(at: Position, entries: Mapping[str, Node], base: int) -> Topo
             raise InputError(at, f"the description lacks the key '{key}'", advice)
     if "mesh" in entries:
         return read_mesh(entries["mesh"], base)
-    return read_explicit(entries["domains"], entries["patterns"], base)
+    partners = partner_locations(entries.get("fields"))
+    return read_explicit(entries["domains"], entries["patterns"], base, partners)
 
 
 def _declarations(
@@ -83,7 +84,6 @@ def _declarations(
 def _read_field(key: Scalar, node: Node, topology: Topology, extents: Namespace) -> Field:
     optional = ["type", "levels", "components", "order", "vector", "size", "partner"]
     entries = values.record(node, f"field {key.text}", ["location"], optional)
-    refuse_pairs(entries, "partner")
     location = values.reference(entries["location"], "location", topology.locations)
     sizes = topology.sizes(location)
     if "size" in entries:
@@ -106,6 +106,7 @@ def _read_field(key: Scalar, node: Node, topology: Topology, extents: Namespace)
         _read_order(entries["order"]) if "order" in entries else tuple(Axis),
         values.flag(entries, "vector"),
         sizes,
+        values.text(entries["partner"], "the partner") if "partner" in entries else None,
     )
 
 

@@ -189,6 +189,7 @@ def _summary(exchange: Exchange) -> list[str]:
         }
         axes = "".join(f"[{extents[a.value]}]" for a in field.order[::-1] if extents[a.value] != 1)
         vector = ", a vector" * field.vector
+        partner = f", paired with {field.partner}" if field.partner else ""
         declaration = f"{spelling.c_type(field.type)} {field.name}{axes}"
-        lines.append(f"  {declaration} on {member.pattern.name}{vector}")
+        lines.append(f"  {declaration} on {member.pattern.name}{vector}{partner}")
     return lines

@@ -13,6 +13,7 @@ class ReferenceLink(NamedTuple):
     target: int
     length: int
     lists: tuple[str, str, str]  # the C names of HtoB, BtoH and the signs
+    swap: bool
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ def reference(description: Description) -> Reference:
             if link.sign is not None and (link.sign < 0).any():
                 signs = name_of(link.sign.astype(np.int64), f"sign_{label}")
             ends = (name_of(link.htob, f"htob_{label}"), name_of(link.btoh, f"btoh_{label}"))
-            links.append(ReferenceLink(link.source, link.target, len(link.htob), (*ends, signs)))
+            listed = (*ends, signs)
+            links.append(ReferenceLink(link.source, link.target, len(link.htob), listed, link.swap))
     sizes = {
         field.name: name_of(np.array(field.sizes, dtype=np.int64), f"size_{field.name}_list")
         for field in (member.field for member in members)

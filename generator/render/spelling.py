@@ -52,7 +52,8 @@ def comment(text: str) -> str:
 
 def described(use: Use) -> str:
     more = f" and {counted(use.links - 1, 'more link')} of this shape" if use.links > 1 else ""
-    return f"{use.field} on {use.pattern}, {use.source} -> {use.target}{more}"
+    origin = f" from {use.partner}" if use.partner else ""
+    return f"{use.field}{origin} on {use.pattern}, {use.source} -> {use.target}{more}"
 
 
 def filled(items: Iterable[str], indent: int = 4) -> str:

@@ -117,7 +117,10 @@ class StatementSpeller:
     def _assign(
         self, targets: list[str], form: Form, points: list[str], in_vectors: bool
     ) -> list[str]:
-        terms = [self._term(term, points) for term in form.terms]
+        terms: list[str] = []
+        for term in form.terms:
+            value = self._term(term, points)
+            terms.append(f"({self._combine(terms.pop(), value)})" if term.bracketed else value)
         if len(terms) < 2:
             return [f"{targets[0]} = {terms[0] if terms else 0};"]
         if len(terms) == 2:

@@ -14,7 +14,7 @@ typedef struct term {
     ptrdiff_t destination;
     int domain;
     ptrdiff_t point;
-    int sign;
+    int field, sign;
 } term;
 
 void *reference_allocate(size_t count, size_t bytes)
@@ -60,7 +60,8 @@ int *reference_read_extents(int count, char **arguments)
 reference_link reference_directed(const reference_exchange *exchange, const reference_link *link)
 {
     if (!exchange->reverse) return *link;
-    return (reference_link){link->to, link->from, link->count, link->btoh, link->htob, link->sign};
+    return (reference_link){link->to,   link->from, link->count, link->btoh,
+                            link->htob, link->sign, link->swap};
 }
 
 /* ---- Arrays ---- */
@@ -204,6 +205,7 @@ static int in_fold_order(const void *left_term, const void *right_term)
     }
     if (left->domain != right->domain) return left->domain - right->domain;
     if (left->point != right->point) return left->point < right->point ? -1 : 1;
+    if (left->field != right->field) return left->field - right->field;
     return right->sign - left->sign;
 }
 
@@ -214,27 +216,64 @@ static int sign_of(const reference_link *link, ptrdiff_t k)
 
 bool reference_is_dropped(const reference_link *link, ptrdiff_t k)
 {
+    if (link->swap) return false;
     return link->from == link->to && link->htob[k] == link->btoh[k] && sign_of(link, k) > 0;
 }
 
-/* The distinct terms of the array's destinations, in order. Ends with a sign of 0. */
-static term *list_terms(const reference_array *array)
+/* A link of one field's pattern as the exchange runs it, with the field at each end. */
+typedef struct joining {
+    reference_link link;
+    int from_field, to_field;
+} joining;
+
+/* The links of the array's field and of its partner. Ends with a count of 0. */
+static joining *list_joinings(const reference_array *array)
 {
-    const reference_link *links = field_of(array)->links;
+    const reference_exchange *exchange = array->exchange;
+    const int pair[2] = {array->field, field_of(array)->partner};
+    const int sides = pair[0] == pair[1] ? 1 : 2;
     size_t count = 0;
-    for (const reference_link *listed = links; listed->count; ++listed) {
-        const bool incoming = reference_directed(array->exchange, listed).to == array->domain;
-        count += incoming ? 2 * (size_t)listed->count : 0;
+    for (int side = 0; side < sides; ++side) {
+        for (const reference_link *link = exchange->fields[pair[side]].links; link->count; ++link)
+            ++count;
+    }
+    joining *joinings = reference_allocate(count, sizeof *joinings);
+    count = 0;
+    for (int side = 0; side < sides; ++side) {
+        for (const reference_link *link = exchange->fields[pair[side]].links; link->count; ++link) {
+            const int at_htob = pair[link->swap ? 1 - side : side];
+            joining *next = &joinings[count++];
+            next->link = reference_directed(exchange, link);
+            next->link.swap = at_htob != pair[side];
+            next->from_field = exchange->reverse ? pair[side] : at_htob;
+            next->to_field = exchange->reverse ? at_htob : pair[side];
+        }
+    }
+    return joinings;
+}
+
+static bool writes(const joining *joined, const reference_array *array)
+{
+    return joined->link.to == array->domain && joined->to_field == array->field;
+}
+
+/* The distinct terms of the array's destinations, in order. Ends with a sign of 0. */
+static term *list_terms(const reference_array *array, const joining *joinings)
+{
+    size_t count = 0;
+    for (const joining *joined = joinings; joined->link.count; ++joined) {
+        count += writes(joined, array) ? 2 * (size_t)joined->link.count : 0;
     }
     term *terms = reference_allocate(count, sizeof *terms);
     count = 0;
-    for (const reference_link *listed = links; listed->count; ++listed) {
-        const reference_link link = reference_directed(array->exchange, listed);
-        for (ptrdiff_t k = 0; link.to == array->domain && k < link.count; ++k) {
-            if (reference_is_dropped(&link, k)) continue;
-            terms[count++] = (term){link.btoh[k], link.from, link.htob[k], sign_of(&link, k)};
+    for (const joining *joined = joinings; joined->link.count; ++joined) {
+        const reference_link *link = &joined->link;
+        for (ptrdiff_t k = 0; writes(joined, array) && k < link->count; ++k) {
+            if (reference_is_dropped(link, k)) continue;
+            terms[count++] = (term){link->btoh[k], link->from, link->htob[k], joined->from_field,
+                                    sign_of(link, k)};
             if (array->exchange->op == REFERENCE_COPY) continue;
-            terms[count++] = (term){link.btoh[k], link.to, link.btoh[k], 1};
+            terms[count++] = (term){link->btoh[k], link->to, link->btoh[k], array->field, 1};
         }
     }
     qsort(terms, count, sizeof *terms, in_fold_order);
@@ -251,6 +290,7 @@ static uint64_t value_of(const reference_array *array, const term *source, ptrdi
 {
     reference_array holder = *array;
     holder.domain = source->domain;
+    holder.field = source->field;
     const uint64_t bits = initial(&holder, place_of(&holder, source->point, level, component));
     return source->sign < 0 && field_of(array)->vector ? negate(field_of(array)->type, bits) : bits;
 }
@@ -288,20 +328,23 @@ static void set_point(const reference_array *array, void *values, ptrdiff_t poin
 
 static void apply_exchange(const reference_array *array, void *values)
 {
-    term *terms = list_terms(array);
+    joining *joinings = list_joinings(array);
+    term *terms = list_terms(array, joinings);
     for (const term *first = terms, *end = terms; first->sign; first = end) {
         while (end->sign && end->destination == first->destination) ++end;
         set_point(array, values, first->destination, first, end);
     }
-    for (const reference_link *listed = field_of(array)->links; listed->count; ++listed) {
-        const reference_link link = reference_directed(array->exchange, listed);
+    for (const joining *joined = joinings; joined->link.count; ++joined) {
+        const reference_link link = joined->link;
         if (!array->exchange->clears_sources || link.from != array->domain) continue;
+        if (joined->from_field != array->field) continue;
         for (ptrdiff_t k = 0; k < link.count; ++k) {
             if (!reference_is_dropped(&link, k))
                 set_point(array, values, link.htob[k], terms, terms);
         }
     }
     free(terms);
+    free(joinings);
 }
 
 static void print_mismatch(const reference_array *array, ptrdiff_t place, uint64_t found,

@@ -26,6 +26,7 @@ typedef struct reference_link {
     int from, to;
     ptrdiff_t count;
     const ptrdiff_t *htob, *btoh, *sign; /* no signs means all +1 */
+    bool swap;
 } reference_link;
 
 typedef struct reference_extent {
@@ -39,6 +40,7 @@ typedef struct reference_field {
     reference_extent levels, components;
     const char *order; /* the initials of the axes, fastest first */
     bool vector;
+    int partner; /* its place in the exchange, or this field's own if it has none there */
     const ptrdiff_t *size;
     const reference_link *links; /* ends with a count of 0 */
 } reference_field;
@@ -87,7 +89,7 @@ int *reference_read_extents(int count, char **arguments);
 /* The link with its ends swapped, if the exchange is reversed. */
 reference_link reference_directed(const reference_exchange *exchange, const reference_link *link);
 
-/* True if the transfer sends a point to itself with sign +1. */
+/* True if the transfer sends a point to itself with sign +1, within one array. */
 bool reference_is_dropped(const reference_link *link, ptrdiff_t k);
 
 size_t reference_value_bytes(const reference_field *field);

@@ -60,10 +60,11 @@ static const void *points_of(builder *table, const halogen_piece *piece)
 }
 
 static halogen_operand operand_for(const builder *table, halogen_side side,
-                                   const halogen_link *link, int domain, char *buffer)
+                                   const halogen_link *link, bool is_source, char *buffer)
 {
     if (side == HALOGEN_SIDE_BUFFER) return (halogen_operand){-1, buffer};
-    const size_t array = halogen_array_index(table->exchange, link, domain);
+    const size_t array = is_source ? halogen_source_index(table->exchange, link)
+                                   : halogen_array_index(table->exchange, link, link->to);
     if (side == HALOGEN_SIDE_FIELD) return (halogen_operand){(ptrdiff_t)array, NULL};
     const size_t *offsets = side == HALOGEN_SIDE_SCRATCH ? table->scratch : table->stash;
     return (halogen_operand){-1, on_device(table, offsets[array])};
@@ -87,8 +88,8 @@ static halogen_status add_piece(builder *table, const halogen_link *link,
         .by_rows = divisor_for(piece->rows),
         .by_width = divisor_for(layout->width),
         .layers = layout->layers,
-        .to = operand_for(table, piece->to, link, link->to, buffer),
-        .from = operand_for(table, piece->from, link, link->from, buffer),
+        .to = operand_for(table, piece->to, link, false, buffer),
+        .from = operand_for(table, piece->from, link, true, buffer),
         .table = points_of(table, piece),
         .first = {piece->first[0], piece->first[1]},
         .to_points = piece->to_points,

@@ -77,7 +77,8 @@ def drive(program, description, inputs, ranks, rng, extents=None, **environment)
 def assert_matches_oracle(description, inputs, outputs):
     exchanges = dict(oracle.exchanges(description))
     for (exchange, field), before in inputs.items():
-        expected = oracle.apply(description, exchanges[exchange], field, before)
+        partner = inputs.get((exchange, description["fields"][field].get("partner")))
+        expected = oracle.apply(description, exchanges[exchange], field, before, partner)
         for domain, (found, wanted) in enumerate(
             zip(outputs[exchange, field], expected, strict=True)
         ):

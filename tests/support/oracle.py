@@ -22,8 +22,8 @@ def in_memory(field, array):
     return array.transpose([AXES.index(axis) for axis in field.get("order", AXES)[::-1]])
 
 
-def transfers(description, pattern):
-    """The set of ((domain, point), (domain, point), sign), from source to destination."""
+def listed(description, pattern):
+    """The set of ((domain, point), (domain, point), sign, swap), from source to destination."""
     numbers = {domain.get("name"): number for number, domain in enumerate(description["domains"])}
     base = description.get("index_base", 0)
     found = set()
@@ -31,8 +31,15 @@ def transfers(description, pattern):
         sender, receiver = (numbers.get(link[end], link[end]) for end in ("from", "to"))
         signs = np.broadcast_to(link.get("sign", 1), len(link["HtoB"])).tolist()
         for htob, btoh, sign in zip(link["HtoB"], link["BtoH"], signs, strict=True):
-            found.add(((sender, htob - base), (receiver, btoh - base), sign))
-    return {(source, to, sign) for source, to, sign in found if source != to or sign < 0}
+            ends = (sender, htob - base), (receiver, btoh - base)
+            found.add((*ends, sign, link.get("swap", False)))
+    return found
+
+
+def transfers(description, pattern):
+    """The set of ((domain, point), (domain, point), sign), for a field with no partner."""
+    found = listed(description, pattern)
+    return {(source, to, sign) for source, to, sign, _ in found if source != to or sign < 0}
 
 
 def negate(values):
@@ -62,18 +69,36 @@ def exchanges(description):
             yield f"{name}_adjoint", exchange | turned
 
 
-def apply(description, exchange, name, before):
+def moves(description, exchange, name):
+    """The set of ((domain, point, field), (domain, point, field), sign) of a field and its partner,
+    with fields as their places in the exchange."""
+    names = list(exchange["fields"])
+    found = set()
+    for field in {name, description["fields"][name].get("partner")} & set(names):
+        partner = description["fields"][field].get("partner", field)
+        for source, to, sign, swap in listed(description, exchange["fields"][field]):
+            ends = (*source, names.index(partner if swap else field)), (*to, names.index(field))
+            if ends[0] != ends[1] or sign < 0:
+                found.add((*(ends[::-1] if exchange.get("reverse") else ends), sign))
+    return found
+
+
+def apply(description, exchange, name, before, partner_before=None):
     """The arrays of one field after the exchange, given a list of them by domain."""
     vector = description["fields"][name].get("vector", False)
-    terms = defaultdict(list)
-    for source, to, sign in transfers(description, exchange["fields"][name]):
-        source, to = (to, source) if exchange.get("reverse") else (source, to)
-        terms[to].append((*source, sign < 0))
-
-    def value(domain, point, negative):
-        return negate(before[domain][point]) if negative and vector else before[domain][point]
-
+    own = list(exchange["fields"]).index(name)
     after = [array.copy() for array in before]
+    terms = defaultdict(list)
+    for source, to, sign in moves(description, exchange, name):
+        if to[2] == own:
+            terms[to[:2]].append((*source, sign < 0))
+        if source[2] == own and exchange.get("clears"):
+            after[source[0]][source[1]] = 0
+
+    def value(domain, point, field, negative):
+        old = (before if field == own else partner_before)[domain][point]
+        return negate(old) if negative and vector else old
+
     for (domain, point), sources in terms.items():
         if exchange.get("op", "copy") == "copy":
             (source,) = sources
@@ -81,13 +106,11 @@ def apply(description, exchange, name, before):
             continue
         op = OPS[exchange["op"]]
         by_domain = defaultdict(list)
-        for term in sorted([*sources, (domain, point, False)]):
+        for term in sorted([*sources, (domain, point, own, False)]):
             by_domain[term[0]].append(value(*term))
         with np.errstate(all="ignore"):
             result = reduce(op, [reduce(op, values) for values in by_domain.values()])
         if result.dtype.kind == "f":
             result[np.isnan(result)] = np.nan
         after[domain][point] = result
-        for holder, source, _ in sources if exchange.get("clears") else ():
-            after[holder][source] = 0
     return after

@@ -77,6 +77,7 @@ static void unpack_h_block_1_0_to_block_0_0(void *restrict to, const void *restr
 
 static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 40,
     .step_count = 3,
     .steps = (const halogen_step[]){
@@ -88,6 +89,7 @@ static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
 
 static const halogen_shape shape_h_block_1_0_to_block_0_0 = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 40,
     .step_count = 3,
     .steps = (const halogen_step[]){

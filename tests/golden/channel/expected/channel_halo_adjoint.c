@@ -73,6 +73,7 @@ static void unpack_h_block_1_0_to_block_0_0(void *restrict to, const void *restr
 
 static const halogen_shape shape_h_within_block_0_0 = {
     .field = 0,
+    .source_field = 0,
     .step_count = 1,
     .steps = (const halogen_step[]){
         {.role = HALOGEN_HTOH, .kernel = clear_h_within_block_0_0},
@@ -81,6 +82,7 @@ static const halogen_shape shape_h_within_block_0_0 = {
 
 static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 40,
     .step_count = 2,
     .steps = (const halogen_step[]){
@@ -91,6 +93,7 @@ static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
 
 static const halogen_shape shape_h_block_1_0_to_block_0_0 = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 40,
     .step_count = 2,
     .steps = (const halogen_step[]){

@@ -202,6 +202,7 @@ static void fold_w_within_northeast(void *restrict to, const void *restrict from
 
 static const halogen_shape shape_w_within_south = {
     .field = 0,
+    .source_field = 0,
     .scratch_points = 2,
     .step_count = 2,
     .steps = (const halogen_step[]){
@@ -212,6 +213,7 @@ static const halogen_shape shape_w_within_south = {
 
 static const halogen_shape shape_w_south_to_northwest = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
@@ -223,6 +225,7 @@ static const halogen_shape shape_w_south_to_northwest = {
 
 static const halogen_shape shape_w_northwest_to_south = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
@@ -234,6 +237,7 @@ static const halogen_shape shape_w_northwest_to_south = {
 
 static const halogen_shape shape_w_south_to_northeast = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
@@ -245,6 +249,7 @@ static const halogen_shape shape_w_south_to_northeast = {
 
 static const halogen_shape shape_w_northeast_to_south = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
@@ -256,6 +261,7 @@ static const halogen_shape shape_w_northeast_to_south = {
 
 static const halogen_shape shape_w_within_northwest = {
     .field = 0,
+    .source_field = 0,
     .scratch_points = 2,
     .step_count = 1,
     .steps = (const halogen_step[]){
@@ -265,6 +271,7 @@ static const halogen_shape shape_w_within_northwest = {
 
 static const halogen_shape shape_w_northwest_to_northeast = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
@@ -276,6 +283,7 @@ static const halogen_shape shape_w_northwest_to_northeast = {
 
 static const halogen_shape shape_w_northeast_to_northwest = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
@@ -287,6 +295,7 @@ static const halogen_shape shape_w_northeast_to_northwest = {
 
 static const halogen_shape shape_w_within_northeast = {
     .field = 0,
+    .source_field = 0,
     .scratch_points = 2,
     .step_count = 1,
     .steps = (const halogen_step[]){

@@ -128,6 +128,7 @@ static void unpack_u_west_to_east(void *restrict to, const void *restrict from,
 
 static const halogen_shape shape_h_west_to_east = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 3,
     .step_count = 3,
     .steps = (const halogen_step[]){
@@ -139,6 +140,7 @@ static const halogen_shape shape_h_west_to_east = {
 
 static const halogen_shape shape_h_east_to_west = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 3,
     .step_count = 3,
     .steps = (const halogen_step[]){
@@ -150,6 +152,7 @@ static const halogen_shape shape_h_east_to_west = {
 
 static const halogen_shape shape_u_west_to_east = {
     .field = 1,
+    .source_field = 1,
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){

@@ -77,6 +77,7 @@ static void unpack_q_east_to_west(void *restrict to, const void *restrict from,
 
 static const halogen_shape shape_q_west_to_east = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 3,
     .step_count = 3,
     .steps = (const halogen_step[]){
@@ -88,6 +89,7 @@ static const halogen_shape shape_q_west_to_east = {
 
 static const halogen_shape shape_q_east_to_west = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 3,
     .step_count = 3,
     .steps = (const halogen_step[]){

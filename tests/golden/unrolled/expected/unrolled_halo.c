@@ -63,6 +63,7 @@ static void unpack_flux_a_to_b(void *restrict to, const void *restrict from,
 
 static const halogen_shape shape_flux_a_to_b = {
     .field = 0,
+    .source_field = 0,
     .buffer_points = 10,
     .step_count = 3,
     .steps = (const halogen_step[]){
