@@ -1,18 +1,31 @@
 """The bytes and the text of input files."""
 
 import codecs
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from ..errors import InputError, Position, Source
 
 
-def read_bytes(path: Path, named_at: Position) -> bytes:
+@contextmanager
+def open_input(path: Path, named_at: Position) -> Iterator[BinaryIO]:
+    """Every file that a description reads is opened here."""
     try:
-        return path.read_bytes()
+        try:
+            stream = path.open("rb")
+        except ValueError:
+            raise InputError(named_at, f"{str(path)!r} is not a possible file name") from None
+        with stream:
+            yield stream
     except OSError as error:
         raise InputError(named_at, f"cannot read {path}: {error.strerror}") from None
-    except ValueError:
-        raise InputError(named_at, f"{str(path)!r} is not a possible file name") from None
+
+
+def read_bytes(path: Path, named_at: Position) -> bytes:
+    with open_input(path, named_at) as stream:
+        return stream.read()
 
 
 def decode(path: Path, data: bytes) -> Source:
