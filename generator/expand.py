@@ -86,6 +86,8 @@ def _field(topology: Topology, field: Field) -> dict[str, Any]:
     }
     if field.sizes != topology.sizes(field.location):
         entry["size"] = list(field.sizes)
+    if field.nproma:
+        entry["nproma"] = field.nproma
     if field.partner:
         entry["partner"] = field.partner
     return entry

@@ -32,6 +32,7 @@ class ValueType(Enum):
 class Axis(Enum):
     POINT = "point"
     LEVEL = "level"
+    BLOCK = "block"  # only with `nproma`, where POINT counts within a block
     COMPONENT = "component"
 
 
@@ -116,6 +117,11 @@ class Field:
     vector: bool
     sizes: tuple[int, ...]  # points per domain
     partner: str | None = None
+    nproma: Extent | None = None  # the points in a block, if the field is blocked
+
+    @property
+    def extents(self) -> tuple[Extent, ...]:
+        return (self.levels, self.components, self.nproma or 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +145,7 @@ class Exchange:
     @property
     def extents(self) -> tuple[str, ...]:
         """The run-time extents in order of first use, which is their order as arguments."""
-        used = (e for m in self.members for e in (m.field.levels, m.field.components))
+        used = (e for m in self.members for e in m.field.extents)
         return tuple(dict.fromkeys(extent for extent in used if isinstance(extent, str)))
 
     def partner_of(self, number: int) -> int:

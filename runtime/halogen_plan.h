@@ -20,6 +20,7 @@ typedef struct halogen_layout {
     const char *field;
     size_t value_bytes;
     ptrdiff_t width, layers;
+    size_t nproma, inner; /* 0 unless a layer of the field is in blocks: see halogen_blocked.h */
 } halogen_layout;
 
 typedef struct halogen_extent {
@@ -44,6 +45,7 @@ typedef struct halogen_step halogen_step;
 typedef struct halogen_work {
     const halogen_step *step;
     ptrdiff_t width, layers;
+    size_t nproma, inner;
 } halogen_work;
 
 typedef void halogen_kernel(void *restrict to, const void *restrict from, const halogen_work *work);

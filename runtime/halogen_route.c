@@ -62,7 +62,12 @@ static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
     }
     const halogen_layout *layout = &exchange->layouts[link->shape->field];
     const halogen_role role = step->role;
-    halogen_task task = {step->kernel, {step, layout->width, layout->layers}, 0, 0, offset, link};
+    halogen_task task = {step->kernel,
+                         {step, layout->width, layout->layers, layout->nproma, layout->inner},
+                         0,
+                         0,
+                         offset,
+                         link};
     if (role == HALOGEN_HTOS || role == HALOGEN_BTOS) {
         task.to = scratch_array(exchange, link);
     } else if (role != HALOGEN_HTOB) {

@@ -48,8 +48,8 @@ def traffic(plan: ExchangePlan, rank_of: list[int], extents: Mapping[str, int]) 
     for source, target, shape in plan.links:
         ends = (rank_of[source], rank_of[target])
         part = shape.buffer_points * per_point[shape.field]
-        if source == target:
-            # Such a link has no buffer, so its statements are counted.
+        if not shape.buffer_points:
+            # A link within a domain, whose statements are counted.
             local[shape.field] += sum(job.rows for job in shape.jobs) * per_point[shape.field]
         elif ends[0] == ends[1]:
             local[shape.field] += part

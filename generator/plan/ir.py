@@ -59,12 +59,27 @@ class Product:
 
 
 @dataclass(frozen=True)
+class Blocks:
+    """A layer of a field is `array[blocks][width / inner][nproma][inner]`."""
+
+    nproma: Product
+    inner: Product
+
+
+@dataclass(frozen=True)
 class Layout:
-    """Every memory order is `array[layers][points][width]`."""
+    """Every memory order is `array[layers][points][width]`. Blocks only move values within a layer
+    of a field, so plans deal in plain points and leave the rest to the spelling."""
 
     type: ValueType
     width: Product
     layers: Product
+    blocks: Blocks | None = None
+
+    @property
+    def is_wide(self) -> bool:
+        """True if a statement is a loop over its point's values."""
+        return not self.width.is_one or self.blocks is not None
 
 
 class Term(NamedTuple):

@@ -107,7 +107,7 @@ class KernelBuilder:
 
     def _loops(self, batch: Batch, layout: Layout, use: Use) -> Iterator[Loop]:
         boxes, rest = find_boxes(batch.points)
-        most_straight = _MOST_STRAIGHT if layout.width.is_one else _MOST_STRAIGHT_WIDE
+        most_straight = _MOST_STRAIGHT_WIDE if layout.is_wide else _MOST_STRAIGHT
         mostly_irregular = len(rest) > max(most_straight, len(batch.points) // 2)
         if mostly_irregular or len(boxes) > _MOST_BOXES:
             boxes, rest = [], batch.points

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from .. import limits
 from ..errors import InputError
-from ..model import Axis, Description, Exchange, Field, Op, Points
+from ..model import Description, Exchange, Op, Points
 from ..validate import Checked
 from .copies import lower_copy
 from .ir import (
@@ -16,7 +16,6 @@ from .ir import (
     Pair,
     Plan,
     PlannedLink,
-    Product,
     Route,
     Shape,
     Specialised,
@@ -27,6 +26,7 @@ from .ir import (
     digest,
 )
 from .kernels import KernelBuilder, Symbols, suffix
+from .layouts import layout_of, padded_sizes
 from .reductions import lower_reduction, sources_by_domain
 
 T = TypeVar("T", bound=Hashable)
@@ -51,16 +51,6 @@ def plan(checked: Checked, unroll: Unroll) -> Plan:
     signature = digest([description.name, str(len(topology.domains)), *sizes])
     exchanges = (_ExchangePlanner(checked, e, unroll).plan() for e in description.exchanges)
     return Plan(description, signature, tuple(exchanges), unroll)
-
-
-def layout_of(field: Field) -> Layout:
-    extents = {Axis.LEVEL: field.levels, Axis.COMPONENT: field.components}
-    products = [Product(), Product()]
-    for place, axis in enumerate(field.order):
-        if axis is not Axis.POINT:
-            side = place > field.order.index(Axis.POINT)
-            products[side] = products[side].times(extents[axis])
-    return Layout(field.type, *products)
 
 
 class _ExchangePlanner:
@@ -108,9 +98,9 @@ class _ExchangePlanner:
         for number, (member, layout) in enumerate(
             zip(exchange.members, self._layouts, strict=True)
         ):
-            transfers, sizes = self._checked.of(exchange, member), member.field.sizes
+            transfers, sizes = self._checked.of(exchange, member), padded_sizes(member.field)
             partner = exchange.partner_of(number)
-            pair = Pair(sizes, exchange.members[partner].field.sizes, partner < number)
+            pair = Pair(sizes, padded_sizes(exchange.members[partner].field), partner < number)
             if exchange.op is Op.COPY:
                 routes = lower_copy(transfers, pair)
             else:
@@ -178,6 +168,8 @@ class _ExchangePlanner:
             content = digest([moved.source, moved.htob, moved.target, moved.btoh, moved.negated])
             factors = [(p.constant, p.extents) for p in (layout.width, layout.layers)]
             parts.append(repr((layout.type.value, factors, member.field.sizes, content)))
+            if member.field.nproma:
+                parts.append(repr((member.field.nproma, layout.blocks)))
             if moved.swapped.any():
                 parts.append(repr((member.field.partner, digest([moved.swapped]))))
         return digest(parts)
@@ -202,7 +194,7 @@ def _cache_friendly(entry: _FieldRoute) -> tuple[int, ...]:
 def _unrolled_size(job: Job, layout: Layout) -> int:
     """In plain moves. A statement with a loop over a point's values takes a compiler longer."""
     moves = sum(len(batch.points) * max(len(batch.form.terms), 1) for batch in job.batches)
-    return moves if layout.width.is_one else 2 * moves
+    return 2 * moves if layout.is_wide else moves
 
 
 def _tables(step: Step) -> Iterator[Table]:

@@ -22,7 +22,7 @@ def with_prefetches(loops: list[Loop], job: Job, layout: Layout) -> list[Loop]:
     value_bytes = 4 if layout.type in (ValueType.FLOAT32, ValueType.INT32) else 8
     layers = layout.layers.constant * _TYPICAL_EXTENT ** len(layout.layers.extents)
     array_bytes = max(job.to_points, job.from_points) * layers * value_bytes
-    if not layout.width.is_one or array_bytes < _SMALLEST_ARRAY_BYTES:
+    if layout.is_wide or array_bytes < _SMALLEST_ARRAY_BYTES:
         return loops
 
     line = _LINE_BYTES // value_bytes

@@ -82,7 +82,7 @@ def _declarations(
 
 
 def _read_field(key: Scalar, node: Node, topology: Topology, extents: Namespace) -> Field:
-    optional = ["type", "levels", "components", "order", "vector", "size", "partner"]
+    optional = ["type", "levels", "components", "order", "vector", "size", "partner", "nproma"]
     entries = values.record(node, f"field {key.text}", ["location"], optional)
     location = values.reference(entries["location"], "location", topology.locations)
     sizes = topology.sizes(location)
@@ -91,7 +91,9 @@ def _read_field(key: Scalar, node: Node, topology: Topology, extents: Namespace)
         sizes = values.one_or_each(entries["size"], "size", len(sizes), "domain", read_size)
     levels = _read_extent(entries, "levels", extents)
     components = _read_extent(entries, "components", extents)
-    fixed = [extent for extent in (max(sizes), levels, components) if isinstance(extent, int)]
+    nproma = _read_extent(entries, "nproma", extents) if "nproma" in entries else None
+    points = max(sizes) + (-max(sizes) % nproma if isinstance(nproma, int) else 0)
+    fixed = [extent for extent in (points, levels, components) if isinstance(extent, int)]
     if math.prod(fixed) > limits.VALUES_PER_ARRAY:
         raise InputError(key.at, f"an array of field {key.text} would have more than 2^59 values")
     return Field(
@@ -103,10 +105,11 @@ def _read_field(key: Scalar, node: Node, topology: Topology, extents: Namespace)
         else ValueType.FLOAT64,
         levels,
         components,
-        _read_order(entries["order"]) if "order" in entries else tuple(Axis),
+        _read_order(entries.get("order"), blocked=nproma is not None),
         values.flag(entries, "vector"),
         sizes,
         values.text(entries["partner"], "the partner") if "partner" in entries else None,
+        nproma,
     )
 
 
@@ -121,10 +124,19 @@ def _read_extent(entries: Mapping[str, Node], key: str, extents: Namespace) -> E
     return values.integer(node, key, 1, limits.EXTENT)
 
 
-def _read_order(node: Node) -> tuple[Axis, ...]:
+def _read_order(node: Node | None, blocked: bool) -> tuple[Axis, ...]:
+    default = tuple(axis for axis in Axis if blocked or axis is not Axis.BLOCK)
+    if node is None:
+        return default
     order = tuple(values.choice(item, "axis", Axis) for item in values.items(node, "order"))
-    if len(order) != len(Axis) or set(order) != set(Axis):
-        message = "order must name point, level and component once each"
+    if Axis.BLOCK in order and not blocked:
+        message = "order names block, but the field has no 'nproma'"
+        raise InputError(node.at, message, "give the number of points in a block as 'nproma'")
+    if len(order) != len(default) or set(order) != set(default):
+        message = f"order must name point, level{', block' * blocked} and component once each"
+        raise InputError(node.at, message, "the fastest axis comes first")
+    if blocked and order.index(Axis.BLOCK) < order.index(Axis.POINT):
+        message = "order must name point before block"
         raise InputError(node.at, message, "the fastest axis comes first")
     return order
 

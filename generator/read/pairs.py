@@ -30,7 +30,7 @@ def check_partners(fields: Mapping[str, Field], nodes: Mapping[str, Node]) -> No
                 f"field {name} has the partner {partner.name}, but {partner.name} has {theirs}",
                 f"a pair names each other: give {partner.name} 'partner: {name}'",
             )
-        for key in ("type", "levels", "components", "order", "vector"):
+        for key in ("type", "levels", "components", "nproma", "order", "vector"):
             mine, other = (_spelled(getattr(one, key)) for one in (field, partner))
             if mine != other:
                 raise InputError(
@@ -43,7 +43,7 @@ def check_partners(fields: Mapping[str, Field], nodes: Mapping[str, Node]) -> No
 def _spelled(value: object) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(_spelled, value))}]"
-    if isinstance(value, bool):
+    if value is None or isinstance(value, bool):
         return str(value).lower()
     return str(value.value if isinstance(value, Enum) else value)
 

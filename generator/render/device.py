@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..errors import counted
 from ..model import Op, ValueType
 from ..plan.device import DevicePlan, phase_of
-from ..plan.ir import Generic, Product, Role, Specialised, Statement, Step, Term
+from ..plan.ir import Generic, Layout, Product, Role, Specialised, Statement, Step, Term
 from . import spelling
 from .kernels import COUNTERS, KernelText, array_names, generic_row, spell_point
 from .statements import StatementSpeller
@@ -39,13 +39,15 @@ def spell_piece(kernel: Specialised | Generic, op: Op) -> KernelText:
     target, source = array_names(kernel)
     stashed = kernel.role is Role.FOLD
     as_bits = layout.type in _BITS and all(len(s.form.terms) < 2 for s in statements)
-    spell = _PieceSpeller(replace(layout, width=Product()), op, target, source, as_bits, stashed)
+    spell = _PieceSpeller(
+        Layout(layout.type, Product(), layout.layers), op, target, source, as_bits, stashed
+    )
     c_type = _BITS[layout.type] if as_bits else spell.c_type
-    scaled = StatementSpeller(layout, op, target, source).scaled
+    whole = StatementSpeller(layout, op, target, source)
 
     def array(qualified: str, name: str, parameter: str, points: str) -> str:
-        layer = "" if layout.layers.is_one else f" + {scaled(points)} * at.layer"
-        value = "" if layout.width.is_one else " + at.value"
+        layer = "" if layout.layers.is_one else f" + {whole.layer_values(name, points)} * at.layer"
+        value = "" if layout.width.is_one or whole.is_blocked(name) else " + at.value"
         return f"{qualified} *{name} = ({qualified} *){parameter}{layer}{value};"
 
     def points(statement: Statement, row: str) -> Iterator[str]:
@@ -54,9 +56,14 @@ def spell_piece(kernel: Specialised | Generic, op: Op) -> KernelText:
         unscaled |= {term.column for term in form.terms if stashed and not term.in_place}
         for column, index in enumerate(statement.indices):
             point = spell_point(index, row).replace("step.", "item->")
-            yield point if column in unscaled else scaled(point)
+            if column in unscaled:
+                yield point
+            elif whole.is_blocked(whole.array_of(form, column)):
+                yield f"halogen_at(blocks, {point}, at.value)"
+            else:
+                yield whole.scaled(point)
 
-    lines: list[str] = []
+    lines = [whole.blocks_declaration("item")] if whole.has_blocks else []
     row = ""
     if isinstance(kernel, Generic):
         comment = "Takes its points from the item."

@@ -183,7 +183,8 @@ def _summary(exchange: Exchange) -> list[str]:
     for member in exchange.members:
         field = member.field
         extents: dict[str, Extent] = {
-            "point": f"{field.location} points",
+            "point": field.nproma or f"{field.location} points",
+            "block": f"{field.location} blocks",
             "level": field.levels,
             "component": field.components,
         }

@@ -97,8 +97,9 @@ class _KernelSpeller:
 
         layer_loop = None
         if not kernel.layout.layers.is_one:
-            steps = [f"{spell.target} += {spell.scaled(sizes[0])}"]
-            steps += [f"{spell.source} += {spell.scaled(sizes[1])}"] if spell.source else []
+            steps = [f"{spell.target} += {spell.layer_values(spell.target, sizes[0])}"]
+            if spell.source:
+                steps.append(f"{spell.source} += {spell.layer_values(spell.source, sizes[1])}")
             head = f"for (ptrdiff_t layer = 0; layer < {_extent(kernel.layout.layers, 'layers')};"
             tail = f"++layer, {', '.join(steps)})"
             gap = " " if len(head + tail) < spelling.WIDTH - 6 else "\n" + " " * 9
@@ -112,6 +113,8 @@ class _KernelSpeller:
             yield f"const {spell.c_type} *{spell.source} = from;"
         if spell.wide:
             yield f"const ptrdiff_t width = {_extent(layout.width, 'width')};"
+        if spell.has_blocks:
+            yield spell.blocks_declaration("work")
         if folds:
             yield f"{spell.c_type} value;"
         if isinstance(kernel, Generic):

@@ -7,6 +7,7 @@ from ..plan.ir import MOVE, Form, Layout, Term
 from . import spelling
 
 BODY_WIDTH = spelling.WIDTH - 12
+_NEVER_BLOCKED = ("buffer", "scratch", "")
 _OPERATORS = {Op.ADD: "+", Op.MUL: "*"}
 
 
@@ -37,7 +38,38 @@ class StatementSpeller:
 
     @property
     def wide(self) -> bool:
-        return not self.layout.width.is_one
+        return self.layout.is_wide
+
+    def is_blocked(self, array: str) -> bool:
+        return self.layout.blocks is not None and array not in _NEVER_BLOCKED
+
+    @property
+    def has_blocks(self) -> bool:
+        return self.is_blocked(self.target) or self.is_blocked(self.source)
+
+    def blocks_declaration(self, holder: str) -> str:
+        """`holder` points to the run-time values."""
+        assert self.layout.blocks
+        members = [
+            f"{holder}->{name}" if product.extents else str(product.constant)
+            for name, product in vars(self.layout.blocks).items()
+        ]
+        return f"const halogen_blocks blocks = {{{', '.join(members)}, (size_t)width}};"
+
+    def layer_values(self, array: str, points: str) -> str:
+        blocks = self.layout.blocks
+        if blocks and blocks.nproma.extents and self.is_blocked(array):
+            return f"width * halogen_padded(blocks, {points})"
+        return self.scaled(points)
+
+    def array_of(self, form: Form, column: int) -> str:
+        in_place = any(term.in_place and term.column == column for term in form.terms)
+        return self.target if in_place or column in form.targets else self.source
+
+    def _value_place(self, array: str, point: str) -> str:
+        if self.is_blocked(array):
+            return f"halogen_at(blocks, {point}, v)"
+        return f"{self.scaled(point)} + v".removeprefix("0 + ")
 
     def scaled(self, points: str) -> str:
         """A number of points as a number of values."""
@@ -48,6 +80,9 @@ class StatementSpeller:
         return f"width * ({points})" if " " in points else f"width * {points}"
 
     def move(self, to: str, from_: str, points: str) -> list[str]:
+        if self.has_blocks:
+            ends = [f"{first} + p".removeprefix("0 + ") for first in (to, from_)]
+            return block(loop_head("p", points), self.statement(MOVE, ends, 1, False))
         arguments = [
             f"&{self.target}[{self.scaled(to)}]",
             f"&{self.source}[{self.scaled(from_)}]",
@@ -58,12 +93,12 @@ class StatementSpeller:
         return [line.removeprefix(margin) for line in wrapped.split("\n")]
 
     def statement(self, form: Form, points: list[str], span: int, in_vectors: bool) -> list[str]:
-        if form == MOVE and (self.wide or span > 1):
+        if form == MOVE and (span > 1 or (self.wide and not self.has_blocks)):
             return self.move(points[0], points[1], str(span))
         if self.wide:
             flags = {term.flag for term in form.terms}
             points = [
-                point if column in flags else f"{self.scaled(point)} + v".removeprefix("0 + ")
+                point if column in flags else self._value_place(self.array_of(form, column), point)
                 for column, point in enumerate(points)
             ]
         lines = self.assignment(form, points, self.wide or in_vectors)

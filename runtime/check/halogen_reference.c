@@ -76,18 +76,26 @@ size_t reference_value_bytes(const reference_field *field)
     return field->type == REFERENCE_FLOAT64 || field->type == REFERENCE_INT64 ? 8 : 4;
 }
 
+static ptrdiff_t extent_of(const reference_array *array, reference_extent extent)
+{
+    return extent.fixed ? extent.fixed : array->extents[extent.run_time];
+}
+
 ptrdiff_t reference_axis_length(const reference_array *array, char axis)
 {
     const reference_field *field = field_of(array);
-    if (axis == 'p') return field->size[array->domain];
-    const reference_extent extent = axis == 'l' ? field->levels : field->components;
-    return extent.fixed ? extent.fixed : array->extents[extent.run_time];
+    if (axis == 'l') return extent_of(array, field->levels);
+    if (axis == 'c') return extent_of(array, field->components);
+    const ptrdiff_t points = field->size[array->domain];
+    if (!strchr(field->order, 'b')) return axis == 'p' ? points : 1;
+    const ptrdiff_t nproma = extent_of(array, field->nproma);
+    return axis == 'p' ? nproma : (points + nproma - 1) / nproma;
 }
 
 static ptrdiff_t value_count(const reference_array *array)
 {
     return reference_axis_length(array, 'p') * reference_axis_length(array, 'l') *
-           reference_axis_length(array, 'c');
+           reference_axis_length(array, 'c') * reference_axis_length(array, 'b');
 }
 
 size_t reference_array_bytes(const reference_array *array)
@@ -99,10 +107,14 @@ static ptrdiff_t place_of(const reference_array *array, ptrdiff_t point, ptrdiff
                           ptrdiff_t component)
 {
     ptrdiff_t place = 0;
-    for (int i = 2; i >= 0; --i) {
-        const char axis = field_of(array)->order[i];
-        const ptrdiff_t index = axis == 'p' ? point : axis == 'l' ? level : component;
-        place = place * reference_axis_length(array, axis) + index;
+    ptrdiff_t stride = 1;
+    for (const char *axis = field_of(array)->order; *axis; ++axis) {
+        const ptrdiff_t length = reference_axis_length(array, *axis);
+        if (*axis == 'p') place += stride * (point % length);
+        if (*axis == 'b') place += stride * (point / reference_axis_length(array, 'p'));
+        if (*axis == 'l') place += stride * level;
+        if (*axis == 'c') place += stride * component;
+        stride *= length;
     }
     return place;
 }
@@ -351,10 +363,11 @@ static void print_mismatch(const reference_array *array, ptrdiff_t place, uint64
                            uint64_t expected)
 {
     ptrdiff_t index[3] = {0};
-    for (int i = 0; i < 3; ++i) {
-        const char axis = field_of(array)->order[i];
-        index[axis == 'p' ? 0 : axis == 'l' ? 1 : 2] = place % reference_axis_length(array, axis);
-        place /= reference_axis_length(array, axis);
+    for (const char *axis = field_of(array)->order; *axis; ++axis) {
+        const ptrdiff_t length = reference_axis_length(array, *axis);
+        const ptrdiff_t unit = *axis == 'b' ? reference_axis_length(array, 'p') : 1;
+        index[*axis == 'l' ? 1 : *axis == 'c' ? 2 : 0] += unit * (place % length);
+        place /= length;
     }
     fprintf(stderr,
             "%s: mismatch in field %s, domain %d, point %td, level %td, component %td: "

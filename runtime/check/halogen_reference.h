@@ -38,7 +38,8 @@ typedef struct reference_field {
     const char *name;
     reference_type type;
     reference_extent levels, components;
-    const char *order; /* the initials of the axes, fastest first */
+    reference_extent nproma; /* only if the order has a block, and then 'p' counts within one */
+    const char *order;       /* the initials of the axes, fastest first */
     bool vector;
     int partner; /* its place in the exchange, or this field's own if it has none there */
     const ptrdiff_t *size;

@@ -77,6 +77,7 @@ typedef struct halogen_item {
     uint32_t rows, width;
     halogen_divisor by_rows, by_width;
     ptrdiff_t layers;
+    uint32_t nproma, inner; /* of a blocked field */
     halogen_operand to, from;
     const void *table;
     ptrdiff_t first[2], to_points, from_points;

@@ -55,7 +55,7 @@ def drive(program, description, inputs, ranks, rng, extents=None, **environment)
     placing.astype(np.intc).tofile(folder / "placing")
     for (exchange, field), arrays in inputs.items():
         for domain, array in enumerate(arrays):
-            laid_out = oracle.in_memory(description["fields"][field], array)
+            laid_out = oracle.in_memory(description["fields"][field], array, extents or {})
             laid_out.tofile(folder / f"{exchange}.{field}.{domain}.in")
     settings = [f"{name}={value}" for name, value in (extents or {}).items()]
     mpiexec(ranks, program, *settings, cwd=folder, **environment)
@@ -67,7 +67,7 @@ def drive(program, description, inputs, ranks, rng, extents=None, **environment)
             paths = [folder / f"{exchange}.{field}.{domain}.{name}" for name in TRANSPORTS]
             over_mpi, over_shm = (path.read_bytes() for path in paths)
             assert over_mpi == over_shm, f"the transports differ on {paths[0]}"
-            view = oracle.in_memory(description["fields"][field], array)
+            view = oracle.in_memory(description["fields"][field], array, extents or {})
             view[...] = np.frombuffer(over_mpi, array.dtype).reshape(view.shape)
             for path in paths:
                 path.unlink()

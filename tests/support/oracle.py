@@ -15,10 +15,17 @@ def shape(description, name, domain, extents):
     size = field.get("size", description["domains"][domain]["size"].get(field["location"], 0))
     lengths = (field.get("levels", 1), field.get("components", 1))
     points = size[domain] if isinstance(size, list) else size
+    points += -points % extents.get(field.get("nproma"), field.get("nproma", 1))
     return (points, *(extents.get(length, length) for length in lengths))
 
 
-def in_memory(field, array):
+def in_memory(field, array, extents):
+    """A view of the array whose axes are in the order of memory."""
+    if "nproma" in field:
+        nproma = extents.get(field["nproma"], field["nproma"])
+        blocks = array.reshape(len(array) // nproma, nproma, *array.shape[1:])
+        order = field.get("order", ["point", "level", "block", "component"])
+        return blocks.transpose([["block", *AXES].index(axis) for axis in order[::-1]])
     return array.transpose([AXES.index(axis) for axis in field.get("order", AXES)[::-1]])
 
 

@@ -8,7 +8,12 @@ from support.oracle import AXES
 
 TYPES = ["float64", "float32", "int32", "int64"]
 ORDERS = [list(order) for order in permutations(AXES)]
-EXTENTS = {"nlev": 5, "ntracers": 2}
+EXTENTS = {"nlev": 5, "ntracers": 2, "nproma": 7}
+BLOCKED_ORDERS = [
+    list(order)
+    for order in permutations([*AXES, "block"])
+    if order.index("point") < order.index("block")
+]
 
 
 def pick(rng, choices):
@@ -71,6 +76,9 @@ def field(rng, location, sizes, seed):
     }
     if rng.random() < 0.3:
         made["size"] = pick(rng, [max(sizes) + 3, [size + int(rng.integers(4)) for size in sizes]])
+    if seed % 5 == 3:
+        made["nproma"] = [8, "nproma", 3, "nproma", 1, 500, 16][seed // 5 % 7]
+        made["order"] = BLOCKED_ORDERS[seed // 5 % 12]
     return made
 
 
@@ -123,5 +131,5 @@ def random_description(rng, seed, reductions):
         "exchanges": exchanges,
     }
     used = [fields[name] for one in exchanges.values() for name in one["fields"]]
-    names = {one[key] for one in used for key in ("levels", "components")}
+    names = {one.get(key) for one in used for key in ("levels", "components", "nproma")}
     return description, {name: value for name, value in EXTENTS.items() if name in names}

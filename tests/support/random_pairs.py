@@ -62,5 +62,5 @@ def random_pairs(rng, seed):
             ),
         },
     }
-    names = {one[key] for one in fields.values() for key in ("levels", "components")}
+    names = {one.get(key) for one in fields.values() for key in ("levels", "components", "nproma")}
     return description, {name: value for name, value in EXTENTS.items() if name in names}

@@ -1,0 +1,32 @@
+"""From a field's axes to the few numbers that kernels need."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+from ..model import Axis, Field
+from .ir import Blocks, Layout, Product
+
+
+def layout_of(field: Field) -> Layout:
+    extents = {Axis.LEVEL: field.levels, Axis.COMPONENT: field.components}
+
+    def product(axes: Iterable[Axis]) -> Product:
+        return reduce(Product.times, (extents[a] for a in axes if a in extents), Product())
+
+    order = field.order
+    point = order.index(Axis.POINT)
+    block = order.index(Axis.BLOCK) if field.nproma else point
+    width, layers = product(order[:block]), product(order[block:])
+    # With nothing between point and block, the two are one axis, which is merely padded.
+    padded_at_run_time = isinstance(field.nproma, str) and not layers.is_one
+    if field.nproma and (padded_at_run_time or not product(order[point:block]).is_one):
+        blocks = Blocks(Product().times(field.nproma), product(order[:point]))
+        return Layout(field.type, width, layers, blocks)
+    return Layout(field.type, width, layers)
+
+
+def padded_sizes(field: Field) -> tuple[int, ...]:
+    """In whole blocks, unless `nproma` comes at run time. Then the kernels pad them."""
+    if isinstance(field.nproma, int):
+        return tuple(size + -size % field.nproma for size in field.sizes)
+    return field.sizes
