@@ -93,10 +93,18 @@ def _use(exchange: Exchange, joined: tuple[Member, ...]) -> _Use:
 
 
 def _check_partner(exchange: Exchange, member: Member) -> None:
-    field, pattern, read = member.field, member.pattern, _partner(exchange, member).field
+    partner = _partner(exchange, member)
+    field, pattern, read = member.field, member.pattern, partner.field
     if field.vector and pattern.vector_advice:
         message = f"pattern {pattern.name} is for scalars, and field {field.name} is a vector"
         raise InputError(member.at, message, pattern.vector_advice)
+    same_component = pattern.component and pattern.component == partner.pattern.component
+    if field.vector and partner is not member and same_component:
+        raise InputError(
+            partner.at,
+            f"the partners {field.name} and {read.name} are both on patterns for {pattern.component}",
+            "the components take different signs: use one u pattern and one v pattern",
+        )
     if not pattern.swaps:
         return
     if field.partner and read is field:

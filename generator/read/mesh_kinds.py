@@ -1,8 +1,7 @@
 """The settings of each `mesh:` kind."""
 
 import math
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable
 
 from .. import limits
 from ..errors import InputError
@@ -10,12 +9,12 @@ from ..meshes.cartesian import Cartesian, CartesianAxis
 from ..meshes.icosahedral import Icosahedral
 from ..meshes.ids import IdMesh
 from ..model import Topology
-from . import values
+from . import tiled_kinds, values
 from .document import Node, Sequence
 from .domains import read_domains
+from .mesh_settings import WIDEST_HALO, check_size, per_axis
 
 _LARGEST_NBP = 2049
-_WIDEST_HALO = 1024
 
 
 def read_mesh(node: Node, index_base: int) -> Topology:
@@ -25,34 +24,17 @@ def read_mesh(node: Node, index_base: int) -> Topology:
     return _KINDS[values.reference(table.values["kind"], "mesh kind", _KINDS)](node, index_base)
 
 
-def _per_axis(
-    entries: Mapping[str, Node], key: str, axes: int, default: int, least: int, most: int
-) -> tuple[int, ...]:
-    if key not in entries:
-        return (default,) * axes
-    read = partial(values.integer, least=least, most=most)
-    return values.one_or_each(entries[key], key, axes, "axis", read)
-
-
-def _check_size(node: Node, domains: int, halo_points: int, largest_domain: int) -> None:
-    for count, limit, what in (
-        (domains, limits.DOMAINS, "domains"),
-        (halo_points, limits.LIST_LENGTH, "halo points"),
-        (largest_domain, limits.POINTS_PER_DOMAIN, "points in one domain"),
-    ):
-        if count > limit:
-            raise InputError(node.at, f"this mesh has {count} {what}, and the limit is {limit}")
-
-
 def _cartesian(node: Node, _index_base: int) -> Topology:
-    optional = ["split", "halo", "periodic", "corners"]
+    optional = ["split", "halo", "periodic", "corners", *tiled_kinds.CARTESIAN_KEYS]
     entries = values.record(node, "a cartesian mesh", ["kind", "size"], optional)
     count = len(list(entries["size"])) if isinstance(entries["size"], Sequence) else 1
     if not 1 <= count <= 3:
         raise InputError(entries["size"].at, f"size must have 1 to 3 axes, but has {count}")
-    size = _per_axis(entries, "size", count, 1, 1, limits.POINTS_PER_DOMAIN)
-    split = _per_axis(entries, "split", count, 1, 1, limits.DOMAINS)
-    halo = _per_axis(entries, "halo", count, 1, 0, _WIDEST_HALO)
+    if tiled_kinds.is_tiled(entries):
+        return tiled_kinds.tiled_cartesian(node, entries, count)
+    size = per_axis(entries, "size", count, 1, 1, limits.POINTS_PER_DOMAIN)
+    split = per_axis(entries, "split", count, 1, 1, limits.DOMAINS)
+    halo = per_axis(entries, "halo", count, 1, 0, WIDEST_HALO)
     periodic = (False,) * count
     if "periodic" in entries:
         periodic = values.one_or_each(
@@ -65,7 +47,7 @@ def _cartesian(node: Node, _index_base: int) -> Topology:
             raise InputError(entries["split"].at, message)
     if math.prod(size) >= 2**63:
         raise InputError(entries["size"].at, "the global ids of this mesh do not fit in 63 bits")
-    _check_size(
+    check_size(
         node,
         math.prod(split),
         math.prod(a.size + 2 * a.halo * a.split for a in axes) - math.prod(size),
@@ -77,9 +59,9 @@ def _cartesian(node: Node, _index_base: int) -> Topology:
 def _icosahedral(node: Node, _index_base: int) -> Topology:
     entries = values.record(node, "an icosahedral mesh", ["kind", "nbp"], ["split", "padding"])
     nbp = values.integer(entries["nbp"], "nbp", 2, _LARGEST_NBP)
-    split_i, split_j = _per_axis(entries, "split", 2, 1, 1, nbp - 1)
-    pad_i, pad_j = _per_axis(entries, "padding", 2, 0, 0, _WIDEST_HALO)
-    _check_size(node, 10 * split_i * split_j, 0, 0)
+    split_i, split_j = per_axis(entries, "split", 2, 1, 1, nbp - 1)
+    pad_i, pad_j = per_axis(entries, "padding", 2, 0, 0, WIDEST_HALO)
+    check_size(node, 10 * split_i * split_j, 0, 0)
     return Icosahedral(nbp - 1, (split_i, split_j), (pad_i, pad_j)).topology(node.at)
 
 
@@ -105,4 +87,5 @@ _KINDS: dict[str, Callable[[Node, int], Topology]] = {
     "cartesian": _cartesian,
     "icosahedral": _icosahedral,
     "ids": _ids,
+    **tiled_kinds.KINDS,
 }

@@ -1,0 +1,60 @@
+"""The built-in surfaces: a box that may wrap and fold, and FV3's cubed sphere."""
+
+from enum import Enum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model import Points
+from .contacts import Contact, Edge, Side, Surface
+
+
+class Pivot(Enum):
+    """What a north fold turns about, in NEMO's words: a cell's centre, or a corner."""
+
+    T = "T"
+    F = "F"
+
+
+def box(size: tuple[int, int], periodic: tuple[bool, bool], pivot: Pivot | None) -> Surface:
+    cut = int(pivot is Pivot.T)
+    east, north = 2 * size[0], 2 * size[1] - cut
+    contacts = []
+    if periodic[0]:
+        contacts.append(Contact(Edge(0, Side.EAST, 0, north), Edge(0, Side.WEST, 0, north)))
+    if periodic[1]:
+        contacts.append(Contact(Edge(0, Side.NORTH, 0, east), Edge(0, Side.SOUTH, 0, east)))
+    # A fold is stretches that meet themselves backwards, each with a pivot in its middle.
+    folded = {None: [], Pivot.F: [(0, east)], Pivot.T: [(0, 2), (2, east)]}
+    for start, end in folded[pivot]:
+        contacts.append(Contact(Edge(0, Side.NORTH, start, end), Edge(0, Side.NORTH, end, start)))
+    return Surface(np.array([size], dtype=np.int64), tuple(contacts), cut)
+
+
+def cubed_sphere(n: int) -> Surface:
+    """The tiles form a staircase: a step east to the second, north to the third, and so on."""
+    contacts = []
+    for tile in range(6):
+        ahead, behind, aside = (
+            (Side.NORTH, Side.SOUTH, Side.EAST) if tile % 2 else (Side.EAST, Side.WEST, Side.NORTH)
+        )
+        contacts += [
+            Contact(Edge(tile, ahead, 0, 2 * n), Edge((tile + 1) % 6, behind, 0, 2 * n)),
+            Contact(Edge(tile, aside, 0, 2 * n), Edge((tile + 2) % 6, behind, 2 * n, 0)),
+        ]
+    return Surface(np.full((6, 2), n, dtype=np.int64), tuple(contacts))
+
+
+_X, _Y, _Z = np.eye(3)
+# Each tile's centre, and the directions of its two axes.
+_FACES = np.array(
+    [(_X, _Y, _Z), (_Y, -_X, _Z), (_Z, -_X, -_Y), (-_X, -_Z, -_Y), (-_Y, -_Z, _X), (-_Z, _Y, _X)]
+)
+
+
+def on_cubed_sphere(n: int, tile: int, x: Points, y: Points) -> NDArray[np.float64]:
+    """FV3's usual gnomonic grid, whose points are evenly spaced along the cube's twelve edges."""
+    half_edge = np.arcsin(1 / np.sqrt(3))
+    a, b = (np.sqrt(2) * np.tan(half_edge * (along / n - 1)) for along in (x, y))
+    on_cube = np.column_stack([np.ones_like(a), a, b]) @ _FACES[tile]
+    return np.asarray(on_cube / np.linalg.norm(on_cube, axis=1, keepdims=True))
