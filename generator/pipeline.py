@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from . import write
+from . import progress, write
 from .plan import Unroll, plan
 from .read import read_description
 from .render import Build, Output, render
@@ -10,11 +10,17 @@ from .validate import Checked, validate
 
 
 def load(path: Path) -> Checked:
-    return validate(read_description(path))
+    with progress.task("reading", 0.5):
+        return validate(read_description(path))
 
 
 def compile_description(path: Path, unroll: Unroll, build: Build) -> Output:
-    return render(plan(load(path), unroll), build)
+    with progress.task("generating", 1):
+        checked = load(path)
+        with progress.task("planning", 0.25):
+            planned = plan(checked, unroll)
+        with progress.task("rendering", 0.25):
+            return render(planned, build)
 
 
 def generate(path: Path, folder: Path, unroll: Unroll, build: Build) -> write.Changes:

@@ -10,7 +10,7 @@ from ..meshes.cartesian import Cartesian, CartesianAxis
 from ..meshes.icosahedral import Icosahedral
 from ..meshes.ids import IdMesh
 from ..model import Topology
-from . import values
+from . import unstructured_kinds, values
 from .document import Node, Sequence
 from .domains import read_domains
 
@@ -105,4 +105,5 @@ _KINDS: dict[str, Callable[[Node, int], Topology]] = {
     "cartesian": _cartesian,
     "icosahedral": _icosahedral,
     "ids": _ids,
+    **unstructured_kinds.KINDS,
 }

@@ -32,6 +32,10 @@ class NetcdfFile:
     def __iter__(self) -> Iterator[str]:
         yield from self.dataset.variables
 
+    def length(self, dimension: str) -> int | None:
+        found = self.dataset.dimensions.get(dimension)
+        return None if found is None else len(found)
+
     def dimensions(self, variable: str) -> Mapping[str, int]:
         found = self._variable(variable)
         return dict(zip(found.dimensions, found.shape, strict=True))

@@ -1,0 +1,149 @@
+"""The domains and patterns of a partitioned graph or polygon mesh."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from .. import limits
+from ..arrays import group_slices
+from ..errors import InputError, Position
+from ..model import Domain, Link, Numbering, Pattern, Points, Topology
+from .incidence import Incidence, starts_of
+from .positions import Positions
+from .rings import Ring, cell_rings, point_rings
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Symmetric, with no loop and no edge twice."""
+
+    neighbours: Incidence
+    cell_weights: Points | None = None  # cells by constraints
+    edge_weights: Points | None = None  # one for each item of `neighbours`
+
+
+@dataclass(frozen=True, eq=False)
+class Border:
+    """The edges, or the vertices, of a mesh's cells."""
+
+    of_cell: Incidence
+    cells: Incidence
+    ruling_cell: Points  # whose domain owns the point; -1 for a point of no cell
+
+    @classmethod
+    def of(cls, of_cell: Incidence) -> "Border":
+        """A point goes with the lowest of its cells."""
+        cells = of_cell.transposed()
+        lowest = cells.items.take(cells.starts[:-1], mode="clip")
+        return cls(of_cell, cells, np.where(np.diff(cells.starts) > 0, lowest, -1))
+
+    def graph(self) -> Graph:
+        """Joins the cells that share a point."""
+        cell, other = self.cells.follow(self.of_cell.rows(), self.of_cell.items)
+        count, differ = self.of_cell.height, cell != other
+        return Graph(Incidence.of_pairs(cell[differ], other[differ], count, count))
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    graph: Graph
+    borders: Mapping[str, Border] = field(default_factory=dict)  # by location
+    positions: Mapping[str, Positions] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    owner: Points  # of each cell
+    parts: int
+
+
+def domain_name(part: int) -> str:
+    return f"part{part}"
+
+
+def decompose(
+    mesh: Mesh, partition: Partition, halo: int, by_vertex: bool, at: Position
+) -> Topology:
+    path = [mesh.graph.neighbours]
+    if by_vertex:
+        path = [mesh.borders["vertex"].of_cell, mesh.borders["vertex"].cells]
+    rings: list[Ring] = []
+    for ring in islice(cell_rings(partition.owner, path), halo):
+        rings.append(ring)
+        if sum(len(ring.id) for ring in rings) > limits.LIST_LENGTH:
+            message = f"this mesh has more than {limits.LIST_LENGTH} halo cells, which is the limit"
+            raise InputError(at, message, "use fewer rings or fewer parts")
+
+    locations = {"cell": _Location(partition.owner, partition.parts, rings)}
+    for name, border in mesh.borders.items():
+        owner = np.where(border.ruling_cell >= 0, partition.owner[border.ruling_cell], -1)
+        around = point_rings(border.of_cell, owner, partition.owner, rings)
+        locations[name] = _Location(owner, partition.parts, around)
+
+    domains = tuple(
+        Domain(domain_name(part), {name: one.sizes[part] for name, one in locations.items()})
+        for part in range(partition.parts)
+    )
+    depths = {"halo": max(halo, 1)} | {f"halo_{depth}": depth for depth in range(1, halo + 1)}
+    patterns = {
+        f"{name}_{suffix}": Pattern(f"{name}_{suffix}", name, at, partial(one.links, depth))
+        for name, one in locations.items()
+        for suffix, depth in depths.items()
+    }
+
+    def numbering(part: int) -> dict[str, Numbering]:
+        return {n: one.numbering(part, mesh.positions.get(n)) for n, one in locations.items()}
+
+    return Topology(domains, tuple(locations), patterns, numbering)
+
+
+class _Location:
+    """A domain has its own points by id, and then each ring by owner and id."""
+
+    def __init__(self, owner: Points, parts: int, rings: Sequence[Ring]) -> None:
+        self._owned = Incidence.of_pairs(
+            owner[owner >= 0], np.flatnonzero(owner >= 0), parts, len(owner)
+        )
+        owned_counts = np.diff(self._owned.starts)
+        place_at_owner = np.zeros(len(owner), np.int64)
+        place_at_owner[self._owned.items] = _places(self._owned)
+
+        nothing = np.empty(0, np.int64)
+        domain = np.concatenate([nothing, *(ring.domain for ring in rings)])
+        ids = np.concatenate([nothing, *(ring.id for ring in rings)])
+        depth = np.repeat(np.arange(len(rings)) + 1, [len(ring.id) for ring in rings])
+        # The sort is stable, and the rings come in order, each by domain and id.
+        order = np.argsort((domain * (len(rings) + 1) + depth) * parts + owner[ids], kind="stable")
+        halo_counts = np.bincount(domain, minlength=parts)
+        self._halo = Incidence(starts_of(halo_counts), ids[order], len(owner))
+        self._depth = depth[order]
+        self._target = domain[order]
+        self._source = owner[self._halo.items]
+        self._htob = place_at_owner[self._halo.items]
+        self._btoh = owned_counts[self._target] + _places(self._halo)
+        self.sizes: list[int] = (owned_counts + halo_counts).tolist()
+
+    def links(self, depth: int) -> tuple[Link, ...]:
+        rows = np.flatnonzero(self._depth <= depth)
+        rows = rows[np.lexsort((self._source[rows], self._target[rows]))]
+        source, target = self._source[rows], self._target[rows]
+        htob, btoh = self._htob[rows], self._btoh[rows]
+        return tuple(
+            Link(int(source[s.start]), int(target[s.start]), htob[s], btoh[s])
+            for s in group_slices(source, target)
+        )
+
+    def numbering(self, part: int, positions: Positions | None) -> Numbering:
+        owned = self._owned.row(part)
+        ids = np.concatenate([owned, self._halo.row(part)])
+        return Numbering(
+            ids, np.arange(len(owned)), coordinates=positions.xyz[ids] if positions else None
+        )
+
+
+def _places(lists: Incidence) -> Points:
+    """Each item's place in its row."""
+    return np.arange(len(lists.items)) - lists.starts[lists.rows()]

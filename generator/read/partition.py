@@ -1,0 +1,80 @@
+"""The part of each cell, from a file or from METIS."""
+
+import ctypes
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from .. import limits
+from ..errors import InputError, Position, counted
+from ..meshes.unstructured import Graph, Partition
+from .extras import import_extra
+from .list_files import read_list_file
+
+_COUNT_IN_NAME = re.compile(r"\.e?part\.([0-9]{1,6})$")
+_SEED = 1
+_STDOUT = 1
+
+
+def read_partition(path: Path, at: Position, cells: int, parts: int | None) -> Partition:
+    """The last parts may be empty, so `parts`, or else METIS's name for the file, says how many."""
+    listed, locate, _ = read_list_file(path, at)
+    owner = listed.ravel()
+    if len(owner) != cells:
+        raise InputError(
+            at,
+            f"the partition has the wrong length: {path} has {counted(len(owner), 'value')}, "
+            f"but the mesh has {counted(cells, 'cell')}",
+            "a part file has one number for each cell; this one is "
+            + ("cut short, or " if len(owner) < cells else "")
+            + "for another mesh",
+        )
+    in_name = _COUNT_IN_NAME.search(path.name)
+    named = int(in_name[1]) if in_name else 0
+    if parts is None and owner.min() == 1 and owner.max() == named:
+        parts = named  # it counts from 1, and would otherwise gain an empty part
+    limit = parts or limits.DOMAINS
+    for cell in np.flatnonzero((owner < 0) | (owner >= limit))[:1].tolist():
+        message = f"part {owner[cell]} is out of range: parts count from 0 to {limit - 1}"
+        raise InputError(locate(cell), message)
+    return Partition(owner, parts or max(named, int(owner.max()) + 1))
+
+
+def partition_with_metis(graph: Graph, parts: int, at: Position) -> Partition:
+    neighbours = graph.neighbours
+    if parts == 1 or parts >= neighbours.height:
+        return Partition(np.arange(neighbours.height) % parts, parts)
+    metis = import_extra("pymetis", "metis", "'parts' without 'partition'", at)
+    index = metis.zero_copy_dtype()
+    weights = {"vweights": graph.cell_weights, "eweights": graph.edge_weights}
+    try:
+        with _no_output():
+            found = metis.part_graph(
+                parts,
+                metis.CSRAdjacency(neighbours.starts.astype(index), neighbours.items.astype(index)),
+                options=metis.Options(seed=_SEED),
+                **{key: w.astype(index).ravel() for key, w in weights.items() if w is not None},
+            )
+    except (RuntimeError, ValueError) as error:
+        message = f"METIS could not make {parts} parts: {error}"
+        raise InputError(at, message, "name a part file with 'partition'") from None
+    return Partition(np.array(found.vertex_part, dtype=np.int64), parts)
+
+
+@contextmanager
+def _no_output() -> Iterator[None]:
+    """METIS prints a complaint when it leaves a part empty, which would spoil `expand`'s JSON."""
+    kept = os.dup(_STDOUT)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), _STDOUT)
+        yield
+    finally:
+        if os.name == "posix":
+            ctypes.CDLL(None).fflush(None)
+        os.dup2(kept, _STDOUT)
+        os.close(kept)

@@ -1,0 +1,89 @@
+"""The settings of the `mesh:` kinds that read an unstructured model's own files."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from .. import limits, progress
+from ..errors import InputError, Position
+from ..meshes.unstructured import Mesh, decompose
+from ..model import Topology
+from . import values
+from .document import Node
+from .fesom import read_fesom
+from .metis_graph import read_metis_graph
+from .mpas import read_mpas
+from .netcdf import open_netcdf
+from .partition import partition_with_metis, read_partition
+from .ugrid import read_ugrid
+
+_MOST_RINGS = 1024
+_SPLITTING = ("partition", "parts", "halo")
+
+
+def _path(entries: Mapping[str, Node], key: str) -> tuple[Path, Position]:
+    at = entries[key].at
+    return Path(at.source.path).parent / values.text(entries[key], key, "a path"), at
+
+
+def _partitioned(
+    node: Node, entries: Mapping[str, Node], read: Callable[[Path, Position], Mesh]
+) -> Topology:
+    halo = values.integer(entries["halo"], "halo", 0, _MOST_RINGS) if "halo" in entries else 1
+    by_vertex = "rings" in entries and (
+        values.reference(entries["rings"], "kind of ring", ["edge", "vertex"]) == "vertex"
+    )
+    parts = None
+    if "parts" in entries:
+        parts = values.integer(entries["parts"], "parts", 1, limits.DOMAINS)
+    elif "partition" not in entries:
+        advice = "name a part file with 'partition', or let METIS make one with 'parts: N'"
+        raise InputError(node.at, "this mesh lacks the key 'partition' or 'parts'", advice)
+
+    with progress.task("reading the mesh", 0.35):
+        mesh = read(*_path(entries, "file"))
+    with progress.task("partitioning", 0.45):
+        if parts and "partition" not in entries:
+            partition = partition_with_metis(mesh.graph, parts, entries["parts"].at)
+        else:
+            cells = mesh.graph.neighbours.height
+            partition = read_partition(*_path(entries, "partition"), cells, parts)
+    with progress.task("finding the rings", 0.2):
+        return decompose(mesh, partition, halo, by_vertex, node.at)
+
+
+def _graph(node: Node, _index_base: int) -> Topology:
+    entries = values.record(node, "a graph mesh", ["kind", "file"], _SPLITTING)
+    return _partitioned(node, entries, lambda path, at: Mesh(read_metis_graph(path, at)))
+
+
+def _mpas(node: Node, _index_base: int) -> Topology:
+    entries = values.record(node, "an mpas mesh", ["kind", "file"], [*_SPLITTING, "rings"])
+
+    def read(path: Path, at: Position) -> Mesh:
+        with open_netcdf(path, at) as file:
+            return read_mpas(file)
+
+    return _partitioned(node, entries, read)
+
+
+def _ugrid(node: Node, _index_base: int) -> Topology:
+    optional = [*_SPLITTING, "rings", "topology"]
+    entries = values.record(node, "a ugrid mesh", ["kind", "file"], optional)
+
+    def read(path: Path, at: Position) -> Mesh:
+        with open_netcdf(path, at) as file:
+            return read_ugrid(file, entries.get("topology"))
+
+    return _partitioned(node, entries, read)
+
+
+def _fesom(node: Node, _index_base: int) -> Topology:
+    return read_fesom(*_path(values.record(node, "a fesom mesh", ["kind", "dist"]), "dist"))
+
+
+KINDS: dict[str, Callable[[Node, int], Topology]] = {
+    "graph": _graph,
+    "mpas": _mpas,
+    "ugrid": _ugrid,
+    "fesom": _fesom,
+}
