@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-import numpy as np
-
 from ..model import Points
 from .boxes import Box, find_boxes
 from .ir import (
@@ -136,7 +134,7 @@ class KernelBuilder:
         indices: list[Index] = []
         listed: list[int] = []
         starts: list[int] = []
-        for column, counts_up in enumerate((np.diff(points, axis=0) == 1).all(axis=0)):
+        for column, counts_up in enumerate((points[1:] - points[:-1] == 1).all(axis=0).tolist()):
             if counts_up and len(starts) < _COUNTING_SLOTS:
                 indices.append(counting(len(starts), int(points[0, column])))
                 starts.append(int(points[0, column]))

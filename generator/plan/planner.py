@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
-from .. import limits
+from .. import limits, progress
 from ..errors import InputError
 from ..model import Axis, Description, Exchange, Field, Op
 from ..validate import Checked
@@ -46,7 +46,9 @@ def plan(checked: Checked, unroll: Unroll) -> Plan:
     topology = description.topology
     sizes = (repr((location, topology.sizes(location))) for location in sorted(topology.locations))
     signature = digest([description.name, str(len(topology.domains)), *sizes])
-    exchanges = (_ExchangePlanner(checked, e, unroll).plan() for e in description.exchanges)
+    exchanges = (
+        _ExchangePlanner(checked, e, unroll).plan() for e in progress.track(description.exchanges)
+    )
     return Plan(description, signature, tuple(exchanges), unroll)
 
 
@@ -101,6 +103,7 @@ class _ExchangePlanner:
 
     def _routes(self) -> Iterator[_FieldRoute]:
         exchange = self._exchange
+        numbers: dict[Hashable, int] = {}  # a job's key is slow to hash, and is looked up often
         for number, (member, layout) in enumerate(
             zip(exchange.members, self._layouts, strict=True)
         ):
@@ -110,7 +113,8 @@ class _ExchangePlanner:
             else:
                 routes = lower_reduction(transfers, sizes, exchange.adjoint_of is not None)
             for route in routes:
-                yield _FieldRoute(number, route, tuple(j.key(layout) for j in route.jobs))
+                keys = (numbers.setdefault(job.key(layout), len(numbers)) for job in route.jobs)
+                yield _FieldRoute(number, route, tuple(keys))
 
     def _steps(self, routes: list[_FieldRoute]) -> dict[Hashable, tuple[Step, ...]]:
         counts = Counter(key for entry in routes for key in entry.job_keys)
@@ -125,7 +129,8 @@ class _ExchangePlanner:
 
         builder = KernelBuilder(self._unroll, self._symbols)
         steps = {}
-        for key in sorted(counts, key=lambda key: -counts[key] * first_uses[key][1].rows):
+        by_traffic = sorted(counts, key=lambda key: -counts[key] * first_uses[key][1].rows)
+        for key in progress.track(by_traffic):
             entry, job = first_uses[key]
             use = self._use(entry, counts[key])
             steps[key] = builder.steps(job, self._layouts[entry.member], use)

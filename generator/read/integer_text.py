@@ -54,6 +54,10 @@ class IntegerText:
         line_ends = np.append(np.flatnonzero(letters == ord("\n")), len(data))
         return cls(source, values, starts.copy(), line_ends)
 
+    def line_lengths(self) -> Points:
+        """How many values each line has."""
+        return np.diff(np.searchsorted(self.offsets, self.line_ends), prepend=0)
+
     def at(self, index: int) -> Position:
         """Past the last value, this is where the text ends."""
         if index >= len(self.offsets):

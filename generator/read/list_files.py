@@ -10,9 +10,12 @@ import numpy as np
 from ..errors import InputError, Position, Source
 from ..model import Locator, Points
 from .files import decode, read_bytes
+from .integer_text import IntegerText
 
 # A spreadsheet's error cell is no comment.
 _COMMENT = re.compile(r"(?<![A-Z])(?<!/0)!.*|#(?!N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE)!).*")
+_PLAIN = re.compile(r"[0-9 \n]*")
+_LONG_NUMBER = re.compile(r"[0-9]{19}")
 _WORD = re.compile(r"[^\s,;]+")
 _NOT_AN_INTEGER = re.compile(r"(?<![^\s,;])(?![+-]?[0-9]{1,19}(?![^\s,;]))[^\s,;]+")
 _EMPTY_CELL = re.compile(r"(?:^|[,;])[ \t]*([,;])[ \t]*(?=[^\s,;])", re.MULTILINE)
@@ -44,6 +47,9 @@ def _read_npy(path: Path, data: bytes, at: Position) -> Points:
 
 
 def _read_text(source: Source) -> tuple[Points, Locator, set[int]]:
+    if _PLAIN.fullmatch(source.text) and not _LONG_NUMBER.search(source.text):
+        plain = IntegerText.of(source, source.text, "")  # far faster, for a mesh's part file
+        return plain.values, plain.at, set(np.unique(plain.line_lengths()).tolist()) - {0}
     text = _COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)
     if bad := _NOT_AN_INTEGER.search(text):
         raise InputError(

@@ -43,8 +43,7 @@ class _GraphReader:
         self._text = text = IntegerText.of(source, _COMMENT.sub(blank, source.text), advice)
         if not len(text.values):
             raise InputError(Position(source), "this graph file is empty", _HEADER)
-        bounds = np.append(0, np.searchsorted(text.offsets, text.line_ends))
-        lengths = np.diff(bounds)
+        lengths = text.line_lengths()
         # An empty line is a vertex with no neighbour, but not if it is there for a comment.
         counts = np.ones(len(lengths), np.bool_)
         counts[np.searchsorted(text.line_ends, comments)] = False
@@ -52,7 +51,7 @@ class _GraphReader:
         lines = lines[np.argmax(lengths[lines] > 0) :]
         self._header = self._read_header(int(lengths[lines[0]]))
         self._lines = lines[1:]
-        self._firsts, self._lengths = bounds[self._lines], lengths[self._lines]
+        self._firsts, self._lengths = starts_of(lengths)[self._lines], lengths[self._lines]
 
     def _read_header(self, length: int) -> _Header:
         def error(index: int, message: str, advice: str = _HEADER) -> InputError:

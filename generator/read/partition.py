@@ -12,11 +12,13 @@ import numpy as np
 from .. import limits
 from ..errors import InputError, Position, counted
 from ..meshes.unstructured import Graph, Partition
+from ..model import Points
 from .extras import import_extra
 from .list_files import read_list_file
 
 _COUNT_IN_NAME = re.compile(r"\.e?part\.([0-9]{1,6})$")
 _SEED = 1
+_SMALL_PART = 64  # cells; the k-way method makes smaller parts ragged, and leaves many empty
 _STDOUT = 1
 
 
@@ -50,19 +52,28 @@ def partition_with_metis(graph: Graph, parts: int, at: Position) -> Partition:
         return Partition(np.arange(neighbours.height) % parts, parts)
     metis = import_extra("pymetis", "metis", "'parts' without 'partition'", at)
     index = metis.zero_copy_dtype()
-    weights = {"vweights": graph.cell_weights, "eweights": graph.edge_weights}
+    weights = {"vweights": _one_weight(graph.cell_weights), "eweights": graph.edge_weights}
     try:
         with _no_output():
             found = metis.part_graph(
                 parts,
                 metis.CSRAdjacency(neighbours.starts.astype(index), neighbours.items.astype(index)),
+                recursive=parts <= 8 or neighbours.height < _SMALL_PART * parts,
                 options=metis.Options(seed=_SEED),
-                **{key: w.astype(index).ravel() for key, w in weights.items() if w is not None},
+                **{key: w.astype(index) for key, w in weights.items() if w is not None},
             )
     except (RuntimeError, ValueError) as error:
         message = f"METIS could not make {parts} parts: {error}"
         raise InputError(at, message, "name a part file with 'partition'") from None
     return Partition(np.array(found.vertex_part, dtype=np.int64), parts)
+
+
+def _one_weight(weights: Points | None) -> Points | None:
+    """pymetis balances one constraint, so several are scaled to the same total and added."""
+    if weights is None or not weights.any():
+        return None
+    totals = weights.sum(axis=0)
+    return np.asarray((weights * (totals.max() / totals.clip(1))).round().sum(axis=1), np.int64)
 
 
 @contextmanager

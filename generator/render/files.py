@@ -9,6 +9,7 @@ from pathlib import Path
 
 import jinja2
 
+from .. import progress
 from ..model import Description, Exchange, Extent, Op, Topology
 from ..plan.device import plan_device
 from ..plan.ir import Plan
@@ -69,7 +70,7 @@ def render(plan: Plan, build: Build) -> Output:
         f"{name}.h": fill("header.h.j2", **mesh, shapes=shapes),
         f"{name}.c": fill("mesh.c.j2", **mesh, shapes=shapes, signature=plan.signature),
     }
-    for planned in plan.exchanges:
+    for planned in progress.track(plan.exchanges, 0.7):
         exchange = planned.exchange
         kernels = (spell_kernel(kernel, exchange.op) for kernel in planned.kernels)
         files[f"{name}_{exchange.name}.c"] = fill(

@@ -1,5 +1,6 @@
 """How values and names are spelled in C."""
 
+import re
 import textwrap
 from collections.abc import Iterable
 
@@ -8,6 +9,8 @@ from ..model import Points, ValueType
 from ..plan.ir import Product, Use, index_bits
 
 WIDTH = 100
+# Of items that each end with a newline: as many as fit, or one that is too long.
+_LINE_OF_ITEMS = re.compile(rf"(.{{1,{WIDTH - 4}}}|[^\n]+)\n", re.DOTALL)
 
 _C_TYPES = {
     ValueType.FLOAT64: "double",
@@ -68,9 +71,12 @@ def filled(items: Iterable[str], indent: int = 4) -> str:
 
 
 def rows(points: Points) -> str:
-    if points.ndim == 1 or points.shape[1] == 1:
-        return filled(map(str, points.ravel().tolist()))
-    return filled("{" + ", ".join(map(str, row)) + "}" for row in points.tolist())
+    """As `filled`, with no Python step for each item: tables are most of a large output."""
+    columns = points.shape[1] if points.ndim > 1 else 1
+    item = "%d" if columns == 1 else "{" + ", ".join(["%d"] * columns) + "}"
+    text = f"{item},\n" * len(points) % tuple(points.ravel().tolist())
+    lines = _LINE_OF_ITEMS.findall(text)
+    return "    " + "|".join(lines).replace("\n", " ").replace("|", "\n    ")
 
 
 def call(head: str, arguments: Iterable[str], tail: str = "") -> str:
