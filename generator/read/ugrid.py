@@ -17,6 +17,7 @@ from .netcdf_tables import read_indices, text_attribute
 from .ugrid_positions import named_variables, read_positions
 
 _FACE_NODES = "face_node_connectivity"
+_MOST_UNUSED = 2**24  # nodes, where the file doesn't say how many it has
 _MOST_CORNERS = 20  # of a face, where only that can tell which axis of a table has the faces
 
 
@@ -158,7 +159,7 @@ class _UgridReader:
         if absent.all():
             raise file.error(f"there is no connectivity: {name} is empty or holds only fill values")
         if count is None:
-            count = min(int(table[~absent].max()) - start + 1, 2**31)
+            count = min(int(table[~absent].max()) - start + 1, table.size + _MOST_UNUSED)
         # Writers pad with -1 or 0 and don't declare it. That is believed only at a row's end.
         wrong = ~absent & (table >= start + count)
         wrong[:, :least] |= (absent & ~filled)[:, :least]

@@ -1,0 +1,82 @@
+"""Small mesh files, and what halogen says of broken ones."""
+
+import re
+
+import netCDF4
+import numpy as np
+import pytest
+
+from support import SHARED
+from support.commands import halogen, on_mesh, save
+
+MESHES = SHARED / "meshes"
+needs_real_meshes = pytest.mark.skipif(
+    not MESHES.is_dir(), reason="the real meshes are not beside the checkout"
+)
+
+
+def refusal(folder, **mesh):
+    """The message, which must start with a place."""
+    result = halogen(save(folder, on_mesh(**mesh)), "-o", folder / "gen")
+    assert result.exit_code == 2, result.output
+    assert re.match(r".+:\d+:\d+: error: ", result.stderr)
+    assert not (folder / "gen").exists()
+    return result.stderr
+
+
+def write_graph(path, neighbours):
+    lines = [" ".join(str(other + 1) for other in row) for row in neighbours]
+    edges = sum(map(len, neighbours)) // 2
+    path.write_text("\n".join([f"{len(neighbours)} {edges}", *lines, ""]))
+
+
+def write_parts(path, part):
+    path.write_text("".join(f"{number}\n" for number in part))
+
+
+def write_netcdf(path, variables, form="NETCDF4", **attributes):
+    """Each variable is (dimensions, values, attributes)."""
+    with netCDF4.Dataset(path, "w", format=form) as file:
+        file.setncatts(attributes)
+        for name, (dimensions, values, own) in variables.items():
+            values, own = np.asarray(values), dict(own)
+            for dimension, length in zip(dimensions.split(), values.shape, strict=True):
+                if dimension not in file.dimensions:
+                    file.createDimension(dimension, None if dimension == "Time" else length)
+            fill = own.pop("_FillValue", None)
+            variable = file.createVariable(name, values.dtype, dimensions.split(), fill_value=fill)
+            variable.set_auto_maskandscale(False)
+            variable.setncatts(own)
+            variable[...] = values
+
+
+def padded(rows, pad, start=0, dtype=np.int32):
+    """`pad` is a value, or a function of the row."""
+    width = max(map(len, rows)) + 1
+    rows = [[item + start for item in row] for row in rows]
+    return np.array(
+        [row + [pad(row) if callable(pad) else pad] * (width - len(row)) for row in rows], dtype
+    )
+
+
+def mixed_faces(columns=5, rows=4):
+    """Squares and triangles in a shuffled order, with a hole. Node j * (columns + 1) + i is at
+    (i, j)."""
+    faces = []
+    for j, i in np.ndindex(rows, columns):
+        a = j * (columns + 1) + i
+        b, c, d = a + 1, a + columns + 2, a + columns + 1
+        if (i, j) != (2, 1):
+            faces += [[a, b, c, d]] if (i + j) % 3 else [[a, b, c], [c, d, a]]
+    return [faces[k] for k in np.random.default_rng(0).permutation(len(faces))]
+
+
+def sides(face):
+    return [tuple(sorted(pair)) for pair in zip(face, face[1:] + face[:1], strict=True)]
+
+
+def edges_of(faces, ends=None):
+    """The edges of each face, numbered as `ends` has them, or else in ascending order."""
+    ends = ends or sorted({side for face in faces for side in sides(face)})
+    number = {tuple(sorted(pair)): k for k, pair in enumerate(ends)}
+    return [[number[side] for side in sides(face)] for face in faces]
