@@ -8,8 +8,8 @@
  * write sources or touch destinations. Start waits for no peer, and wait needs only that the
  * peers have started the round and are inside MPI or halogen.
  *
- * Nothing here prints, exits or aborts. A call that is misused returns an error and changes
- * nothing. */
+ * Nothing here exits or aborts, or prints unasked. A call that is misused returns an error and
+ * changes nothing. */
 #ifndef HALOGEN_H
 #define HALOGEN_H
 
@@ -18,7 +18,7 @@
 #include <stddef.h>
 
 /* The version of the contract between generated code and this runtime. */
-#define HALOGEN_ABI 1
+#define HALOGEN_ABI 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -32,7 +32,10 @@ typedef enum halogen_status {
     HALOGEN_ERROR_MEMORY = 4,
     HALOGEN_ERROR_LIMIT = 5, /* a message too large, or too few tags or too little shared memory */
     HALOGEN_ERROR_MPI = 6,
-    HALOGEN_ERROR_DEVICE = 7
+    HALOGEN_ERROR_DEVICE = 7,
+    HALOGEN_ERROR_TIMEOUT = 8,        /* under HALOGEN_TIMEOUT; the round is still in flight */
+    HALOGEN_ERROR_SOURCE_WRITTEN = 9, /* under HALOGEN_DEBUG */
+    HALOGEN_ERROR_SYSTEM = 10         /* a file or a thread could not be had */
 } halogen_status;
 
 typedef enum halogen_transport {
@@ -55,6 +58,9 @@ typedef enum halogen_gpu_aware {
     HALOGEN_GPU_AWARE_NO = 2
 } halogen_gpu_aware;
 
+/* For `halogen_options.threads`: as many as OpenMP offers, which is one without OpenMP. */
+#define HALOGEN_ALL_THREADS (-1)
+
 /* All zero means defaults. Members may be added, so always start from {0}. */
 typedef struct halogen_options {
     const int *domain_rank;      /* a rank per domain; NULL means balanced blocks */
@@ -62,6 +68,9 @@ typedef struct halogen_options {
     halogen_transport transport; /* the variable HALOGEN_TRANSPORT overrides this */
     halogen_device_mode device_mode; /* and HALOGEN_DEVICE_MODE this */
     halogen_gpu_aware gpu_aware_mpi; /* and HALOGEN_GPU_AWARE_MPI this */
+    int threads; /* for large exchanges, in a region that halogen opens; HALOGEN_THREADS */
+    bool synchronous_send; /* no round ends before its receivers start; HALOGEN_SYNCHRONOUS_SEND */
+    bool timers;           /* measure the times of halogen_stats.h, as HALOGEN_STATS does */
 } halogen_options;
 
 typedef struct halogen_mesh halogen_mesh;
@@ -72,7 +81,8 @@ typedef struct halogen_exchange halogen_exchange;
 halogen_status halogen_context_create(const halogen_mesh *mesh, MPI_Comm comm,
                                       const halogen_options *options, halogen_context **context);
 
-/* Collective. Destroy the context's exchanges first. NULL is ignored. */
+/* Collective. Drains detached rounds, and destroys their exchanges. Destroy all others first.
+ * NULL is ignored. */
 halogen_status halogen_context_destroy(halogen_context *context);
 
 /* How many domains this rank holds, which is the length of each list of arrays given to start. */
@@ -87,7 +97,8 @@ halogen_status halogen_test(halogen_exchange *exchange, bool *done);
 /* Ends the round. A repeated wait does nothing. */
 halogen_status halogen_wait(halogen_exchange *exchange);
 
-/* Collective. No round may be in flight. NULL is ignored. */
+/* Collective. No round may be in flight, except a detached one, which is drained. NULL is ignored.
+ */
 halogen_status halogen_exchange_destroy(halogen_exchange *exchange);
 
 /* The message of the calling thread's last failed call, or "". */

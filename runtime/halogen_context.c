@@ -1,5 +1,5 @@
 /* Making and destroying a context. */
-#include "halogen_internal.h"
+#include "halogen_insight.h"
 
 #include <stdlib.h>
 
@@ -25,6 +25,7 @@ static halogen_status query_mpi(halogen_context *context)
     HALOGEN_TRY(HALOGEN_MPI(MPI_Query_thread, &thread_level));
     HALOGEN_TRY(HALOGEN_MPI(MPI_Comm_get_attr, MPI_COMM_WORLD, MPI_TAG_UB, &max_tag, &found));
     context->threaded = thread_level == MPI_THREAD_MULTIPLE;
+    if (thread_level == MPI_THREAD_FUNNELED) context->main_thread = &halogen_this_thread;
     context->max_tag = found ? *max_tag : 32767; /* the least that the standard allows */
     return HALOGEN_OK;
 }
@@ -41,7 +42,8 @@ static halogen_status prepare(halogen_context *context, const halogen_options *o
                             context->mesh->abi, HALOGEN_ABI);
     }
     HALOGEN_TRY(halogen_choose_settings(context, options));
-    return halogen_map_domains(context, options);
+    HALOGEN_TRY(halogen_map_domains(context, options));
+    return context->timed ? halogen_insight_prepare(context) : HALOGEN_OK;
 }
 
 static halogen_status agree_on_context(halogen_context *context)
@@ -54,6 +56,8 @@ static halogen_status agree_on_context(halogen_context *context)
         {context->mesh->signature, "the ranks were built from different descriptions"},
         {map, "the ranks were given different domain maps"},
         {context->transport, "the ranks were given different transports"},
+        {4U * context->synchronous + 2U * context->prints_stats + !!context->trace_path,
+         "synchronous sends, HALOGEN_STATS or HALOGEN_TRACE are set on some ranks only"},
     };
     bool any_direct = context->mpi_backends != 0;
     HALOGEN_TRY(halogen_agree(context->comm, HALOGEN_OK, facts, &any_direct));
@@ -75,6 +79,7 @@ static halogen_status find_node(halogen_context *context)
 
 static halogen_status free_context(halogen_context *context)
 {
+    const halogen_status reported = halogen_insight_end(context);
     const halogen_status status = halogen_arena_free_all(context);
     if (context->node != MPI_COMM_NULL) MPI_Comm_free(&context->node);
     MPI_Comm_free(&context->comm);
@@ -83,7 +88,7 @@ static halogen_status free_context(halogen_context *context)
     free(context->local_domains);
     free(context->locals_by_domain);
     free(context);
-    return status;
+    return status == HALOGEN_OK ? reported : status;
 }
 
 static halogen_status duplicate(MPI_Comm comm, MPI_Comm *copy)
@@ -129,6 +134,7 @@ halogen_status halogen_context_create(const halogen_mesh *mesh, MPI_Comm comm,
         halogen_agree(own, status, NULL, NULL);
     }
     if (status == HALOGEN_OK) status = find_node(made);
+    if (status == HALOGEN_OK && made->timed) status = halogen_insight_begin(made);
     if (status == HALOGEN_OK) {
         *context = made;
     } else {
@@ -141,14 +147,20 @@ halogen_status halogen_context_destroy(halogen_context *context)
 {
     if (!context) return HALOGEN_OK;
     HALOGEN_TRY(halogen_check_mpi_is_running());
-    if (context->exchanges) {
+    HALOGEN_TRY(halogen_check_outside_callback("destroy a context"));
+    HALOGEN_TRY(halogen_drain(context, NULL));
+    const halogen_exchange *left = context->exchanges;
+    while (left && left->detached) left = left->next;
+    if (left) {
         size_t buffers = 0;
         size_t bytes = 0;
         halogen_pool_held(context, &buffers, &bytes);
         return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
                             "the context still has the exchange %s, and %zu pooled buffers of %zu "
                             "bytes are held: destroy its exchanges first",
-                            context->exchanges->plan->name, buffers, bytes);
+                            left->plan->name, buffers, bytes);
     }
+    halogen_stop_progress_thread(context);
+    while (context->exchanges) halogen_free_exchange(context->exchanges);
     return free_context(context);
 }

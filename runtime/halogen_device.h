@@ -65,6 +65,10 @@ typedef struct halogen_device {
     const char *(*capture_end)(void *stream, void **graph); /* gives one that is ready to launch */
     const char *(*graph_launch)(void *graph, void *stream);
     const char *(*graph_destroy)(void *graph);
+
+    /* A named range on the calling thread, for the vendor's profiler. Both may be NULL. */
+    void (*range_begin)(const char *name);
+    void (*range_end)(void);
 } halogen_device;
 
 /* Each is defined by its back end's folder. */

@@ -1,5 +1,5 @@
 /* Making and destroying an exchange. */
-#include "halogen_internal.h"
+#include "halogen_insight.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,21 +15,26 @@ static halogen_status enlist(halogen_exchange *exchange)
     for (; *place && (*place)->tag == exchange->tag; place = &(*place)->next) ++exchange->tag;
     exchange->next = *place;
     *place = exchange;
+    halogen_queue_by_priority(exchange);
     halogen_unlock_context(context);
     if (exchange->tag <= context->max_tag) return HALOGEN_OK;
     return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT, "this MPI has tags for only %d live exchanges",
                         context->max_tag);
 }
 
-static void free_exchange(halogen_exchange *exchange)
+void halogen_free_exchange(halogen_exchange *exchange)
 {
     halogen_context *context = exchange->context;
     halogen_lock_context(context);
     halogen_exchange **place = &context->exchanges;
     while (*place != exchange) place = &(*place)->next;
     *place = exchange->next;
+    halogen_leave_queue(exchange);
     halogen_unlock_context(context);
 
+    halogen_timers_free(exchange);
+    halogen_debug_free(exchange->debug);
+    if (exchange->payload) halogen_payload_free(exchange);
     if (exchange->device) exchange->detach_device(exchange);
     for (size_t i = 0; i < exchange->channel_count; ++i) {
         halogen_channel *channel = &exchange->channels[i];
@@ -43,6 +48,7 @@ static void free_exchange(halogen_exchange *exchange)
     free(exchange->channels);
     free(exchange->local_tasks.items);
     free(exchange->fold_tasks.items);
+    free(exchange->watch_tasks.items);
     free(exchange->arrays);
     free(exchange->array_used);
     free(exchange->layouts);
@@ -112,6 +118,8 @@ static halogen_status prepare(halogen_exchange *exchange, const halogen_extent *
     memcpy(exchange->layouts, layouts, field_count * sizeof *layouts);
 
     HALOGEN_TRY(halogen_route(exchange));
+    if (context->debugs) HALOGEN_TRY(halogen_debug_attach(exchange));
+    if (context->timed) HALOGEN_TRY(halogen_timers_attach(exchange, extents));
     return open_channels(exchange);
 }
 
@@ -175,6 +183,7 @@ halogen_status halogen_exchange_create(halogen_context *context, const halogen_p
     if (exchange) *exchange = NULL;
     if (!context) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the context is NULL");
     HALOGEN_TRY(halogen_check_mpi_is_running());
+    HALOGEN_TRY(halogen_check_outside_callback("create an exchange"));
 
     halogen_exchange *made = exchange ? calloc(1, sizeof *made) : NULL;
     if (!made) {
@@ -191,9 +200,10 @@ halogen_status halogen_exchange_create(halogen_context *context, const halogen_p
     status = status == HALOGEN_OK ? connect_ranks(made, extents)
                                   : halogen_agree(context->comm, status, NULL, NULL);
     if (status == HALOGEN_OK) {
+        if (made->timers) halogen_timers_enlist(made);
         *exchange = made;
     } else {
-        free_exchange(made);
+        halogen_free_exchange(made);
     }
     return status;
 }
@@ -204,12 +214,13 @@ halogen_status halogen_exchange_destroy(halogen_exchange *exchange)
 {
     if (!exchange) return HALOGEN_OK;
     HALOGEN_TRY(halogen_check_mpi_is_running());
-    const halogen_state state = atomic_load(&exchange->state);
-    if (state == HALOGEN_IN_FLIGHT || state == HALOGEN_DRIVEN || state == HALOGEN_COMPLETE) {
+    HALOGEN_TRY(halogen_check_outside_callback("destroy an exchange"));
+    HALOGEN_TRY(halogen_drain(exchange->context, exchange));
+    if (halogen_is_open(halogen_state_of(exchange))) {
         return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
                             "exchange %s is in flight: wait for it before destroying it",
                             exchange->plan->name);
     }
-    free_exchange(exchange);
+    halogen_free_exchange(exchange);
     return HALOGEN_OK;
 }

@@ -3,6 +3,7 @@
 #define HALOGEN_INTERNAL_H
 
 #include "halogen_plan.h"
+#include "halogen_progress.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -25,10 +26,32 @@ static inline size_t halogen_round_up(size_t bytes, size_t unit)
     return (bytes + unit - 1) / unit * unit;
 }
 
+static inline size_t halogen_value_bytes(const halogen_layout *layout)
+{
+    return layout->type == HALOGEN_FLOAT32 || layout->type == HALOGEN_INT32 ? 4 : 8;
+}
+
+/* In one layer. */
+static inline size_t halogen_point_bytes(const halogen_layout *layout)
+{
+    return (size_t)layout->width * halogen_value_bytes(layout);
+}
+
+/* What halogen knows of a thread. Its address tells threads apart. */
+typedef struct halogen_thread {
+    struct halogen_calling *calling; /* the innermost callback that it is running */
+    bool is_progress_thread;
+    int number; /* in traces; 0 until it has one */
+} halogen_thread;
+
+extern _Thread_local halogen_thread halogen_this_thread;
+
 /* ---- Contexts ---- */
 
 typedef struct halogen_arena halogen_arena;
 typedef struct halogen_pooled halogen_pooled;
+typedef struct halogen_progress_thread halogen_progress_thread;
+typedef struct halogen_insight halogen_insight;
 
 /* A part of this rank's shared memory. */
 typedef struct halogen_block {
@@ -48,16 +71,24 @@ struct halogen_context {
     int rank, rank_count, max_tag;
     halogen_transport transport;
     halogen_device_mode device_mode;
-    unsigned mpi_backends; /* those whose device memory goes straight to MPI */
-    bool threaded;         /* several threads may be inside halogen at once */
+    unsigned mpi_backends;             /* those whose device memory goes straight to MPI */
+    bool threaded;                     /* several threads may be inside halogen at once */
+    const halogen_thread *main_thread; /* NULL unless MPI is funneled through it */
+    int threads;                       /* in the regions that halogen opens */
+    bool synchronous, timed, prints_stats, debugs;
+    const char *trace_path; /* NULL if there is no trace; only valid during create */
+    double timeout;         /* in seconds; 0 is none */
+    halogen_insight *insight;
+    halogen_progress_thread *progress_thread;
     int *domain_rank;
     int local_count;
     int *local_domains;
     halogen_local *locals_by_domain;
     halogen_arena *arenas;
-    halogen_exchange *exchanges; /* the live ones, by ascending tag */
+    halogen_exchange *exchanges;   /* the live ones, by ascending tag */
+    halogen_exchange *most_urgent; /* the same, by descending priority */
     halogen_pooled *pool;
-    atomic_bool locked; /* guards those two lists */
+    atomic_bool locked; /* guards those three lists */
 };
 
 static inline bool halogen_try_lock_context(halogen_context *context)
@@ -89,13 +120,34 @@ typedef struct halogen_task {
 typedef struct halogen_tasks {
     halogen_task *items;
     size_t count, capacity;
+    size_t bytes; /* that they write */
 } halogen_tasks;
+
+/* The tasks of a list that have a role from `first` to `last`, for threads to share. */
+typedef struct halogen_job {
+    const halogen_exchange *exchange;
+    const halogen_tasks *tasks;
+    char *message; /* NULL for local tasks */
+    halogen_role first, last;
+} halogen_job;
+
+/* Where the threads of a team call meet; see halogen_team.c. */
+typedef struct halogen_meeting {
+    atomic_uint entered, finished;
+    char apart[HALOGEN_LINE];
+    atomic_uint posted;
+    const halogen_job *job; /* NULL ends the call */
+    halogen_status status;
+    const char *message;
+    bool awaits_team; /* the team has started a round, and not yet waited for it */
+} halogen_meeting;
 
 typedef struct halogen_channel halogen_channel;
 
 /* How bytes reach a peer. Only `open` may allocate, and nothing blocks. A transport with nothing
  * to do in `close`, `send`, `expect` or `release` leaves it NULL. */
 typedef struct halogen_transport_ops {
+    const char *name;
     halogen_status (*open)(halogen_exchange *exchange, halogen_channel *channel);
     void (*close)(halogen_channel *channel); /* also after an `open` that failed */
 
@@ -104,7 +156,7 @@ typedef struct halogen_transport_ops {
     /* `*done` means that the next round's send buffer is free once this round has ended. */
     halogen_status (*poll_send)(halogen_channel *channel, uint64_t round, bool *done);
 
-    halogen_status (*expect)(halogen_channel *channel);
+    halogen_status (*expect)(halogen_channel *channel, uint64_t round);
     /* Leaves `*message` alone until the message has arrived. */
     halogen_status (*poll_receive)(halogen_channel *channel, uint64_t round, const char **message);
     void (*release)(halogen_channel *channel, uint64_t round);
@@ -114,33 +166,62 @@ typedef struct halogen_transport_ops {
 struct halogen_channel {
     const halogen_transport_ops *transport;
     int peer, peer_on_node;
-    bool outgoing, pending;
+    bool outgoing, pending, synchronous;
     size_t bytes;
     halogen_tasks tasks;
     halogen_channel *opposite; /* the other direction with this peer, if there is one */
     char *memory;
     bool borrows_memory; /* it was set before `open`, and `close` leaves it */
     MPI_Request request;
-    int64_t address[2]; /* the arena and the offset of an `shm` channel */
+    int64_t address[2];          /* the arena and the offset of an `shm` channel */
+    const halogen_channel *twin; /* carries its device messages, or the data of a payload */
+    uint64_t payload_bytes;
+    int64_t working_time, waiting_time; /* in nanoseconds, if the exchange is timed */
 };
+
+static inline halogen_status halogen_expect(halogen_channel *channel, uint64_t round)
+{
+    if (channel->transport->expect) HALOGEN_TRY(channel->transport->expect(channel, round));
+    channel->pending = true;
+    return HALOGEN_OK;
+}
+
+static inline bool halogen_is_pending(const halogen_channel *channel)
+{
+    return channel->pending || (channel->twin && channel->twin->pending);
+}
 
 typedef enum halogen_state {
     HALOGEN_UNUSED,
     HALOGEN_IN_FLIGHT,
     HALOGEN_DRIVEN,   /* in flight, and one thread is advancing it */
+    HALOGEN_CALLING,  /* its callback is running */
     HALOGEN_COMPLETE, /* all work is done, but the caller has not been told */
     HALOGEN_ENDED,
-    HALOGEN_BROKEN /* a transport failed; only destroy is left */
+    HALOGEN_BROKEN /* the round failed; only destroy is left */
 } halogen_state;
 
-/* The two halves of a round, on host arrays or on device arrays. */
+/* The steps of a round: on host arrays, on device arrays, or of a payload. */
 typedef struct halogen_driver {
     halogen_status (*launch)(halogen_exchange *exchange);
     halogen_status (*poll)(halogen_exchange *exchange); /* done when it leaves nothing pending */
-    bool needs_its_own_thread;                          /* another's current device may differ */
+    /* Optional. Runs just before the model learns that the round is done, and calls no MPI. */
+    halogen_status (*hand_over)(halogen_exchange *exchange);
+    bool needs_its_own_thread; /* another's current device may differ */
 } halogen_driver;
 
+/* The driver's next step. */
+typedef enum halogen_stage {
+    HALOGEN_TO_LAUNCH,
+    HALOGEN_TO_POLL,
+    HALOGEN_TO_HAND_OVER,
+    HALOGEN_HANDED_OVER
+} halogen_stage;
+
 typedef struct halogen_device_state halogen_device_state;
+typedef struct halogen_timers halogen_timers;
+typedef struct halogen_debug halogen_debug;
+typedef struct halogen_payload halogen_payload;
 
 struct halogen_exchange {
     halogen_context *context;
@@ -157,13 +238,47 @@ struct halogen_exchange {
 
     halogen_channel *channels; /* sends, then receives */
     size_t send_count, channel_count, pending_count;
-    halogen_tasks local_tasks, fold_tasks;
+    halogen_tasks local_tasks, fold_tasks, watch_tasks;
     halogen_block shared_block;
-    const halogen_driver *driver; /* of the last round */
-    halogen_device_state *device; /* NULL until device arrays are used */
+
+    /* Of the last round. */
+    const halogen_driver *driver;
+    halogen_stage stage;
+    const halogen_thread *starter; /* NULL for a plain start on host arrays */
+    int crew;                      /* the threads of the team call that is driving it, or 0 */
+    halogen_callback *callback;
+    void *callback_data;
+    atomic_bool detached;
+
+    /* Each is NULL unless it is in use. */
+    halogen_timers *timers;
+    halogen_debug *debug;
+    halogen_payload *payload;
+    halogen_device_state *device;
     void (*detach_device)(halogen_exchange *exchange);
-    halogen_exchange *next;
+
+    int priority;
+    halogen_exchange *next, *less_urgent;
+    halogen_meeting meeting;
+    halogen_status failure; /* with its message, since another thread may have met it */
+    char failure_message[HALOGEN_MESSAGE_LENGTH];
 };
+
+static inline halogen_state halogen_state_of(const halogen_exchange *exchange)
+{
+    return atomic_load_explicit(&exchange->state, memory_order_acquire);
+}
+
+static inline void halogen_set_state(halogen_exchange *exchange, halogen_state state)
+{
+    atomic_store_explicit(&exchange->state, state, memory_order_release);
+}
+
+/* Started, and not yet ended. */
+static inline bool halogen_is_open(halogen_state state)
+{
+    return state >= HALOGEN_IN_FLIGHT && state <= HALOGEN_COMPLETE;
+}
 
 /* ---- halogen_error.c ---- */
 
@@ -174,6 +289,7 @@ void halogen_set_error(const char *format, ...);
 void halogen_set_mpi_error(int code, const char *function);
 
 #define HALOGEN_FAIL(status, ...) (halogen_set_error(__VA_ARGS__), (status))
+#define HALOGEN_IS_NULL(what) HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "%s is NULL", what)
 #define HALOGEN_OUT_OF_MEMORY(what) HALOGEN_FAIL(HALOGEN_ERROR_MEMORY, "out of memory for %s", what)
 
 static inline halogen_status halogen_mpi_status(int code, const char *function)
@@ -185,7 +301,7 @@ static inline halogen_status halogen_mpi_status(int code, const char *function)
 
 /* ---- halogen_agree.c ---- */
 
-#define HALOGEN_FACT_COUNT 3
+#define HALOGEN_FACT_COUNT 4
 
 /* Something that must be equal on all ranks, and what to say if it is not. */
 typedef struct halogen_fact {
@@ -218,12 +334,111 @@ size_t halogen_array_index(const halogen_exchange *exchange, const halogen_link 
 /* True if the link ends on this rank and needs no buffer. */
 bool halogen_is_local_link(const halogen_exchange *exchange, const halogen_link *link);
 
+/* ---- halogen_exchange.c ---- */
+
+void halogen_free_exchange(halogen_exchange *exchange);
+
 /* ---- halogen_round.c ---- */
+
+/* Who advances a round. It matters on a device, since each thread has its own current one. */
+typedef enum halogen_caller {
+    HALOGEN_OWNER,   /* tests or waits for this very round */
+    HALOGEN_HELPER,  /* serves all rounds, and on a device those that it started */
+    HALOGEN_STRANGER /* serves those on the host */
+} halogen_caller;
 
 /* Fails unless a round may be started. */
 halogen_status halogen_check_idle(halogen_exchange *exchange);
+/* Copies the lists, which the caller may reuse as soon as start returns. */
+halogen_status halogen_take_arrays(halogen_exchange *exchange, const void *const *lists);
+/* With HALOGEN_TO_LAUNCH, the launch is left to whoever advances the round first. */
 halogen_status halogen_begin_round(halogen_exchange *exchange, const halogen_driver *driver,
-                                   const void *const *lists);
+                                   const halogen_thread *starter, halogen_stage stage);
+/* Does what can be done now, unless another thread is at it. Returns true if there may be more for
+ * this caller to do. */
+bool halogen_advance(halogen_exchange *exchange, halogen_caller caller);
+halogen_status halogen_end_if_complete(halogen_exchange *exchange, bool *done);
+halogen_status halogen_check_may_wait(const halogen_exchange *exchange);
+halogen_status halogen_wait_with(halogen_exchange *exchange, int crew);
+/* Keeps every other thread from advancing or ending the round, and returns its state. If that is
+ * open, the caller must set a state again. */
+halogen_state halogen_seize(halogen_exchange *exchange);
+halogen_status halogen_hand_over(halogen_exchange *exchange);
+void halogen_keep_failure(halogen_exchange *exchange, halogen_status status);
+halogen_status halogen_report_failure(const halogen_exchange *exchange);
+/* True if only another thread may call MPI for this round. */
+bool halogen_is_onlooker(const halogen_exchange *exchange);
+
+/* ---- halogen_host.c ---- */
+
+halogen_status halogen_host_start(halogen_exchange *exchange, const halogen_plan *plan,
+                                  const void *const *lists, int crew);
+halogen_status halogen_host_send(halogen_exchange *exchange);
+void halogen_host_run_locals(halogen_exchange *exchange);
+halogen_status halogen_host_poll(halogen_exchange *exchange);
+
+/* ---- halogen_waiting.c ---- */
+
+/* The pauses of one wait. Start from {0}. */
+typedef struct halogen_patience {
+    int spins;
+    int64_t deadline;
+} halogen_patience;
+
+/* Some tens of microseconds: long enough for a peer that has a core of its own. */
+#define HALOGEN_SPINS_BEFORE_YIELDING 1000
+
+/* Between two looks at `exchange`. Fails if the wait cannot or may not go on. */
+halogen_status halogen_keep_waiting(halogen_exchange *exchange, halogen_patience *patience);
+/* In nanoseconds, from any thread. */
+int64_t halogen_now(void);
+
+/* ---- halogen_share.c ---- */
+
+/* True if the tasks were large enough to share between threads, and have been run. */
+bool halogen_run_shared(halogen_exchange *exchange, const halogen_tasks *tasks, char *message);
+void halogen_run_part(const halogen_job *job, int thread, int threads);
+/* The threads that `wanted` comes to, or 0 if several are wanted without OpenMP. */
+int halogen_region_size(int wanted);
+
+/* ---- halogen_team.c ---- */
+
+/* For the master. Returns when the whole crew has done its parts. */
+void halogen_run_in_team(halogen_exchange *exchange, const halogen_job *job);
+
+/* ---- halogen_callback.c ---- */
+
+/* For the thread that has driven the round to its end, or to a failure. Sets the next state. */
+void halogen_call_back(halogen_exchange *exchange, halogen_status status);
+/* For a start that finds the state CALLING. Returns the state that counts for it. */
+halogen_state halogen_state_past_callback(halogen_exchange *exchange);
+void halogen_note_restart(const halogen_exchange *exchange);
+halogen_status halogen_check_outside_callback(const char *action);
+/* Waits for the context's detached rounds, and for those that their callbacks detach; or for
+ * those of `only`, unless that is NULL. */
+halogen_status halogen_drain(halogen_context *context, const halogen_exchange *only);
+
+/* ---- halogen_progress.c ---- */
+
+/* Advances MPI and every exchange. Returns false if no round is left that it could advance. */
+bool halogen_advance_everything(halogen_context *context, halogen_caller caller);
+/* The caller holds the context's lock for these two. */
+void halogen_queue_by_priority(halogen_exchange *exchange);
+void halogen_leave_queue(halogen_exchange *exchange);
+
+/* ---- halogen_progress_thread.c ---- */
+
+void halogen_wake(halogen_progress_thread *thread);
+
+/* ---- halogen_payload.c ---- */
+
+void halogen_payload_free(halogen_exchange *exchange);
+
+/* ---- halogen_debug.c ---- */
+
+extern const halogen_driver halogen_debug_driver;
+halogen_status halogen_debug_attach(halogen_exchange *exchange);
+void halogen_debug_free(halogen_debug *debug);
 
 /* ---- halogen_settings.c ---- */
 

@@ -7,10 +7,27 @@
 
 #include <string.h>
 
-#ifdef __GNUC__
-/* A loop over scattered values. Vector gathers and scatters are slower than plain moves. */
+static inline ptrdiff_t halogen_cut(ptrdiff_t count, int place)
+{
+    return (ptrdiff_t)((uint64_t)count * (uint64_t)place >> HALOGEN_PART_BITS);
+}
+
+#define HALOGEN_PART_BOUNDS(i, count, part)                                                        \
+    ptrdiff_t i = halogen_cut(count, (part).begin), i##_end = halogen_cut(count, (part).end)
+
+/* One thread's part of a loop. */
+#define HALOGEN_PART_FOR(i, count, part)                                                           \
+    for (HALOGEN_PART_BOUNDS(i, count, part); (i) < i##_end; ++(i))
+
+/* Loops over scattered values. Vector gathers and scatters are slower than plain moves. */
 #define HALOGEN_SCALAR_FOR(i, count)                                                               \
-    _Pragma("GCC unroll 4") for (ptrdiff_t i = 0; (i) < (count); halogen_keep_as_written(), ++(i))
+    HALOGEN_UNROLLED for (ptrdiff_t i = 0; (i) < (count); halogen_keep_as_written(), ++(i))
+#define HALOGEN_SCALAR_PART_FOR(i, count, part)                                                    \
+    HALOGEN_UNROLLED for (HALOGEN_PART_BOUNDS(i, count, part); (i) < i##_end;                      \
+                          halogen_keep_as_written(), ++(i))
+
+#ifdef __GNUC__
+#define HALOGEN_UNROLLED _Pragma("GCC unroll 4")
 
 static inline void halogen_prefetch(const void *place, ptrdiff_t bytes_ahead, size_t bytes)
 {
@@ -25,7 +42,7 @@ static inline void halogen_prefetch(const void *place, ptrdiff_t bytes_ahead, si
 #define HALOGEN_PREFETCH(value, ahead, count)                                                      \
     halogen_prefetch(&(value), (ahead) * (ptrdiff_t)sizeof(value), (count) * sizeof(value))
 #else
-#define HALOGEN_SCALAR_FOR(i, count) for (ptrdiff_t i = 0; (i) < (count); ++(i))
+#define HALOGEN_UNROLLED
 #define HALOGEN_PREFETCH(value, ahead, count) ((void)0)
 #endif
 
@@ -45,6 +62,14 @@ static inline void halogen_move(void *restrict to, const void *restrict from, si
         memcpy((char *)to + offset, (const char *)from + offset, PIECE);
     }
     memcpy((char *)to + bytes - PIECE, (const char *)from + bytes - PIECE, PIECE);
+}
+
+static inline void halogen_move_part(void *restrict to, const void *restrict from, size_t bytes,
+                                     halogen_part part)
+{
+    const ptrdiff_t begin = halogen_cut((ptrdiff_t)bytes, part.begin);
+    const ptrdiff_t end = halogen_cut((ptrdiff_t)bytes, part.end);
+    halogen_move((char *)to + begin, (const char *)from + begin, (size_t)(end - begin));
 }
 
 #endif

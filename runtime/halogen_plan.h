@@ -3,6 +3,7 @@
 #define HALOGEN_PLAN_H
 
 #include "halogen.h"
+#include "halogen_team.h"
 
 #include <stdint.h>
 
@@ -14,11 +15,18 @@ struct halogen_mesh {
     unsigned backends;  /* the sum of the `halogen_backend`s that were generated */
 };
 
+typedef enum halogen_type {
+    HALOGEN_FLOAT64,
+    HALOGEN_FLOAT32,
+    HALOGEN_INT64,
+    HALOGEN_INT32
+} halogen_type;
+
 /* Every memory order comes down to array[layers][points][width]: `width` is the product of the
  * axes that are faster than the point, and `layers` of the slower ones. Buffers look the same. */
 typedef struct halogen_layout {
     const char *field;
-    size_t value_bytes;
+    halogen_type type;
     ptrdiff_t width, layers;
 } halogen_layout;
 
@@ -31,31 +39,43 @@ typedef struct halogen_extent {
  * that a reduction keeps for each field and domain. */
 typedef enum halogen_role {
     HALOGEN_HTOB, /* before the message is sent */
-    HALOGEN_HTOH, /* these three after every HtoB, in the order listed by the shape */
-    HALOGEN_HTOS,
+    HALOGEN_HTOS, /* these four after every HtoB, and in this order */
+    HALOGEN_HTOH,
     HALOGEN_STOH,
+    HALOGEN_ZTOH, /* an adjoint sets its sources to zero */
     HALOGEN_BTOH, /* these two when the message has arrived */
     HALOGEN_BTOS,
-    HALOGEN_FOLD /* S to H, when all messages have arrived */
+    HALOGEN_FOLD, /* S to H, when all messages have arrived */
+    HALOGEN_HTOW  /* shows HALOGEN_DEBUG the sources that a reduction only reads; not in a round */
 } halogen_role;
+
+#define HALOGEN_PART_BITS 16
+#define HALOGEN_WHOLE (1 << HALOGEN_PART_BITS)
+
+/* A thread's part of each loop over points, on a scale from 0 to HALOGEN_WHOLE. */
+typedef struct halogen_part {
+    int begin, end;
+} halogen_part;
 
 typedef struct halogen_step halogen_step;
 
 typedef struct halogen_work {
     const halogen_step *step;
-    ptrdiff_t width, layers;
+    ptrdiff_t width, layers; /* a thread may get some of the layers, as arrays that start later */
+    halogen_part part;
 } halogen_work;
 
 typedef void halogen_kernel(void *restrict to, const void *restrict from, const halogen_work *work);
 
 struct halogen_step {
     halogen_role role;
+    bool by_point; /* the kernel heeds `work->part` */
     halogen_kernel *kernel;
-    /* The rest is for table kernels. A specialised kernel has it built in. */
     ptrdiff_t rows;
+    ptrdiff_t to_points, from_points; /* in a layer of each array */
+    /* For table kernels. A specialised kernel has its points built in. */
     const void *table;
     ptrdiff_t first[2]; /* where the columns start that count up by one, and so need no table */
-    ptrdiff_t to_points, from_points;
 };
 
 /* What a link does to one field. Equal links share one shape. */
@@ -85,7 +105,7 @@ typedef struct halogen_plan {
 } halogen_plan;
 
 /* With the ABI in its name, objects that were compiled against another runtime fail to link. */
-#define halogen_exchange_create halogen_exchange_create_abi_1
+#define halogen_exchange_create halogen_exchange_create_abi_2
 
 halogen_status halogen_exchange_create(halogen_context *context, const halogen_plan *plan,
                                        const halogen_extent *extents, const halogen_layout *layouts,
@@ -94,5 +114,7 @@ halogen_status halogen_exchange_create(halogen_context *context, const halogen_p
 /* `lists` holds, for each field, the caller's list of one array per local domain. */
 halogen_status halogen_exchange_start(halogen_exchange *exchange, const halogen_plan *plan,
                                       const void *const *lists);
+halogen_status halogen_exchange_start_team(halogen_exchange *exchange, const halogen_plan *plan,
+                                           const void *const *lists, halogen_team team);
 
 #endif

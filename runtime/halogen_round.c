@@ -1,102 +1,47 @@
 /* The state machine of a round: start, test and wait. Nothing here allocates.
  *
  *   UNUSED or ENDED --start--> IN_FLIGHT <--> DRIVEN --> COMPLETE --test or wait--> ENDED
+ *                                                \--> CALLING --> COMPLETE, or ENDED if detached
  *
  * A wait also advances the context's other exchanges, which other threads may own. So only the
- * thread that took an exchange from IN_FLIGHT to DRIVEN touches its channels, and it publishes its
- * work with the release store that leaves DRIVEN. */
+ * thread that took an exchange to DRIVEN touches its channels, and it publishes its work with the
+ * release store that leaves DRIVEN. */
 #include "halogen_float_mode.h"
-#include "halogen_internal.h"
+#include "halogen_insight.h"
 
-#include <sched.h>
+#include <stdio.h>
 #include <string.h>
 
-/* Some tens of microseconds: long enough for a peer that has a core of its own. */
-#define SPINS_BEFORE_YIELDING 1000
+_Thread_local halogen_thread halogen_this_thread;
 
-static halogen_state state_of(halogen_exchange *exchange)
+static bool change_state(halogen_exchange *exchange, halogen_state from, halogen_state to)
 {
-    return atomic_load_explicit(&exchange->state, memory_order_acquire);
+    return atomic_compare_exchange_strong_explicit(&exchange->state, &from, to,
+                                                   memory_order_acq_rel, memory_order_relaxed);
 }
 
-static void set_state(halogen_exchange *exchange, halogen_state state)
+halogen_state halogen_seize(halogen_exchange *exchange)
 {
-    atomic_store_explicit(&exchange->state, state, memory_order_release);
-}
-
-static void run_local(const halogen_tasks *tasks, void *const *arrays)
-{
-    for (size_t i = 0; i < tasks->count; ++i) {
-        const halogen_task *task = &tasks->items[i];
-        task->kernel(arrays[task->to], arrays[task->from], &task->work);
+    for (;; sched_yield()) {
+        const halogen_state state = halogen_state_of(exchange);
+        if (state == HALOGEN_DRIVEN || state == HALOGEN_CALLING) continue;
+        if (!halogen_is_open(state) || change_state(exchange, state, HALOGEN_DRIVEN)) return state;
     }
 }
 
-static halogen_status pack_and_send(halogen_exchange *exchange, halogen_channel *channel)
+void halogen_keep_failure(halogen_exchange *exchange, halogen_status status)
 {
-    char *message = channel->transport->send_buffer(channel, exchange->round);
-    for (size_t i = 0; i < channel->tasks.count; ++i) {
-        const halogen_task *task = &channel->tasks.items[i];
-        task->kernel(message + task->offset, exchange->arrays[task->from], &task->work);
-    }
-    return channel->transport->send ? channel->transport->send(channel, exchange->round)
-                                    : HALOGEN_OK;
+    exchange->failure = status;
+    snprintf(exchange->failure_message, HALOGEN_MESSAGE_LENGTH, "%s", halogen_last_error());
 }
 
-static halogen_status unpack_if_arrived(halogen_exchange *exchange, halogen_channel *channel,
-                                        bool *done)
+halogen_status halogen_report_failure(const halogen_exchange *exchange)
 {
-    const char *message = NULL;
-    HALOGEN_TRY(channel->transport->poll_receive(channel, exchange->round, &message));
-    if (!message) return HALOGEN_OK;
-    /* Backwards, to begin with the domains that start touched last and the cache still has. */
-    for (size_t i = channel->tasks.count; i-- > 0;) {
-        const halogen_task *task = &channel->tasks.items[i];
-        task->kernel(exchange->arrays[task->to], message + task->offset, &task->work);
-    }
-    if (channel->transport->release) channel->transport->release(channel, exchange->round);
-    *done = true;
-    return HALOGEN_OK;
+    return HALOGEN_FAIL(exchange->failure, "exchange %s failed and can only be destroyed: %s",
+                        exchange->plan->name, exchange->failure_message);
 }
 
-static halogen_status launch(halogen_exchange *exchange)
-{
-    exchange->pending_count = exchange->channel_count;
-    for (size_t i = exchange->send_count; i < exchange->channel_count; ++i) {
-        halogen_channel *channel = &exchange->channels[i];
-        if (channel->transport->expect) HALOGEN_TRY(channel->transport->expect(channel));
-        channel->pending = true;
-    }
-    for (size_t i = 0; i < exchange->send_count; ++i) {
-        HALOGEN_TRY(pack_and_send(exchange, &exchange->channels[i]));
-        exchange->channels[i].pending = true;
-    }
-    run_local(&exchange->local_tasks, exchange->arrays);
-    return HALOGEN_OK;
-}
-
-/* Receives come first, since they hold the work. */
-static halogen_status poll_channels(halogen_exchange *exchange)
-{
-    for (size_t i = exchange->channel_count; i-- > 0;) {
-        halogen_channel *channel = &exchange->channels[i];
-        if (!channel->pending) continue;
-        bool done = false;
-        HALOGEN_TRY(channel->outgoing
-                        ? channel->transport->poll_send(channel, exchange->round, &done)
-                        : unpack_if_arrived(exchange, channel, &done));
-        channel->pending = !done;
-        exchange->pending_count -= done;
-    }
-    return HALOGEN_OK;
-}
-
-static halogen_status poll_and_fold(halogen_exchange *exchange)
-{
-    HALOGEN_TRY(poll_channels(exchange));
-    if (exchange->pending_count == 0) run_local(&exchange->fold_tasks, exchange->arrays);
-    return HALOGEN_OK;
-}
+/* ---- Advancing ---- */
 
 static halogen_status run_phase(halogen_exchange *exchange,
                                 halogen_status (*phase)(halogen_exchange *))
@@ -109,63 +54,165 @@ static halogen_status run_phase(halogen_exchange *exchange,
     return status;
 }
 
+static halogen_status drive(halogen_exchange *exchange)
+{
+    if (exchange->stage == HALOGEN_TO_LAUNCH) {
+        exchange->stage = HALOGEN_TO_POLL;
+        HALOGEN_TRY(run_phase(exchange, exchange->driver->launch));
+    }
+    if (exchange->stage != HALOGEN_TO_POLL) return HALOGEN_OK;
+    if (exchange->timers) halogen_charge_waiting(exchange);
+    HALOGEN_TRY(run_phase(exchange, exchange->driver->poll));
+    if (exchange->pending_count > 0) return HALOGEN_OK;
+    exchange->stage = exchange->driver->hand_over ? HALOGEN_TO_HAND_OVER : HALOGEN_HANDED_OVER;
+    return HALOGEN_OK;
+}
+
+halogen_status halogen_hand_over(halogen_exchange *exchange)
+{
+    if (exchange->stage == HALOGEN_HANDED_OVER) return HALOGEN_OK;
+    exchange->stage = HALOGEN_HANDED_OVER;
+    return exchange->driver->hand_over(exchange);
+}
+
 static bool claim(halogen_exchange *exchange)
 {
-    halogen_state expected = HALOGEN_IN_FLIGHT;
+    if (halogen_state_of(exchange) != HALOGEN_IN_FLIGHT) return false;
     /* A locked instruction would wait for the packed bytes to leave this core. */
-    if (!exchange->context->threaded) return state_of(exchange) == expected;
-    return atomic_compare_exchange_strong_explicit(&exchange->state, &expected, HALOGEN_DRIVEN,
-                                                   memory_order_acquire, memory_order_relaxed);
+    return !exchange->context->threaded ||
+           change_state(exchange, HALOGEN_IN_FLIGHT, HALOGEN_DRIVEN);
 }
 
-static void advance(halogen_exchange *exchange, bool by_its_owner)
+static bool may_drive(const halogen_exchange *exchange, halogen_caller caller)
 {
-    if (!claim(exchange)) return;
-    if (exchange->driver->needs_its_own_thread && !by_its_owner) {
-        set_state(exchange, HALOGEN_IN_FLIGHT);
-    } else if (run_phase(exchange, exchange->driver->poll) != HALOGEN_OK) {
-        set_state(exchange, HALOGEN_BROKEN);
-    } else {
-        set_state(exchange, exchange->pending_count > 0 ? HALOGEN_IN_FLIGHT : HALOGEN_COMPLETE);
+    return !exchange->driver->needs_its_own_thread || caller == HALOGEN_OWNER ||
+           (caller == HALOGEN_HELPER && exchange->starter == &halogen_this_thread);
+}
+
+/* For the thread that has claimed the round. Returns the state that it leaves, or CALLING. */
+static halogen_state advance_claimed(halogen_exchange *exchange, int crew, bool may_end)
+{
+    exchange->crew = crew;
+    const halogen_status status = drive(exchange);
+    halogen_state state = HALOGEN_IN_FLIGHT;
+    if (status != HALOGEN_OK || exchange->stage != HALOGEN_TO_POLL) {
+        if (exchange->callback) {
+            halogen_call_back(exchange, status);
+            return HALOGEN_CALLING;
+        }
+        state =
+            may_end && exchange->stage == HALOGEN_HANDED_OVER ? HALOGEN_ENDED : HALOGEN_COMPLETE;
     }
+    if (status != HALOGEN_OK) {
+        halogen_keep_failure(exchange, status);
+        state = HALOGEN_BROKEN;
+    }
+    halogen_set_state(exchange, state);
+    return state;
 }
 
-/* A peer may be blocked in the model's own MPI call to this rank, and `shm` never enters MPI. */
-static void advance_everything(halogen_context *context)
+bool halogen_advance(halogen_exchange *exchange, halogen_caller caller)
 {
-    int found = 0;
-    MPI_Iprobe(MPI_ANY_SOURCE, HALOGEN_SETUP_TAG, context->comm, &found, MPI_STATUS_IGNORE);
-    if (!halogen_try_lock_context(context)) return;
-    for (halogen_exchange *other = context->exchanges; other; other = other->next)
-        advance(other, false);
-    halogen_unlock_context(context);
+    if (!claim(exchange)) {
+        const halogen_state state = halogen_state_of(exchange);
+        return state == HALOGEN_IN_FLIGHT || state == HALOGEN_DRIVEN;
+    }
+    if (may_drive(exchange, caller))
+        return advance_claimed(exchange, 0, false) == HALOGEN_IN_FLIGHT;
+    halogen_set_state(exchange, HALOGEN_IN_FLIGHT);
+    return false;
 }
 
-static halogen_status broken(const halogen_exchange *exchange)
+/* ---- Ending ---- */
+
+static bool is_a_teams(const halogen_exchange *exchange)
 {
-    char cause[HALOGEN_MESSAGE_LENGTH];
-    memcpy(cause, halogen_last_error(), sizeof cause);
-    return HALOGEN_FAIL(HALOGEN_ERROR_MPI, "exchange %s failed and can only be destroyed: %s",
-                        exchange->plan->name, cause);
+    return exchange->starter && !exchange->driver->needs_its_own_thread;
 }
 
-static halogen_status try_to_end(halogen_exchange *exchange, bool *done)
+bool halogen_is_onlooker(const halogen_exchange *exchange)
 {
-    if (!exchange) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the exchange is NULL");
-    advance(exchange, true);
-    const halogen_state state = state_of(exchange);
-    if (state == HALOGEN_BROKEN) return broken(exchange);
+    const halogen_context *context = exchange->context;
+    if (context->threaded) return false;
+    if (context->main_thread) return context->main_thread != &halogen_this_thread;
+    return is_a_teams(exchange) && exchange->starter != &halogen_this_thread;
+}
+
+/* Several threads may test at once, so one of them takes the round to its end. */
+halogen_status halogen_end_if_complete(halogen_exchange *exchange, bool *done)
+{
+    if (halogen_state_of(exchange) == HALOGEN_COMPLETE &&
+        change_state(exchange, HALOGEN_COMPLETE, HALOGEN_DRIVEN)) {
+        const halogen_status status = halogen_hand_over(exchange);
+        if (status != HALOGEN_OK) halogen_keep_failure(exchange, status);
+        halogen_set_state(exchange, status == HALOGEN_OK ? HALOGEN_ENDED : HALOGEN_BROKEN);
+    }
+    const halogen_state state = halogen_state_of(exchange);
+    if (state == HALOGEN_BROKEN) return halogen_report_failure(exchange);
     if (state == HALOGEN_UNUSED) {
         return HALOGEN_FAIL(HALOGEN_ERROR_STATE, "exchange %s has not been started",
                             exchange->plan->name);
     }
-    if (state == HALOGEN_COMPLETE) set_state(exchange, HALOGEN_ENDED);
-    *done = state == HALOGEN_COMPLETE || state == HALOGEN_ENDED;
+    *done = state == HALOGEN_ENDED;
     return HALOGEN_OK;
 }
 
-/* Copies the lists, which the caller may reuse as soon as start returns. */
-static halogen_status take_arrays(halogen_exchange *exchange, const void *const *lists)
+halogen_status halogen_test(halogen_exchange *exchange, bool *done)
+{
+    if (!done) return HALOGEN_IS_NULL("the place for the answer");
+    if (!exchange) return HALOGEN_IS_NULL("the exchange");
+    const bool drives =
+        halogen_is_open(halogen_state_of(exchange)) && !halogen_is_onlooker(exchange);
+    if (drives && claim(exchange)) advance_claimed(exchange, 0, true);
+    HALOGEN_TRY(halogen_end_if_complete(exchange, done));
+    if (drives && !*done) halogen_advance_everything(exchange->context, HALOGEN_STRANGER);
+    return HALOGEN_OK;
+}
+
+static halogen_status wait_for_end(halogen_exchange *exchange, int crew)
+{
+    halogen_patience patience = {0};
+    while (!claim(exchange) || advance_claimed(exchange, crew, true) != HALOGEN_ENDED) {
+        bool done = false;
+        HALOGEN_TRY(halogen_end_if_complete(exchange, &done));
+        if (done) break;
+        HALOGEN_TRY(halogen_keep_waiting(exchange, &patience));
+    }
+    return HALOGEN_OK;
+}
+
+halogen_status halogen_wait_with(halogen_exchange *exchange, int crew)
+{
+    if (!exchange->timers || !halogen_is_open(halogen_state_of(exchange)))
+        return wait_for_end(exchange, crew);
+    const int64_t began = halogen_begin_wait(exchange);
+    const halogen_status status = wait_for_end(exchange, crew);
+    halogen_end_wait(exchange, began);
+    return status;
+}
+
+halogen_status halogen_check_may_wait(const halogen_exchange *exchange)
+{
+    const halogen_state state = halogen_state_of(exchange);
+    if (!halogen_is_open(state)) return HALOGEN_OK;
+    HALOGEN_TRY(halogen_check_outside_callback("wait"));
+    if (!halogen_is_onlooker(exchange) || !is_a_teams(exchange)) return HALOGEN_OK;
+    return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
+                        "exchange %s is in flight, and this thread may not call MPI: wait in the "
+                        "master thread, or with halogen_wait_team in all",
+                        exchange->plan->name);
+}
+
+halogen_status halogen_wait(halogen_exchange *exchange)
+{
+    if (!exchange) return HALOGEN_IS_NULL("the exchange");
+    HALOGEN_TRY(halogen_check_may_wait(exchange));
+    return halogen_wait_with(exchange, 0);
+}
+
+/* ---- Starting ---- */
+
+halogen_status halogen_take_arrays(halogen_exchange *exchange, const void *const *lists)
 {
     const halogen_context *context = exchange->context;
     size_t index = 0;
@@ -190,57 +237,30 @@ static halogen_status take_arrays(halogen_exchange *exchange, const void *const 
 
 halogen_status halogen_check_idle(halogen_exchange *exchange)
 {
-    const halogen_state state = state_of(exchange);
-    if (state == HALOGEN_BROKEN) return broken(exchange);
-    if (state == HALOGEN_UNUSED || state == HALOGEN_ENDED) return HALOGEN_OK;
+    halogen_state state = halogen_state_of(exchange);
+    if (state == HALOGEN_CALLING) state = halogen_state_past_callback(exchange);
+    if (state == HALOGEN_BROKEN) return halogen_report_failure(exchange);
+    if (!halogen_is_open(state)) return HALOGEN_OK;
     return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
-                        "exchange %s is in flight: wait for it before starting it again",
+                        "exchange %s is in flight: wait for it before using it again",
                         exchange->plan->name);
 }
 
 halogen_status halogen_begin_round(halogen_exchange *exchange, const halogen_driver *driver,
-                                   const void *const *lists)
+                                   const halogen_thread *starter, halogen_stage stage)
 {
-    HALOGEN_TRY(take_arrays(exchange, lists));
+    halogen_progress_thread *progress_thread = exchange->context->progress_thread;
+    if (exchange->detached) halogen_note_restart(exchange);
+    atomic_store_explicit(&exchange->detached, false, memory_order_relaxed);
     exchange->driver = driver;
+    exchange->starter = starter;
+    exchange->stage = stage;
+    exchange->callback = NULL;
     ++exchange->round;
-    const halogen_status status = run_phase(exchange, driver->launch);
-    set_state(exchange, status == HALOGEN_OK ? HALOGEN_IN_FLIGHT : HALOGEN_BROKEN);
+    const halogen_status status =
+        stage == HALOGEN_TO_LAUNCH ? HALOGEN_OK : run_phase(exchange, driver->launch);
+    if (status != HALOGEN_OK) halogen_keep_failure(exchange, status);
+    halogen_set_state(exchange, status == HALOGEN_OK ? HALOGEN_IN_FLIGHT : HALOGEN_BROKEN);
+    if (progress_thread && !driver->needs_its_own_thread) halogen_wake(progress_thread);
     return status;
-}
-
-halogen_status halogen_exchange_start(halogen_exchange *exchange, const halogen_plan *plan,
-                                      const void *const *lists)
-{
-    static const halogen_driver on_host = {launch, poll_and_fold, .needs_its_own_thread = false};
-    if (!exchange) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the exchange is NULL");
-    if (exchange->plan != plan) {
-        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "%s_%s_start was given the exchange %s",
-                            plan->mesh->name, plan->name, exchange->plan->name);
-    }
-    HALOGEN_TRY(halogen_check_idle(exchange));
-    return halogen_begin_round(exchange, &on_host, lists);
-}
-
-halogen_status halogen_test(halogen_exchange *exchange, bool *done)
-{
-    if (!done) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the place for the answer is NULL");
-    HALOGEN_TRY(try_to_end(exchange, done));
-    if (!*done) advance_everything(exchange->context);
-    return HALOGEN_OK;
-}
-
-halogen_status halogen_wait(halogen_exchange *exchange)
-{
-    for (int spins = 0;;) {
-        bool done = false;
-        HALOGEN_TRY(try_to_end(exchange, &done));
-        if (done) return HALOGEN_OK;
-        if (spins < SPINS_BEFORE_YIELDING) {
-            ++spins;
-        } else {
-            advance_everything(exchange->context);
-            sched_yield();
-        }
-    }
 }

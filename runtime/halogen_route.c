@@ -17,7 +17,7 @@ static double bytes_of(const halogen_exchange *exchange, int field, ptrdiff_t po
 {
     const halogen_layout *layout = &exchange->layouts[field];
     return (double)points * (double)layout->width * (double)layout->layers *
-           (double)layout->value_bytes;
+           (double)halogen_value_bytes(layout);
 }
 
 size_t halogen_array_index(const halogen_exchange *exchange, const halogen_link *link, int domain)
@@ -51,7 +51,9 @@ static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
     }
     const halogen_layout *layout = &exchange->layouts[link->shape->field];
     const halogen_role role = step->role;
-    halogen_task task = {step->kernel, {step, layout->width, layout->layers}, 0, 0, offset, link};
+    const halogen_work work = {step, layout->width, layout->layers, {0, HALOGEN_WHOLE}};
+    halogen_task task = {step->kernel, work, 0, 0, offset, link};
+    tasks->bytes += (size_t)step->rows * (size_t)layout->layers * halogen_point_bytes(layout);
     if (role == HALOGEN_HTOS || role == HALOGEN_BTOS) {
         task.to = scratch_array(exchange, link);
     } else if (role != HALOGEN_HTOB) {
@@ -88,7 +90,8 @@ static halogen_status add_local_link(halogen_exchange *exchange, const halogen_l
         if (!memory) return HALOGEN_OUT_OF_MEMORY("the partial results of a reduction");
         exchange->arrays[scratch_array(exchange, link)] = memory;
     }
-    HALOGEN_TRY(add_tasks(exchange, &exchange->local_tasks, link, HALOGEN_HTOH, HALOGEN_STOH, 0));
+    HALOGEN_TRY(add_tasks(exchange, &exchange->local_tasks, link, HALOGEN_HTOS, HALOGEN_ZTOH, 0));
+    HALOGEN_TRY(add_tasks(exchange, &exchange->watch_tasks, link, HALOGEN_HTOW, HALOGEN_HTOW, 0));
     return add_tasks(exchange, &exchange->fold_tasks, link, HALOGEN_FOLD, HALOGEN_FOLD, 0);
 }
 
@@ -182,6 +185,7 @@ static halogen_status make_channels(halogen_exchange *exchange, const passage *p
         halogen_channel *channel = &exchange->channels[exchange->channel_count++];
         channel->peer = passages[first].peer;
         channel->outgoing = passages[first].outgoing;
+        channel->synchronous = exchange->context->synchronous;
         channel->request = MPI_REQUEST_NULL;
         exchange->send_count += channel->outgoing;
         HALOGEN_TRY(fill_channel(exchange, channel, &passages[first], end - first));

@@ -8,7 +8,7 @@
 #include <mpi-ext.h>
 #endif
 
-/* Every setting has three values, numbered as their names. The variable overrides the option. */
+/* These settings have three values, numbered as their names. The variable overrides the option. */
 static halogen_status choose(const char *variable, const char *option, const char *const names[3],
                              unsigned *value)
 {
@@ -45,6 +45,72 @@ static unsigned ask_mpi(void)
     return backends;
 }
 
+static halogen_status choose_switch(const char *variable, bool *value)
+{
+    const char *text = getenv(variable);
+    if (!text || !*text) return HALOGEN_OK;
+    *value = strcmp(text, "1") == 0;
+    if (*value || strcmp(text, "0") == 0) return HALOGEN_OK;
+    return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "%s is '%s', but must be 0 or 1", variable, text);
+}
+
+static halogen_status choose_threads(int wanted, int *threads)
+{
+    const char *text = getenv("HALOGEN_THREADS");
+    if (text && strcmp(text, "all") == 0) {
+        wanted = HALOGEN_ALL_THREADS;
+    } else if (text && *text) {
+        char *end = NULL;
+        const long number = strtol(text, &end, 10);
+        if (*end || number < 1 || number > HALOGEN_WHOLE) {
+            return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
+                                "HALOGEN_THREADS is '%s', but must be a count of threads, or all",
+                                text);
+        }
+        wanted = (int)number;
+    }
+    if (wanted < HALOGEN_ALL_THREADS || wanted > HALOGEN_WHOLE) {
+        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "options.threads is %d", wanted);
+    }
+    *threads = halogen_region_size(wanted);
+    if (*threads > 0) return HALOGEN_OK;
+    return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
+                        "%d threads were asked for, but halogen_share.c was compiled without "
+                        "OpenMP: add -fopenmp to its flags",
+                        wanted);
+}
+
+/* Not by strtod, which would follow the model's locale. */
+static halogen_status choose_timeout(double *seconds)
+{
+    const char *text = getenv("HALOGEN_TIMEOUT");
+    double weight = 0; /* of the next digit, once past the point */
+    for (const char *next = text; next && *next; ++next) {
+        if (*next == '.' && weight == 0 && strlen(text) > 1) {
+            weight = 0.1;
+        } else if (*next >= '0' && *next <= '9' && *seconds < 1e8) {
+            *seconds =
+                weight > 0 ? *seconds + weight * (*next - '0') : 10 * *seconds + (*next - '0');
+            weight /= 10;
+        } else {
+            return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
+                                "HALOGEN_TIMEOUT is '%s', but must be seconds, such as 60 or 0.5",
+                                text);
+        }
+    }
+    return HALOGEN_OK;
+}
+
+static halogen_status choose_insight(halogen_context *context, bool timers)
+{
+    const char *trace_path = getenv("HALOGEN_TRACE");
+    if (trace_path && *trace_path) context->trace_path = trace_path;
+    HALOGEN_TRY(choose_switch("HALOGEN_STATS", &context->prints_stats));
+    HALOGEN_TRY(choose_switch("HALOGEN_DEBUG", &context->debugs));
+    context->timed = timers || context->prints_stats || context->trace_path;
+    return choose_timeout(&context->timeout);
+}
+
 halogen_status halogen_choose_settings(halogen_context *context, const halogen_options *options)
 {
     unsigned transport = options->transport;
@@ -61,5 +127,8 @@ halogen_status halogen_choose_settings(halogen_context *context, const halogen_o
     context->mpi_backends = aware == HALOGEN_GPU_AWARE_NO ? 0 : context->mesh->backends;
     if (context->mpi_backends && aware == HALOGEN_GPU_AWARE_AUTO)
         context->mpi_backends &= ask_mpi();
-    return HALOGEN_OK;
+    context->synchronous = options->synchronous_send;
+    HALOGEN_TRY(choose_switch("HALOGEN_SYNCHRONOUS_SEND", &context->synchronous));
+    HALOGEN_TRY(choose_threads(options->threads, &context->threads));
+    return choose_insight(context, options->timers);
 }

@@ -7,6 +7,11 @@ static halogen_status open_channel(halogen_exchange *exchange, halogen_channel *
 {
     if (!channel->borrows_memory) channel->memory = halogen_allocate_buffer(channel->bytes);
     if (!channel->memory) return HALOGEN_OUT_OF_MEMORY("a message buffer");
+    if (channel->outgoing && channel->synchronous) {
+        return HALOGEN_MPI(MPI_Ssend_init, channel->memory, (int)channel->bytes, MPI_BYTE,
+                           channel->peer, exchange->tag, exchange->context->comm,
+                           &channel->request);
+    }
     if (channel->outgoing) {
         return HALOGEN_MPI(MPI_Send_init, channel->memory, (int)channel->bytes, MPI_BYTE,
                            channel->peer, exchange->tag, exchange->context->comm,
@@ -30,15 +35,10 @@ static char *send_buffer(halogen_channel *channel, uint64_t round)
     return channel->memory;
 }
 
-static halogen_status start_request(halogen_channel *channel)
-{
-    return HALOGEN_MPI(MPI_Start, &channel->request);
-}
-
-static halogen_status send_message(halogen_channel *channel, uint64_t round)
+static halogen_status start_request(halogen_channel *channel, uint64_t round)
 {
     (void)round;
-    return start_request(channel);
+    return HALOGEN_MPI(MPI_Start, &channel->request);
 }
 
 static halogen_status poll_request(halogen_channel *channel, uint64_t round, bool *done)
@@ -59,10 +59,11 @@ static halogen_status poll_receive(halogen_channel *channel, uint64_t round, con
 }
 
 const halogen_transport_ops halogen_transport_mpi = {
+    .name = "mpi",
     .open = open_channel,
     .close = close_channel,
     .send_buffer = send_buffer,
-    .send = send_message,
+    .send = start_request,
     .poll_send = poll_request,
     .expect = start_request,
     .poll_receive = poll_receive,

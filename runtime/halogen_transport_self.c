@@ -37,6 +37,7 @@ static halogen_status poll_receive(halogen_channel *channel, uint64_t round, con
 }
 
 const halogen_transport_ops halogen_transport_self = {
+    .name = "self",
     .open = open_channel,
     .close = close_channel,
     .send_buffer = send_buffer,

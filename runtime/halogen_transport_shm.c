@@ -12,7 +12,10 @@
  *   sender's round r ends only when it has loaded consumed >= r - 1 with acquire, which the
  *   receiver stored with release after unpacking.
  *
- * A channel's memory belongs to its receiver. It is one slab, or   slab | slab | consumed. */
+ * A synchronous send also waits for started >= r, which the receiver stores in its start. Between
+ * ranks that send both ways, the other's message says as much.
+ *
+ * A channel's memory belongs to its receiver: one slab, or   slab | slab | consumed, started. */
 #include "halogen_internal.h"
 
 #include <string.h>
@@ -56,6 +59,11 @@ static counter *consumed(halogen_channel *channel)
     return (counter *)(channel->memory + 2 * slab_bytes(channel));
 }
 
+static counter *started(halogen_channel *channel)
+{
+    return consumed(channel) + 1;
+}
+
 static halogen_status open_channel(halogen_exchange *exchange, halogen_channel *channel)
 {
     if (!channel->outgoing) exchange->shared_block.bytes += channel_bytes(channel);
@@ -96,8 +104,21 @@ static halogen_status send_message(halogen_channel *channel, uint64_t round)
 
 static halogen_status poll_send(halogen_channel *channel, uint64_t round, bool *done)
 {
-    *done = channel->opposite ||
-            round - atomic_load_explicit(consumed(channel), memory_order_acquire) <= 1;
+    if (channel->opposite) {
+        *done = true;
+    } else if (channel->synchronous) {
+        /* A receiver that has started round r has consumed r - 1, and may be in r + 1 by now. */
+        *done = atomic_load_explicit(started(channel), memory_order_acquire) - round <= 1;
+    } else {
+        *done = round - atomic_load_explicit(consumed(channel), memory_order_acquire) <= 1;
+    }
+    return HALOGEN_OK;
+}
+
+static halogen_status expect(halogen_channel *channel, uint64_t round)
+{
+    if (channel->synchronous && !channel->opposite)
+        atomic_store_explicit(started(channel), round, memory_order_release);
     return HALOGEN_OK;
 }
 
@@ -115,10 +136,12 @@ static void release(halogen_channel *channel, uint64_t round)
 }
 
 const halogen_transport_ops halogen_transport_shm = {
+    .name = "shm",
     .open = open_channel,
     .send_buffer = send_buffer,
     .send = send_message,
     .poll_send = poll_send,
+    .expect = expect,
     .poll_receive = poll_receive,
     .release = release,
 };

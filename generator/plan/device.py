@@ -46,6 +46,7 @@ _PHASES = {
     Role.HTOS: Phase.PACK,
     Role.HTOH: Phase.LOCAL,
     Role.STOH: Phase.LOCAL,
+    Role.ZTOH: Phase.UNPACK,  # an adjoint clears points that the local phase reads
     Role.BTOH: Phase.UNPACK,
     Role.FOLD: Phase.UNPACK,
 }
@@ -66,8 +67,7 @@ class DevicePlan:
 
 
 def phase_of(kernel: Specialised | Generic) -> Phase:
-    # An adjoint clears points that the local phase reads.
-    return _PHASES[kernel.role] if kernel.statements[0].form.terms else Phase.UNPACK
+    return _PHASES[kernel.role]
 
 
 def plan_device(plan: ExchangePlan, unroll: Unroll, reserved: set[str]) -> DevicePlan:
@@ -82,6 +82,7 @@ def plan_device(plan: ExchangePlan, unroll: Unroll, reserved: set[str]) -> Devic
         for job in shape.jobs:
             if job.role is Role.BTOS:
                 stash = job.batches[0].points
+            if job.role not in _PHASES:
                 continue
             if job.key(layout) not in pieces:
                 pieces[job.key(layout)] = builder.steps(job, layout, shape.use)

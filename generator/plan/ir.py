@@ -20,15 +20,17 @@ class Unroll(Enum):
 
 
 class Role(Enum):
-    """As `halogen_role`: H is a field's array, B a buffer, and S a reduction's scratch array."""
+    """As `halogen_role`, which says what the letters stand for."""
 
     HTOB = "pack"
     HTOH = "copy"
     HTOS = "gather"
     STOH = "scatter"
+    ZTOH = "clear"
     BTOH = "unpack"
     BTOS = "stash"
     FOLD = "fold"
+    HTOW = "watch"
 
 
 def digest(parts: Iterable[NDArray[Any] | str]) -> int:

@@ -103,7 +103,8 @@ class KernelBuilder:
     ) -> Step:
         name = self._symbols.new(f"{_verb(job)}_{suffix(use)}")
         sizes = (job.to_points, job.from_points)
-        return Step(Specialised(name, job.role, layout, use, rows, tuple(loops), *sizes, bounds))
+        kernel = Specialised(name, job.role, layout, use, rows, tuple(loops), *sizes, bounds)
+        return Step(kernel, rows, None, (), *sizes)
 
     def _loops(self, batch: Batch, layout: Layout, use: Use) -> Iterator[Loop]:
         boxes, rest = find_boxes(batch.points)
@@ -126,7 +127,7 @@ class KernelBuilder:
         if key not in self._generics:
             name = self._symbols.new(f"{_verb(job)}_{use.field}_{'table' if table else 'run'}")
             self._generics[key] = Generic(name, job.role, layout, statement, bits)
-        sizes = (0, 0) if layout.layers.is_one else (job.to_points, job.from_points)
+        sizes = (job.to_points, job.from_points)
         return Step(self._generics[key], len(batch.points), table, first, *sizes)
 
     def _tabulate(
@@ -154,10 +155,8 @@ class KernelBuilder:
 
 
 def _verb(job: Job) -> str:
-    terms = job.batches[0].form.terms
-    if job.role is Role.HTOH and len(terms) != 1:
-        return "join" if terms else "clear"
-    return job.role.value
+    joins = job.role is Role.HTOH and len(job.batches[0].form.terms) > 1
+    return "join" if joins else job.role.value
 
 
 def _cost(loop: Loop) -> int:

@@ -159,7 +159,7 @@ class _ExchangePlanner:
 
 
 def exported_symbols(description: Description) -> set[str]:
-    calls = ("create", "start", "prepare_device", "start_device", "device_plan")
+    calls = ("create", "start", "start_team", "prepare_device", "start_device", "device_plan")
     names = ["mesh", "domain_count"]
     names += [f"{exchange.name}_{call}" for exchange in description.exchanges for call in calls]
     names += [

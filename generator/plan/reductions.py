@@ -105,16 +105,15 @@ def lower_reduction(
     transfers: Transfers, sizes: tuple[int, ...], clear_sources: bool
 ) -> Iterator[Route]:
     into = {int(transfers.target[s.start]): s for s in group_slices(transfers.target)}
-    cleared = {}
-    if clear_sources:
-        ordered = transfers.take(np.lexsort((transfers.htob, transfers.source)))
-        cleared = {
-            int(ordered.source[rows.start]): np.unique(ordered.htob[rows])
-            for rows in group_slices(ordered.source)
-        }
-    for domain in sorted({*into, *cleared}):
+    ordered = transfers.take(np.lexsort((transfers.htob, transfers.source)))
+    read = {
+        int(ordered.source[rows.start]): np.unique(ordered.htob[rows])
+        for rows in group_slices(ordered.source)
+    }
+    for domain in sorted({*into, *read}):
         incoming = transfers.take(into.get(domain, slice(0)))
-        yield from _Receiver(domain, sizes).routes(incoming, cleared.get(domain))
+        sources = read.get(domain, np.empty(0, dtype=np.int64))
+        yield from _Receiver(domain, sizes).routes(incoming, sources, clear_sources)
 
 
 class _Receiver:
@@ -126,7 +125,7 @@ class _Receiver:
         self._size = sizes[domain]
         self._scratch_points = 0
 
-    def routes(self, incoming: Transfers, cleared: Points | None) -> Iterator[Route]:
+    def routes(self, incoming: Transfers, sources: Points, clear_sources: bool) -> Iterator[Route]:
         foreign = incoming.take(incoming.source != self._domain)
         firsts, _ = group_bounds(foreign.btoh, foreign.source)
         destinations, senders = np.unique(foreign.btoh[firsts], return_counts=True)
@@ -160,8 +159,12 @@ class _Receiver:
         jobs = _jobs(Role.HTOS, gathers, scratch, size)
         jobs += _jobs(Role.HTOH, in_place, size, size)
         jobs += _jobs(Role.STOH, scatters, size, scratch)
-        if cleared is not None:
-            jobs += _jobs(Role.HTOH, [Batch.of(_CLEAR, cleared)], size, size)
+        if clear_sources:
+            jobs += _jobs(Role.ZTOH, [Batch.of(_CLEAR, sources)], size, size)
+        else:
+            kept = sources[~np.isin(sources, incoming.btoh)]
+            slots = np.arange(len(kept), dtype=np.int64)
+            jobs += _jobs(Role.HTOW, [Batch.of(MOVE, slots, kept)], len(kept), size)
         jobs += _jobs(Role.FOLD, _final_folds(np.concatenate(stashed)), size, scratch)
         if jobs:
             yield Route(self._domain, self._domain, tuple(jobs), scratch_points=scratch)

@@ -14,7 +14,7 @@ from .kernels import COUNTERS, KernelText, array_names, generic_row, spell_point
 from .statements import StatementSpeller
 
 _BITS = {ValueType.FLOAT64: "uint64_t", ValueType.FLOAT32: "uint32_t"}
-_SIDES = {"H": "FIELD", "B": "BUFFER", "S": "SCRATCH"}
+_SIDES = {"Z": "FIELD", "H": "FIELD", "B": "BUFFER", "S": "SCRATCH"}
 
 
 @dataclass(frozen=True)

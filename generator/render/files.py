@@ -18,7 +18,7 @@ from .device import piece_rows, spell_piece
 from .kernels import spell_kernel, spell_step
 from .reference import reference
 
-ABI = 1
+ABI = 2
 BANNER = "Written by halogen. Do not edit"
 
 _PACKAGE = Path(__file__).parent.parent
@@ -149,9 +149,7 @@ def _environment(description: Description) -> jinja2.Environment:
         product=spelling.product,
         quoted=shlex.quote,
         rows=spelling.rows,
-        start_head=lambda exchange, tail="", on_device=False: _start_head(
-            name, exchange, tail, on_device
-        ),
+        start_head=lambda exchange, tail="", kind="": _start_head(name, exchange, tail, kind),
         step=spell_step,
         summary=_summary,
         table_type=spelling.table_type_of,
@@ -165,12 +163,13 @@ def _create_head(name: str, exchange: Exchange, tail: str) -> str:
     return spelling.call(f"halogen_status {name}_{exchange.name}_create", parameters, tail)
 
 
-def _start_head(name: str, exchange: Exchange, tail: str, on_device: bool) -> str:
-    parameters = ["halogen_exchange *exchange", *["void *stream"] * on_device] + [
+def _start_head(name: str, exchange: Exchange, tail: str, kind: str) -> str:
+    extra = {"": [], "_device": ["void *stream"], "_team": ["halogen_team team"]}[kind]
+    parameters = ["halogen_exchange *exchange", *extra] + [
         f"{spelling.c_type(m.field.type)} *const {spelling.field_parameter(m.field.name)}[]"
         for m in exchange.members
     ]
-    call = f"{name}_{exchange.name}_start{'_device' * on_device}"
+    call = f"{name}_{exchange.name}_start{kind}"
     return spelling.call(f"halogen_status {call}", parameters, tail)
 
 

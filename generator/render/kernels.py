@@ -1,7 +1,7 @@
 """The C text of a kernel's declarations and loops. The template puts them in order."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..errors import counted
 from ..model import Op
@@ -13,13 +13,13 @@ from ..plan.ir import (
     Index,
     Lookup,
     Loop,
-    Product,
     Role,
     Specialised,
     Statement,
     Step,
     Table,
 )
+from ..plan.sharing import shared_axis, shares_by_point
 from . import spelling
 from .statements import StatementSpeller, block, loop_head
 
@@ -28,9 +28,11 @@ _ARRAYS = {
     Role.HTOH: ("target", "source"),
     Role.HTOS: ("scratch", "field"),
     Role.STOH: ("field", "scratch"),
+    Role.ZTOH: ("field", ""),
     Role.BTOH: ("field", "buffer"),
     Role.BTOS: ("scratch", "buffer"),
     Role.FOLD: ("field", "scratch"),
+    Role.HTOW: ("watched", "field"),
 }
 COUNTERS = "ijkl"  # innermost first
 _LONGEST_STAGED_RUN = 32
@@ -57,9 +59,14 @@ def spell_step(step: Step) -> str:
         "first": any(step.first) and "{" + ", ".join(map(str, step.first)) + "}",
         "to_points": step.to_points,
         "from_points": step.from_points,
+        "by_point": _by_point(step.kernel) and "true",
     }
     members += [f".{name} = {value}" for name, value in optional.items() if value]
     return "{" + spelling.filled(members, 9).lstrip()[:-1] + "}"
+
+
+def _by_point(kernel: Specialised | Generic) -> bool:
+    return isinstance(kernel, Generic) or shares_by_point(kernel)
 
 
 def array_names(kernel: Specialised | Generic) -> tuple[str, str]:
@@ -78,6 +85,7 @@ class _KernelSpeller:
     def __init__(self, kernel: Specialised | Generic, op: Op) -> None:
         self._kernel = kernel
         self._spell = StatementSpeller(kernel.layout, op, *array_names(kernel))
+        self._by_point = _by_point(kernel)
 
     def text(self) -> KernelText:
         kernel, spell = self._kernel, self._spell
@@ -99,7 +107,7 @@ class _KernelSpeller:
         if not kernel.layout.layers.is_one:
             steps = [f"{spell.target} += {spell.scaled(sizes[0])}"]
             steps += [f"{spell.source} += {spell.scaled(sizes[1])}"] if spell.source else []
-            head = f"for (ptrdiff_t layer = 0; layer < {_extent(kernel.layout.layers, 'layers')};"
+            head = "for (ptrdiff_t layer = 0; layer < work->layers;"
             tail = f"++layer, {', '.join(steps)})"
             gap = " " if len(head + tail) < spelling.WIDTH - 6 else "\n" + " " * 9
             layer_loop = head + gap + tail
@@ -111,7 +119,10 @@ class _KernelSpeller:
         if spell.source:
             yield f"const {spell.c_type} *{spell.source} = from;"
         if spell.wide:
-            yield f"const ptrdiff_t width = {_extent(layout.width, 'width')};"
+            width = "work->width" if layout.width.extents else layout.width.constant
+            yield f"const ptrdiff_t width = {width};"
+        if self._by_point:
+            yield "const halogen_part part = work->part;"
         if folds:
             yield f"{spell.c_type} value;"
         if isinstance(kernel, Generic):
@@ -119,7 +130,7 @@ class _KernelSpeller:
             yield "const halogen_step step = *work->step;"
             if kernel.index_bits:
                 yield f"const {spelling.table_type(kernel.index_bits)} *points = step.table;"
-        elif not layout.width.extents and not layout.layers.extents:
+        elif not (layout.width.extents or self._by_point) and layout.layers.is_one:
             yield "(void)work;"
         if not spell.source:
             yield "(void)from;"
@@ -127,19 +138,26 @@ class _KernelSpeller:
     def _generic(self, kernel: Generic) -> list[str]:
         statement, columns = kernel.statement, kernel.table_columns
         if statement.form == MOVE and not columns:
-            return self._spell.move("step.first[0]", "step.first[1]", "step.rows")
-        head = loop_head("i", "step.rows", scalar=columns > 0 and not self._spell.wide)
-        return block(head, self._statement(statement, generic_row(kernel), not columns))
+            spell = replace(self._spell, shares_moves=True)
+            return spell.move("step.first[0]", "step.first[1]", "step.rows")
+        head = loop_head("i", "step.rows", columns > 0 and not self._spell.wide, shared=True)
+        return block(head, _statement(self._spell, statement, generic_row(kernel), not columns))
 
     def _loop(self, loop: Loop) -> list[str]:
         row = _table_row(loop.table, "i") if loop.table else ""
         in_vectors = bool(loop.counts) and not loop.is_scattered
-        lines = [line for one in loop.statements for line in self._statement(one, row, in_vectors)]
+        axis = shared_axis(loop, self._kernel.layout) if self._by_point else None
+        spell = replace(self._spell, shares_moves=axis == len(loop.counts))
+        lines = [
+            line for one in loop.statements for line in _statement(spell, one, row, in_vectors)
+        ]
         for ask in loop.prefetches:
             array = self._spell.target if ask.in_target else self._spell.source
             value = f"{array}[{spell_point(ask.index, row)}]"
             lines.append(f"HALOGEN_PREFETCH({value}, {ask.ahead}, {ask.span});")
-        return _nest(lines, loop.counts, loop.is_scattered and not self._spell.wide)
+        lines = _nest(lines, loop.counts, loop.is_scattered and not spell.wide, shared=axis)
+        is_left_whole = self._by_point and axis is None and loop.statements
+        return block("if (part.begin == 0)", lines) if is_left_whole else lines
 
     def _sweep(self, loops: tuple[Loop, ...], bounds: Table) -> list[str]:
         lines = [
@@ -150,7 +168,7 @@ class _KernelSpeller:
         for number, loop in enumerate(loops):
             head = f"for (ptrdiff_t row = first[{number}]; row < end[{number}]; ++row)"
             lines += block(head, self._box(loop))
-        return block(loop_head("block", len(bounds.points) - 1), lines)
+        return block(loop_head("block", len(bounds.points) - 1, shared=self._by_point), lines)
 
     def _box(self, loop: Loop) -> list[str]:
         """One row of a sweep's table."""
@@ -166,23 +184,25 @@ class _KernelSpeller:
             points = [spell_point(index, "p{}") for index in statement.indices]
             lines = self._spell.staged_run(statement.form, points, loop.counts[-1])
             return starts + _nest(lines, loop.counts[:-1], True, COUNTERS[1:])
-        lines = self._statement(statement, "p{}", contiguous)
+        lines = _statement(self._spell, statement, "p{}", contiguous)
         return starts + _nest(lines, loop.counts, narrow and not contiguous)
 
-    def _statement(self, statement: Statement, row: str, in_vectors: bool) -> list[str]:
-        points = [spell_point(index, row) for index in statement.indices]
-        return self._spell.statement(statement.form, points, statement.span, in_vectors)
 
-
-def _extent(product: Product, member: str) -> str:
-    return f"work->{member}" if product.extents else str(product.constant)
+def _statement(spell: StatementSpeller, one: Statement, row: str, in_vectors: bool) -> list[str]:
+    points = [spell_point(index, row) for index in one.indices]
+    return spell.statement(one.form, points, one.span, in_vectors)
 
 
 def _nest(
-    lines: list[str], counts: tuple[int, ...], scalar: bool, counters: str = COUNTERS
+    lines: list[str],
+    counts: tuple[int, ...],
+    scalar: bool,
+    counters: str = COUNTERS,
+    shared: int | None = None,
 ) -> list[str]:
-    for counter, count in zip(counters, reversed(counts), strict=False):
-        lines = block(loop_head(counter, count, scalar and counter == counters[0]), lines)
+    for counter, axis in zip(counters, reversed(range(len(counts))), strict=False):
+        head = loop_head(counter, counts[axis], scalar and counter == counters[0], axis == shared)
+        lines = block(head, lines)
     return lines
 
 

@@ -12,13 +12,15 @@ _OPERATORS = {Op.ADD: "+", Op.MUL: "*"}
 
 def block(head: str, lines: list[str]) -> list[str]:
     one_line = f"{head} {lines[0]}"
-    nested = lines[0].startswith(("for", "HALOGEN_SCALAR_FOR"))
+    nested = lines[0].startswith(("for", "HALOGEN_SCALAR", "HALOGEN_PART"))
     if len(lines) == 1 and len(one_line) <= BODY_WIDTH and not nested:
         return [one_line]
     return [f"{head} {{", *(f"    {line}" for line in lines), "}"]
 
 
-def loop_head(counter: str, count: int | str, scalar: bool = False) -> str:
+def loop_head(counter: str, count: int | str, scalar: bool = False, shared: bool = False) -> str:
+    if shared:
+        return f"HALOGEN_{'SCALAR_' * scalar}PART_FOR ({counter}, {count}, part)"
     if scalar:
         return f"HALOGEN_SCALAR_FOR ({counter}, {count})"
     return f"for (ptrdiff_t {counter} = 0; {counter} < {count}; ++{counter})"
@@ -30,6 +32,7 @@ class StatementSpeller:
     op: Op
     target: str  # the names of the arrays
     source: str
+    shares_moves: bool = False
 
     @property
     def c_type(self) -> str:
@@ -54,7 +57,8 @@ class StatementSpeller:
             f"{self.scaled(points)} * sizeof({self.c_type})",
         ]
         margin = " " * (spelling.WIDTH - BODY_WIDTH)
-        wrapped = spelling.call(margin + "halogen_move", arguments, ";")
+        function = "halogen_move" + "_part" * self.shares_moves
+        wrapped = spelling.call(margin + function, arguments + ["part"] * self.shares_moves, ";")
         return [line.removeprefix(margin) for line in wrapped.split("\n")]
 
     def statement(self, form: Form, points: list[str], span: int, in_vectors: bool) -> list[str]:

@@ -2,6 +2,7 @@
 #include "halogen_device_internal.h"
 #include "halogen_memory_internal.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static void free_event(const halogen_device *device, void *event)
@@ -22,6 +23,7 @@ static void detach(halogen_exchange *exchange)
     }
     for (size_t i = 0; state->messages && i < exchange->channel_count; ++i) {
         halogen_message *message = &state->messages[i];
+        exchange->channels[i].twin = NULL;
         if (message->channel == &message->request)
             message->request.transport->close(message->channel);
         if (message->stream) {
@@ -71,7 +73,7 @@ static halogen_status open_message(halogen_exchange *exchange, size_t number)
     message->request.request = MPI_REQUEST_NULL;
     message->request.memory = direct ? message->on_device : message->pinned;
     message->request.borrows_memory = true;
-    message->channel = &message->request;
+    channel->twin = message->channel = &message->request;
     return channel->transport->open(exchange, message->channel);
 }
 
@@ -119,6 +121,10 @@ halogen_status halogen_device_attach(halogen_exchange *exchange, const halogen_d
     state->plan = plan;
     state->device = device;
     state->mode = device->capture_begin ? exchange->context->device_mode : HALOGEN_DEVICE_PLAIN;
+    for (int i = 0; i < HALOGEN_ACTIVITY_COUNT; ++i) {
+        snprintf(state->range_names[i], sizeof state->range_names[i], "halogen %.64s %s",
+                 exchange->plan->name, halogen_activity_names[i]);
+    }
     const halogen_status status = open_state(exchange);
     if (status != HALOGEN_OK) detach(exchange);
     return status;

@@ -3,7 +3,7 @@
 #define HALOGEN_DEVICE_INTERNAL_H
 
 #include "halogen_device_start.h"
-#include "halogen_internal.h"
+#include "halogen_insight.h"
 
 /* How many changes of the model's arrays may be queued before a start waits for the first. */
 #define HALOGEN_UPLOAD_SLOTS 8
@@ -60,6 +60,8 @@ struct halogen_device_state {
     void *own_stream;
     void *begun, *packed, *finished;
     void *graphs[HALOGEN_SEQUENCE_COUNT];
+
+    char range_names[HALOGEN_ACTIVITY_COUNT][96];
 
     void *stream; /* the model's, for this round */
     bool unpack_is_queued;

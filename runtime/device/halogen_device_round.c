@@ -190,10 +190,8 @@ static halogen_status expect_messages(const halogen_exchange *exchange)
     halogen_device_state *state = exchange->device;
     HALOGEN_TRY(await_event(state, state->finished));
     for (size_t i = exchange->send_count; i < exchange->channel_count; ++i) {
-        halogen_channel *channel = state->messages[i].channel;
-        if (!state->messages[i].is_remote) continue;
-        if (channel->transport->expect) HALOGEN_TRY(channel->transport->expect(channel));
-        channel->pending = true;
+        if (state->messages[i].is_remote)
+            HALOGEN_TRY(halogen_expect(state->messages[i].channel, exchange->round));
     }
     return HALOGEN_OK;
 }
@@ -218,12 +216,51 @@ static halogen_status poll_message(const halogen_exchange *exchange, const halog
 
 /* ---- The two halves of a round ---- */
 
-static halogen_status queue_end(halogen_exchange *exchange, halogen_sequence sequence)
+/* The host's time in a phase, for the statistics and for the vendor's profiler. */
+static halogen_status run_marked(halogen_exchange *exchange, halogen_activity activity,
+                                 halogen_status (*phase)(halogen_exchange *))
+{
+    const halogen_device_state *state = exchange->device;
+    const halogen_device *device = state->device;
+    if (device->range_begin) device->range_begin(state->range_names[activity]);
+    halogen_begin_activity(exchange);
+    const halogen_status status = phase(exchange);
+    halogen_end_activity(exchange, activity, NULL);
+    if (device->range_end) device->range_end();
+    return status;
+}
+
+static halogen_status queue_end(halogen_exchange *exchange)
 {
     halogen_device_state *state = exchange->device;
     state->unpack_is_queued = true;
-    HALOGEN_TRY(queue_sequence(exchange, sequence));
+    HALOGEN_TRY(queue_sequence(exchange, state->has_peers ? HALOGEN_SEQUENCE_IN
+                                                          : HALOGEN_SEQUENCE_LOCAL_ROUND));
     return HALOGEN_DEVICE(state, event_record, state->finished, state->stream);
+}
+
+static halogen_status queue_local(halogen_exchange *exchange)
+{
+    return queue_phase(exchange->device, HALOGEN_PHASE_LOCAL, exchange->device->stream);
+}
+
+static halogen_status queue_packs(halogen_exchange *exchange)
+{
+    halogen_device_state *state = exchange->device;
+    state->unpack_is_queued = false;
+    if (state->mode == HALOGEN_DEVICE_PIPELINED) {
+        HALOGEN_TRY(queue_pipelined_packs(exchange));
+    } else {
+        HALOGEN_TRY(queue_sequence(exchange, HALOGEN_SEQUENCE_OUT));
+        HALOGEN_TRY(HALOGEN_DEVICE(state, event_record, state->packed, state->stream));
+    }
+    return HALOGEN_OK;
+}
+
+static halogen_status send_when_packed(halogen_exchange *exchange)
+{
+    HALOGEN_TRY(expect_messages(exchange));
+    return send_as_packed(exchange);
 }
 
 static halogen_status launch(halogen_exchange *exchange)
@@ -232,18 +269,10 @@ static halogen_status launch(halogen_exchange *exchange)
     /* The last round may have been on another stream. */
     HALOGEN_TRY(HALOGEN_DEVICE(state, stream_wait, state->stream, state->finished));
     HALOGEN_TRY(queue_arrays(exchange));
-    if (!state->has_peers) return queue_end(exchange, HALOGEN_SEQUENCE_LOCAL_ROUND);
-
-    state->unpack_is_queued = false;
-    if (state->mode == HALOGEN_DEVICE_PIPELINED) {
-        HALOGEN_TRY(queue_pipelined_packs(exchange));
-    } else {
-        HALOGEN_TRY(queue_sequence(exchange, HALOGEN_SEQUENCE_OUT));
-        HALOGEN_TRY(HALOGEN_DEVICE(state, event_record, state->packed, state->stream));
-    }
-    HALOGEN_TRY(queue_phase(state, HALOGEN_PHASE_LOCAL, state->stream));
-    HALOGEN_TRY(expect_messages(exchange));
-    return send_as_packed(exchange);
+    if (!state->has_peers) return run_marked(exchange, HALOGEN_COPYING, queue_end);
+    HALOGEN_TRY(run_marked(exchange, HALOGEN_PACKING, queue_packs));
+    HALOGEN_TRY(run_marked(exchange, HALOGEN_COPYING, queue_local));
+    return run_marked(exchange, HALOGEN_WAITING, send_when_packed);
 }
 
 static halogen_status poll(halogen_exchange *exchange)
@@ -258,7 +287,7 @@ static halogen_status poll(halogen_exchange *exchange)
         all_arrived = all_arrived && (channel->outgoing || !channel->pending);
     }
     if (!all_arrived || state->unpack_is_queued) return HALOGEN_OK;
-    return queue_end(exchange, HALOGEN_SEQUENCE_IN);
+    return run_marked(exchange, HALOGEN_UNPACKING, queue_end);
 }
 
 halogen_status halogen_device_start(halogen_exchange *exchange, const halogen_device_plan *plan,
@@ -268,6 +297,7 @@ halogen_status halogen_device_start(halogen_exchange *exchange, const halogen_de
     if (!exchange) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the exchange is NULL");
     HALOGEN_TRY(halogen_check_idle(exchange));
     HALOGEN_TRY(halogen_device_attach(exchange, plan));
+    HALOGEN_TRY(halogen_take_arrays(exchange, lists));
     exchange->device->stream = stream;
-    return halogen_begin_round(exchange, &on_device, lists);
+    return halogen_begin_round(exchange, &on_device, &halogen_this_thread, HALOGEN_TO_POLL);
 }

@@ -129,8 +129,7 @@ static halogen_status add_pieces(builder *table, const halogen_link *link, bool 
 
 static size_t point_bytes(const builder *table, const halogen_link *link)
 {
-    const halogen_layout *layout = &table->exchange->layouts[link->shape->field];
-    return (size_t)layout->width * layout->value_bytes;
+    return halogen_point_bytes(&table->exchange->layouts[link->shape->field]);
 }
 
 static halogen_status add_local_link(builder *table, const halogen_link *link)

@@ -5,6 +5,12 @@
 #include "../halogen_device.h"
 #include "halogen_vendor.h"
 
+/* NVTX 3 is headers alone, and does nothing unless a profiler is attached. */
+#if !defined(HALOGEN_HIP) && !defined(HALOGEN_NO_NVTX) && __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#define HALOGEN_HAS_NVTX
+#endif
+
 #define HALOGEN_GPU_CALL(name, ...) halogen_gpu_failure(HALOGEN_GPU(name)(__VA_ARGS__))
 
 namespace halogen_gpu
@@ -237,6 +243,10 @@ static halogen_device describe(const char *name, halogen_backend backend)
     device.capture_end = capture_end;
     device.graph_launch = graph_launch;
     device.graph_destroy = graph_destroy;
+#ifdef HALOGEN_HAS_NVTX
+    device.range_begin = [](const char *range) { nvtxRangePushA(range); };
+    device.range_end = [] { nvtxRangePop(); };
+#endif
     return device;
 }
 

@@ -3,11 +3,12 @@
 #define HALOGEN_GENERATED_channel_H
 
 #include "halogen.h"
+#include "halogen_team.h"
 
 #include <stdint.h>
 
-#if HALOGEN_ABI != 1
-#error "channel.h needs a halogen runtime with ABI 1: generate both with one halogen"
+#if HALOGEN_ABI != 2
+#error "channel.h needs a halogen runtime with ABI 2: generate both with one halogen"
 #endif
 
 #ifdef __cplusplus
@@ -23,7 +24,7 @@ extern const ptrdiff_t channel_cell_points[channel_domain_count];
 extern const ptrdiff_t channel_cell_shape[channel_domain_count][2];
 
 /* Each create is collective, and all ranks call them in one order. Each start takes, for each
- * field, a list of one array per local domain.
+ * field, a list of one array per local domain. Every thread of a team calls start_team.
  *
  * start_device takes host lists of device pointers. It and the wait are ordered on the stream.
  * prepare_device is optional and collective: it does the set-up of the first start_device early,
@@ -33,6 +34,8 @@ extern const ptrdiff_t channel_cell_shape[channel_domain_count][2];
  *   double h[30][cell points] on cell_halo_1 */
 halogen_status channel_halo_create(halogen_context *context, halogen_exchange **exchange);
 halogen_status channel_halo_start(halogen_exchange *exchange, double *const h_arrays[]);
+halogen_status channel_halo_start_team(halogen_exchange *exchange, halogen_team team,
+                                       double *const h_arrays[]);
 halogen_status channel_halo_prepare_device(halogen_exchange *exchange);
 halogen_status channel_halo_start_device(halogen_exchange *exchange, void *stream,
                                          double *const h_arrays[]);
@@ -41,6 +44,8 @@ halogen_status channel_halo_start_device(halogen_exchange *exchange, void *strea
  *   double h[30][cell points] on cell_halo_1 */
 halogen_status channel_halo_adjoint_create(halogen_context *context, halogen_exchange **exchange);
 halogen_status channel_halo_adjoint_start(halogen_exchange *exchange, double *const h_arrays[]);
+halogen_status channel_halo_adjoint_start_team(halogen_exchange *exchange, halogen_team team,
+                                               double *const h_arrays[]);
 halogen_status channel_halo_adjoint_prepare_device(halogen_exchange *exchange);
 halogen_status channel_halo_adjoint_start_device(halogen_exchange *exchange, void *stream,
                                                  double *const h_arrays[]);

@@ -9,8 +9,7 @@ static void pack_h_block_0_0_to_block_1_0(void *restrict to, const void *restric
 {
     double *buffer = to;
     const double *field = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 30; ++layer, buffer += 40, field += 1584) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, buffer += 40, field += 1584) {
         HALOGEN_SCALAR_FOR (i, 40) buffer[i] = field[105 + 36 * i];
     }
 }
@@ -21,8 +20,7 @@ static void copy_h_block_0_0_to_block_1_0(void *restrict to, const void *restric
 {
     double *target = to;
     const double *source = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 30; ++layer, target += 1584, source += 1584) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, target += 1584, source += 1584) {
         HALOGEN_SCALAR_FOR (i, 40) target[73 + 36 * i] = source[105 + 36 * i];
     }
 }
@@ -33,8 +31,7 @@ static void unpack_h_block_0_0_to_block_1_0(void *restrict to, const void *restr
 {
     double *field = to;
     const double *buffer = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 30; ++layer, field += 1584, buffer += 40) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += 1584, buffer += 40) {
         HALOGEN_SCALAR_FOR (i, 40) field[73 + 36 * i] = buffer[i];
     }
 }
@@ -45,8 +42,7 @@ static void pack_h_block_1_0_to_block_0_0(void *restrict to, const void *restric
 {
     double *buffer = to;
     const double *field = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 30; ++layer, buffer += 40, field += 1584) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, buffer += 40, field += 1584) {
         HALOGEN_SCALAR_FOR (i, 40) buffer[i] = field[74 + 36 * i];
     }
 }
@@ -57,8 +53,7 @@ static void copy_h_block_1_0_to_block_0_0(void *restrict to, const void *restric
 {
     double *target = to;
     const double *source = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 30; ++layer, target += 1584, source += 1584) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, target += 1584, source += 1584) {
         HALOGEN_SCALAR_FOR (i, 40) target[106 + 36 * i] = source[74 + 36 * i];
     }
 }
@@ -69,8 +64,7 @@ static void unpack_h_block_1_0_to_block_0_0(void *restrict to, const void *restr
 {
     double *field = to;
     const double *buffer = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 30; ++layer, field += 1584, buffer += 40) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += 1584, buffer += 40) {
         HALOGEN_SCALAR_FOR (i, 40) field[106 + 36 * i] = buffer[i];
     }
 }
@@ -80,9 +74,12 @@ static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
     .buffer_points = 40,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_h_block_0_0_to_block_1_0},
-        {.role = HALOGEN_HTOH, .kernel = copy_h_block_0_0_to_block_1_0},
-        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_0_0_to_block_1_0},
+        {.role = HALOGEN_HTOB, .kernel = pack_h_block_0_0_to_block_1_0, .rows = 40, .to_points = 40,
+         .from_points = 1584},
+        {.role = HALOGEN_HTOH, .kernel = copy_h_block_0_0_to_block_1_0, .rows = 40,
+         .to_points = 1584, .from_points = 1584},
+        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_0_0_to_block_1_0, .rows = 40,
+         .to_points = 1584, .from_points = 40},
     },
 };
 
@@ -91,9 +88,12 @@ static const halogen_shape shape_h_block_1_0_to_block_0_0 = {
     .buffer_points = 40,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_h_block_1_0_to_block_0_0},
-        {.role = HALOGEN_HTOH, .kernel = copy_h_block_1_0_to_block_0_0},
-        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_1_0_to_block_0_0},
+        {.role = HALOGEN_HTOB, .kernel = pack_h_block_1_0_to_block_0_0, .rows = 40, .to_points = 40,
+         .from_points = 1584},
+        {.role = HALOGEN_HTOH, .kernel = copy_h_block_1_0_to_block_0_0, .rows = 40,
+         .to_points = 1584, .from_points = 1584},
+        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_1_0_to_block_0_0, .rows = 40,
+         .to_points = 1584, .from_points = 40},
     },
 };
 
@@ -119,7 +119,7 @@ static const halogen_plan plan = {
 halogen_status channel_halo_create(halogen_context *context, halogen_exchange **exchange)
 {
     const halogen_layout layouts[] = {
-        {"h", sizeof(double), .width = 1, .layers = 30},
+        {"h", HALOGEN_FLOAT64, .width = 1, .layers = 30},
     };
     return halogen_exchange_create(context, &plan, NULL, layouts, exchange);
 }
@@ -130,4 +130,13 @@ halogen_status channel_halo_start(halogen_exchange *exchange, double *const h_ar
         h_arrays,
     };
     return halogen_exchange_start(exchange, &plan, lists);
+}
+
+halogen_status channel_halo_start_team(halogen_exchange *exchange, halogen_team team,
+                                       double *const h_arrays[])
+{
+    const void *const lists[] = {
+        h_arrays,
+    };
+    return halogen_exchange_start_team(exchange, &plan, lists, team);
 }

@@ -9,9 +9,8 @@ static void clear_h_within_block_0_0(void *restrict to, const void *restrict fro
                                      const halogen_work *work)
 {
     double *field = to;
-    (void)work;
     (void)from;
-    for (ptrdiff_t layer = 0; layer < 30; ++layer, field += 1584) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += 1584) {
         HALOGEN_SCALAR_FOR (i, 40) {
             field[73 + 36 * i] = 0;
             field[106 + 36 * i] = 0;
@@ -25,8 +24,7 @@ static void pack_h_block_0_0_to_block_1_0(void *restrict to, const void *restric
 {
     double *buffer = to;
     const double *field = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 30; ++layer, buffer += 40, field += 1584) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, buffer += 40, field += 1584) {
         HALOGEN_SCALAR_FOR (i, 40) buffer[i] = field[106 + 36 * i];
     }
 }
@@ -37,8 +35,7 @@ static void unpack_h_block_0_0_to_block_1_0(void *restrict to, const void *restr
 {
     double *field = to;
     const double *buffer = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 30; ++layer, field += 1584, buffer += 40) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += 1584, buffer += 40) {
         HALOGEN_SCALAR_FOR (i, 40) {
             field[74 + 36 * i] = halogen_canonical_float64(field[74 + 36 * i] + buffer[i]);
         }
@@ -51,8 +48,7 @@ static void pack_h_block_1_0_to_block_0_0(void *restrict to, const void *restric
 {
     double *buffer = to;
     const double *field = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 30; ++layer, buffer += 40, field += 1584) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, buffer += 40, field += 1584) {
         HALOGEN_SCALAR_FOR (i, 40) buffer[i] = field[73 + 36 * i];
     }
 }
@@ -63,8 +59,7 @@ static void unpack_h_block_1_0_to_block_0_0(void *restrict to, const void *restr
 {
     double *field = to;
     const double *buffer = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 30; ++layer, field += 1584, buffer += 40) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += 1584, buffer += 40) {
         HALOGEN_SCALAR_FOR (i, 40) {
             field[105 + 36 * i] = halogen_canonical_float64(field[105 + 36 * i] + buffer[i]);
         }
@@ -75,7 +70,8 @@ static const halogen_shape shape_h_within_block_0_0 = {
     .field = 0,
     .step_count = 1,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOH, .kernel = clear_h_within_block_0_0},
+        {.role = HALOGEN_ZTOH, .kernel = clear_h_within_block_0_0, .rows = 80, .to_points = 1584,
+         .from_points = 1584},
     },
 };
 
@@ -84,8 +80,10 @@ static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
     .buffer_points = 40,
     .step_count = 2,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_h_block_0_0_to_block_1_0},
-        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_0_0_to_block_1_0},
+        {.role = HALOGEN_HTOB, .kernel = pack_h_block_0_0_to_block_1_0, .rows = 40, .to_points = 40,
+         .from_points = 1584},
+        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_0_0_to_block_1_0, .rows = 40,
+         .to_points = 1584, .from_points = 40},
     },
 };
 
@@ -94,8 +92,10 @@ static const halogen_shape shape_h_block_1_0_to_block_0_0 = {
     .buffer_points = 40,
     .step_count = 2,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_h_block_1_0_to_block_0_0},
-        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_1_0_to_block_0_0},
+        {.role = HALOGEN_HTOB, .kernel = pack_h_block_1_0_to_block_0_0, .rows = 40, .to_points = 40,
+         .from_points = 1584},
+        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_1_0_to_block_0_0, .rows = 40,
+         .to_points = 1584, .from_points = 40},
     },
 };
 
@@ -125,7 +125,7 @@ static const halogen_plan plan = {
 halogen_status channel_halo_adjoint_create(halogen_context *context, halogen_exchange **exchange)
 {
     const halogen_layout layouts[] = {
-        {"h", sizeof(double), .width = 1, .layers = 30},
+        {"h", HALOGEN_FLOAT64, .width = 1, .layers = 30},
     };
     return halogen_exchange_create(context, &plan, NULL, layouts, exchange);
 }
@@ -136,4 +136,13 @@ halogen_status channel_halo_adjoint_start(halogen_exchange *exchange, double *co
         h_arrays,
     };
     return halogen_exchange_start(exchange, &plan, lists);
+}
+
+halogen_status channel_halo_adjoint_start_team(halogen_exchange *exchange, halogen_team team,
+                                               double *const h_arrays[])
+{
+    const void *const lists[] = {
+        h_arrays,
+    };
+    return halogen_exchange_start_team(exchange, &plan, lists, team);
 }

@@ -205,8 +205,10 @@ static const halogen_shape shape_w_within_south = {
     .scratch_points = 2,
     .step_count = 2,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOH, .kernel = join_w_within_south},
-        {.role = HALOGEN_FOLD, .kernel = fold_w_within_south},
+        {.role = HALOGEN_HTOH, .kernel = join_w_within_south, .rows = 2, .to_points = 8,
+         .from_points = 8},
+        {.role = HALOGEN_FOLD, .kernel = fold_w_within_south, .rows = 2, .to_points = 8,
+         .from_points = 2},
     },
 };
 
@@ -215,9 +217,12 @@ static const halogen_shape shape_w_south_to_northwest = {
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_w_south_to_northwest},
-        {.role = HALOGEN_BTOH, .kernel = unpack_w_south_to_northwest},
-        {.role = HALOGEN_BTOS, .kernel = stash_w_south_to_northwest},
+        {.role = HALOGEN_HTOB, .kernel = pack_w_south_to_northwest, .rows = 2, .to_points = 2,
+         .from_points = 8},
+        {.role = HALOGEN_BTOH, .kernel = unpack_w_south_to_northwest, .rows = 1, .to_points = 4,
+         .from_points = 2},
+        {.role = HALOGEN_BTOS, .kernel = stash_w_south_to_northwest, .rows = 1, .to_points = 2,
+         .from_points = 2},
     },
 };
 
@@ -226,9 +231,12 @@ static const halogen_shape shape_w_northwest_to_south = {
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_w_northwest_to_south},
-        {.role = HALOGEN_BTOH, .kernel = unpack_w_northwest_to_south},
-        {.role = HALOGEN_BTOS, .kernel = stash_w_south_to_northwest},
+        {.role = HALOGEN_HTOB, .kernel = pack_w_northwest_to_south, .rows = 2, .to_points = 2,
+         .from_points = 4},
+        {.role = HALOGEN_BTOH, .kernel = unpack_w_northwest_to_south, .rows = 1, .to_points = 8,
+         .from_points = 2},
+        {.role = HALOGEN_BTOS, .kernel = stash_w_south_to_northwest, .rows = 1, .to_points = 2,
+         .from_points = 2},
     },
 };
 
@@ -237,9 +245,12 @@ static const halogen_shape shape_w_south_to_northeast = {
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_w_south_to_northeast},
-        {.role = HALOGEN_BTOH, .kernel = unpack_w_south_to_northeast},
-        {.role = HALOGEN_BTOS, .kernel = stash_w_south_to_northwest},
+        {.role = HALOGEN_HTOB, .kernel = pack_w_south_to_northeast, .rows = 2, .to_points = 2,
+         .from_points = 8},
+        {.role = HALOGEN_BTOH, .kernel = unpack_w_south_to_northeast, .rows = 1, .to_points = 4,
+         .from_points = 2},
+        {.role = HALOGEN_BTOS, .kernel = stash_w_south_to_northwest, .rows = 1, .to_points = 2,
+         .from_points = 2},
     },
 };
 
@@ -248,9 +259,12 @@ static const halogen_shape shape_w_northeast_to_south = {
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_w_northwest_to_south},
-        {.role = HALOGEN_BTOH, .kernel = unpack_w_northeast_to_south},
-        {.role = HALOGEN_BTOS, .kernel = stash_w_northeast_to_south},
+        {.role = HALOGEN_HTOB, .kernel = pack_w_northwest_to_south, .rows = 2, .to_points = 2,
+         .from_points = 4},
+        {.role = HALOGEN_BTOH, .kernel = unpack_w_northeast_to_south, .rows = 1, .to_points = 8,
+         .from_points = 2},
+        {.role = HALOGEN_BTOS, .kernel = stash_w_northeast_to_south, .rows = 1, .to_points = 2,
+         .from_points = 2},
     },
 };
 
@@ -259,7 +273,8 @@ static const halogen_shape shape_w_within_northwest = {
     .scratch_points = 2,
     .step_count = 1,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_FOLD, .kernel = fold_w_within_northwest},
+        {.role = HALOGEN_FOLD, .kernel = fold_w_within_northwest, .rows = 1, .to_points = 4,
+         .from_points = 2},
     },
 };
 
@@ -268,9 +283,12 @@ static const halogen_shape shape_w_northwest_to_northeast = {
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_w_northwest_to_northeast},
-        {.role = HALOGEN_BTOH, .kernel = unpack_w_northwest_to_northeast},
-        {.role = HALOGEN_BTOS, .kernel = stash_w_northeast_to_south},
+        {.role = HALOGEN_HTOB, .kernel = pack_w_northwest_to_northeast, .rows = 2, .to_points = 2,
+         .from_points = 4},
+        {.role = HALOGEN_BTOH, .kernel = unpack_w_northwest_to_northeast, .rows = 1, .to_points = 4,
+         .from_points = 2},
+        {.role = HALOGEN_BTOS, .kernel = stash_w_northeast_to_south, .rows = 1, .to_points = 2,
+         .from_points = 2},
     },
 };
 
@@ -279,9 +297,12 @@ static const halogen_shape shape_w_northeast_to_northwest = {
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_w_northeast_to_northwest},
-        {.role = HALOGEN_BTOH, .kernel = unpack_w_northeast_to_northwest},
-        {.role = HALOGEN_BTOS, .kernel = stash_w_northeast_to_south},
+        {.role = HALOGEN_HTOB, .kernel = pack_w_northeast_to_northwest, .rows = 2, .to_points = 2,
+         .from_points = 4},
+        {.role = HALOGEN_BTOH, .kernel = unpack_w_northeast_to_northwest, .rows = 1, .to_points = 4,
+         .from_points = 2},
+        {.role = HALOGEN_BTOS, .kernel = stash_w_northeast_to_south, .rows = 1, .to_points = 2,
+         .from_points = 2},
     },
 };
 
@@ -290,7 +311,8 @@ static const halogen_shape shape_w_within_northeast = {
     .scratch_points = 2,
     .step_count = 1,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_FOLD, .kernel = fold_w_within_northeast},
+        {.role = HALOGEN_FOLD, .kernel = fold_w_within_northeast, .rows = 1, .to_points = 4,
+         .from_points = 2},
     },
 };
 
@@ -320,7 +342,7 @@ static const halogen_plan plan = {
 halogen_status elements_sum_create(halogen_context *context, halogen_exchange **exchange)
 {
     const halogen_layout layouts[] = {
-        {"w", sizeof(double), .width = 1, .layers = 1},
+        {"w", HALOGEN_FLOAT64, .width = 1, .layers = 1},
     };
     return halogen_exchange_create(context, &plan, NULL, layouts, exchange);
 }
@@ -331,4 +353,13 @@ halogen_status elements_sum_start(halogen_exchange *exchange, double *const w_ar
         w_arrays,
     };
     return halogen_exchange_start(exchange, &plan, lists);
+}
+
+halogen_status elements_sum_start_team(halogen_exchange *exchange, halogen_team team,
+                                       double *const w_arrays[])
+{
+    const void *const lists[] = {
+        w_arrays,
+    };
+    return halogen_exchange_start_team(exchange, &plan, lists, team);
 }

@@ -9,8 +9,7 @@ static void pack_h_west_to_east(void *restrict to, const void *restrict from,
 {
     double *buffer = to;
     const double *field = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 79; ++layer, buffer += 3, field += 12) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, buffer += 3, field += 12) {
         buffer[0] = field[2];
         buffer[1] = field[6];
         buffer[2] = field[10];
@@ -23,8 +22,7 @@ static void copy_h_west_to_east(void *restrict to, const void *restrict from,
 {
     double *target = to;
     const double *source = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 79; ++layer, target += 12, source += 12) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, target += 12, source += 12) {
         target[0] = source[2];
         target[4] = source[6];
         target[8] = source[10];
@@ -37,8 +35,7 @@ static void unpack_h_west_to_east(void *restrict to, const void *restrict from,
 {
     double *field = to;
     const double *buffer = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 79; ++layer, field += 12, buffer += 3) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += 12, buffer += 3) {
         field[0] = buffer[0];
         field[4] = buffer[1];
         field[8] = buffer[2];
@@ -51,8 +48,7 @@ static void pack_h_east_to_west(void *restrict to, const void *restrict from,
 {
     double *buffer = to;
     const double *field = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 79; ++layer, buffer += 3, field += 12) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, buffer += 3, field += 12) {
         buffer[0] = field[1];
         buffer[1] = field[5];
         buffer[2] = field[9];
@@ -65,8 +61,7 @@ static void copy_h_east_to_west(void *restrict to, const void *restrict from,
 {
     double *target = to;
     const double *source = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 79; ++layer, target += 12, source += 12) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, target += 12, source += 12) {
         target[3] = source[1];
         target[7] = source[5];
         target[11] = source[9];
@@ -79,8 +74,7 @@ static void unpack_h_east_to_west(void *restrict to, const void *restrict from,
 {
     double *field = to;
     const double *buffer = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 79; ++layer, field += 12, buffer += 3) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += 12, buffer += 3) {
         field[3] = buffer[0];
         field[7] = buffer[1];
         field[11] = buffer[2];
@@ -93,8 +87,7 @@ static void pack_u_west_to_east(void *restrict to, const void *restrict from,
 {
     double *buffer = to;
     const double *field = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 79; ++layer, buffer += 2, field += 30) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, buffer += 2, field += 30) {
         buffer[0] = field[5];
         buffer[1] = field[15];
     }
@@ -106,8 +99,7 @@ static void copy_u_west_to_east(void *restrict to, const void *restrict from,
 {
     double *target = to;
     const double *source = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 79; ++layer, target += 30, source += 30) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, target += 30, source += 30) {
         target[0] = source[5];
         target[10] = -source[15];
     }
@@ -119,8 +111,7 @@ static void unpack_u_west_to_east(void *restrict to, const void *restrict from,
 {
     double *field = to;
     const double *buffer = from;
-    (void)work;
-    for (ptrdiff_t layer = 0; layer < 79; ++layer, field += 30, buffer += 2) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += 30, buffer += 2) {
         field[0] = buffer[0];
         field[10] = -buffer[1];
     }
@@ -131,9 +122,12 @@ static const halogen_shape shape_h_west_to_east = {
     .buffer_points = 3,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_h_west_to_east},
-        {.role = HALOGEN_HTOH, .kernel = copy_h_west_to_east},
-        {.role = HALOGEN_BTOH, .kernel = unpack_h_west_to_east},
+        {.role = HALOGEN_HTOB, .kernel = pack_h_west_to_east, .rows = 3, .to_points = 3,
+         .from_points = 12},
+        {.role = HALOGEN_HTOH, .kernel = copy_h_west_to_east, .rows = 3, .to_points = 12,
+         .from_points = 12},
+        {.role = HALOGEN_BTOH, .kernel = unpack_h_west_to_east, .rows = 3, .to_points = 12,
+         .from_points = 3},
     },
 };
 
@@ -142,9 +136,12 @@ static const halogen_shape shape_h_east_to_west = {
     .buffer_points = 3,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_h_east_to_west},
-        {.role = HALOGEN_HTOH, .kernel = copy_h_east_to_west},
-        {.role = HALOGEN_BTOH, .kernel = unpack_h_east_to_west},
+        {.role = HALOGEN_HTOB, .kernel = pack_h_east_to_west, .rows = 3, .to_points = 3,
+         .from_points = 12},
+        {.role = HALOGEN_HTOH, .kernel = copy_h_east_to_west, .rows = 3, .to_points = 12,
+         .from_points = 12},
+        {.role = HALOGEN_BTOH, .kernel = unpack_h_east_to_west, .rows = 3, .to_points = 12,
+         .from_points = 3},
     },
 };
 
@@ -153,9 +150,12 @@ static const halogen_shape shape_u_west_to_east = {
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_u_west_to_east},
-        {.role = HALOGEN_HTOH, .kernel = copy_u_west_to_east},
-        {.role = HALOGEN_BTOH, .kernel = unpack_u_west_to_east},
+        {.role = HALOGEN_HTOB, .kernel = pack_u_west_to_east, .rows = 2, .to_points = 2,
+         .from_points = 30},
+        {.role = HALOGEN_HTOH, .kernel = copy_u_west_to_east, .rows = 2, .to_points = 30,
+         .from_points = 30},
+        {.role = HALOGEN_BTOH, .kernel = unpack_u_west_to_east, .rows = 2, .to_points = 30,
+         .from_points = 2},
     },
 };
 
@@ -178,8 +178,8 @@ static const halogen_plan plan = {
 halogen_status ocean_dynamics_create(halogen_context *context, halogen_exchange **exchange)
 {
     const halogen_layout layouts[] = {
-        {"h", sizeof(double), .width = 1, .layers = 79},
-        {"u", sizeof(double), .width = 1, .layers = 79},
+        {"h", HALOGEN_FLOAT64, .width = 1, .layers = 79},
+        {"u", HALOGEN_FLOAT64, .width = 1, .layers = 79},
     };
     return halogen_exchange_create(context, &plan, NULL, layouts, exchange);
 }
@@ -191,4 +191,13 @@ halogen_status ocean_dynamics_start(halogen_exchange *exchange, double *const h_
         h_arrays, u_arrays,
     };
     return halogen_exchange_start(exchange, &plan, lists);
+}
+
+halogen_status ocean_dynamics_start_team(halogen_exchange *exchange, halogen_team team,
+                                         double *const h_arrays[], double *const u_arrays[])
+{
+    const void *const lists[] = {
+        h_arrays, u_arrays,
+    };
+    return halogen_exchange_start_team(exchange, &plan, lists, team);
 }

@@ -80,9 +80,12 @@ static const halogen_shape shape_q_west_to_east = {
     .buffer_points = 3,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_q_west_to_east},
-        {.role = HALOGEN_HTOH, .kernel = copy_q_west_to_east},
-        {.role = HALOGEN_BTOH, .kernel = unpack_q_west_to_east},
+        {.role = HALOGEN_HTOB, .kernel = pack_q_west_to_east, .rows = 3, .to_points = 3,
+         .from_points = 12},
+        {.role = HALOGEN_HTOH, .kernel = copy_q_west_to_east, .rows = 3, .to_points = 12,
+         .from_points = 12},
+        {.role = HALOGEN_BTOH, .kernel = unpack_q_west_to_east, .rows = 3, .to_points = 12,
+         .from_points = 3},
     },
 };
 
@@ -91,9 +94,12 @@ static const halogen_shape shape_q_east_to_west = {
     .buffer_points = 3,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_q_east_to_west},
-        {.role = HALOGEN_HTOH, .kernel = copy_q_east_to_west},
-        {.role = HALOGEN_BTOH, .kernel = unpack_q_east_to_west},
+        {.role = HALOGEN_HTOB, .kernel = pack_q_east_to_west, .rows = 3, .to_points = 3,
+         .from_points = 12},
+        {.role = HALOGEN_HTOH, .kernel = copy_q_east_to_west, .rows = 3, .to_points = 12,
+         .from_points = 12},
+        {.role = HALOGEN_BTOH, .kernel = unpack_q_east_to_west, .rows = 3, .to_points = 12,
+         .from_points = 3},
     },
 };
 
@@ -119,7 +125,7 @@ halogen_status ocean_tracers_create(halogen_context *context, int nlev_extent,
         {"nlev", nlev_extent},
     };
     const halogen_layout layouts[] = {
-        {"q", sizeof(float), .width = (ptrdiff_t)nlev_extent * 5, .layers = 1},
+        {"q", HALOGEN_FLOAT32, .width = (ptrdiff_t)nlev_extent * 5, .layers = 1},
     };
     return halogen_exchange_create(context, &plan, extents, layouts, exchange);
 }
@@ -130,4 +136,13 @@ halogen_status ocean_tracers_start(halogen_exchange *exchange, float *const q_ar
         q_arrays,
     };
     return halogen_exchange_start(exchange, &plan, lists);
+}
+
+halogen_status ocean_tracers_start_team(halogen_exchange *exchange, halogen_team team,
+                                        float *const q_arrays[])
+{
+    const void *const lists[] = {
+        q_arrays,
+    };
+    return halogen_exchange_start_team(exchange, &plan, lists, team);
 }

@@ -24,11 +24,14 @@ static void pack_flux_table(void *restrict to, const void *restrict from, const 
 {
     int64_t *buffer = to;
     const int64_t *field = from;
+    const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint16_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
          ++layer, buffer += step.to_points, field += step.from_points) {
-        HALOGEN_SCALAR_FOR (i, step.rows) buffer[step.first[0] + i] = field[points[i]];
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
+            buffer[step.first[0] + i] = field[points[i]];
+        }
     }
 }
 
@@ -37,11 +40,14 @@ static void copy_flux_table(void *restrict to, const void *restrict from, const 
 {
     int64_t *target = to;
     const int64_t *source = from;
+    const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint16_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
          ++layer, target += step.to_points, source += step.from_points) {
-        HALOGEN_SCALAR_FOR (i, step.rows) target[points[2 * i]] = source[points[2 * i + 1]];
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
+            target[points[2 * i]] = source[points[2 * i + 1]];
+        }
     }
 }
 
@@ -51,11 +57,12 @@ static void copy_flux_table_2(void *restrict to, const void *restrict from,
 {
     int64_t *target = to;
     const int64_t *source = from;
+    const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint16_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
          ++layer, target += step.to_points, source += step.from_points) {
-        HALOGEN_SCALAR_FOR (i, step.rows) {
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[step.first[0] + i] = halogen_negate_int64(source[points[i]]);
         }
     }
@@ -67,11 +74,14 @@ static void unpack_flux_table(void *restrict to, const void *restrict from,
 {
     int64_t *field = to;
     const int64_t *buffer = from;
+    const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint16_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
          ++layer, field += step.to_points, buffer += step.from_points) {
-        HALOGEN_SCALAR_FOR (i, step.rows) field[points[i]] = buffer[step.first[0] + i];
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
+            field[points[i]] = buffer[step.first[0] + i];
+        }
     }
 }
 
@@ -80,10 +90,11 @@ static void unpack_flux_run(void *restrict to, const void *restrict from, const 
 {
     int64_t *field = to;
     const int64_t *buffer = from;
+    const halogen_part part = work->part;
     const halogen_step step = *work->step;
     for (ptrdiff_t layer = 0; layer < work->layers;
          ++layer, field += step.to_points, buffer += step.from_points) {
-        for (ptrdiff_t i = 0; i < step.rows; ++i) {
+        HALOGEN_PART_FOR (i, step.rows, part) {
             field[step.first[0] + i] = halogen_negate_int64(buffer[step.first[1] + i]);
         }
     }
@@ -95,15 +106,15 @@ static const halogen_shape shape_flux_a_to_b = {
     .step_count = 5,
     .steps = (const halogen_step[]){
         {.role = HALOGEN_HTOB, .kernel = pack_flux_table, .rows = 10, .table = points_flux_a_to_b,
-         .to_points = 10, .from_points = 40},
+         .to_points = 10, .from_points = 40, .by_point = true},
         {.role = HALOGEN_HTOH, .kernel = copy_flux_table, .rows = 2, .table = points_flux_a_to_b_2,
-         .to_points = 40, .from_points = 40},
+         .to_points = 40, .from_points = 40, .by_point = true},
         {.role = HALOGEN_HTOH, .kernel = copy_flux_table_2, .rows = 8,
-         .table = points_flux_a_to_b_3, .to_points = 40, .from_points = 40},
+         .table = points_flux_a_to_b_3, .to_points = 40, .from_points = 40, .by_point = true},
         {.role = HALOGEN_BTOH, .kernel = unpack_flux_table, .rows = 2,
-         .table = points_flux_a_to_b_4, .to_points = 40, .from_points = 10},
+         .table = points_flux_a_to_b_4, .to_points = 40, .from_points = 10, .by_point = true},
         {.role = HALOGEN_BTOH, .kernel = unpack_flux_run, .rows = 8, .first = {0, 2},
-         .to_points = 40, .from_points = 10},
+         .to_points = 40, .from_points = 10, .by_point = true},
     },
 };
 
@@ -128,7 +139,7 @@ halogen_status tables_halo_create(halogen_context *context, int nlev_extent,
         {"nlev", nlev_extent},
     };
     const halogen_layout layouts[] = {
-        {"flux", sizeof(int64_t), .width = 1, .layers = nlev_extent},
+        {"flux", HALOGEN_INT64, .width = 1, .layers = nlev_extent},
     };
     return halogen_exchange_create(context, &plan, extents, layouts, exchange);
 }
@@ -139,4 +150,13 @@ halogen_status tables_halo_start(halogen_exchange *exchange, int64_t *const flux
         flux_arrays,
     };
     return halogen_exchange_start(exchange, &plan, lists);
+}
+
+halogen_status tables_halo_start_team(halogen_exchange *exchange, halogen_team team,
+                                      int64_t *const flux_arrays[])
+{
+    const void *const lists[] = {
+        flux_arrays,
+    };
+    return halogen_exchange_start_team(exchange, &plan, lists, team);
 }

@@ -5,7 +5,7 @@
 #include "halogen_plan.h"
 
 const halogen_mesh unrolled_mesh = {
-    .abi = 1,
+    .abi = 2,
     .name = "unrolled",
     .domain_count = unrolled_domain_count,
     .signature = UINT64_C(0x239fef48b270d980),

@@ -66,9 +66,12 @@ static const halogen_shape shape_flux_a_to_b = {
     .buffer_points = 10,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_flux_a_to_b},
-        {.role = HALOGEN_HTOH, .kernel = copy_flux_a_to_b},
-        {.role = HALOGEN_BTOH, .kernel = unpack_flux_a_to_b},
+        {.role = HALOGEN_HTOB, .kernel = pack_flux_a_to_b, .rows = 10, .to_points = 10,
+         .from_points = 40},
+        {.role = HALOGEN_HTOH, .kernel = copy_flux_a_to_b, .rows = 10, .to_points = 40,
+         .from_points = 40},
+        {.role = HALOGEN_BTOH, .kernel = unpack_flux_a_to_b, .rows = 10, .to_points = 40,
+         .from_points = 10},
     },
 };
 
@@ -93,7 +96,7 @@ halogen_status unrolled_halo_create(halogen_context *context, int nlev_extent,
         {"nlev", nlev_extent},
     };
     const halogen_layout layouts[] = {
-        {"flux", sizeof(int64_t), .width = 1, .layers = nlev_extent},
+        {"flux", HALOGEN_INT64, .width = 1, .layers = nlev_extent},
     };
     return halogen_exchange_create(context, &plan, extents, layouts, exchange);
 }
@@ -104,4 +107,13 @@ halogen_status unrolled_halo_start(halogen_exchange *exchange, int64_t *const fl
         flux_arrays,
     };
     return halogen_exchange_start(exchange, &plan, lists);
+}
+
+halogen_status unrolled_halo_start_team(halogen_exchange *exchange, halogen_team team,
+                                        int64_t *const flux_arrays[])
+{
+    const void *const lists[] = {
+        flux_arrays,
+    };
+    return halogen_exchange_start_team(exchange, &plan, lists, team);
 }

@@ -79,22 +79,22 @@ HALOGEN_PIECE(unpack)
 HALOGEN_KERNEL(unpack)
 
 static const halogen_piece pieces_shape_h_within_block_0_0[] = {
-    {HALOGEN_PHASE_UNPACK, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 0, 0},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 0, 0},
+    {HALOGEN_PHASE_UNPACK, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 1584, 1584},
+    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 1584, 1584},
 };
 static const halogen_device_shape shape_h_within_block_0_0 = {
     2, pieces_shape_h_within_block_0_0, 0, NULL};
 
 static const halogen_piece pieces_shape_h_block_0_0_to_block_1_0[] = {
-    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 0, 0},
-    {HALOGEN_PHASE_UNPACK, 2, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 40, -1, {0, 0}, 0, 0},
+    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 40, 1584},
+    {HALOGEN_PHASE_UNPACK, 2, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 40, -1, {0, 0}, 1584, 40},
 };
 static const halogen_device_shape shape_h_block_0_0_to_block_1_0 = {
     2, pieces_shape_h_block_0_0_to_block_1_0, 0, NULL};
 
 static const halogen_piece pieces_shape_h_block_1_0_to_block_0_0[] = {
-    {HALOGEN_PHASE_PACK, 1, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 0, 0},
-    {HALOGEN_PHASE_UNPACK, 3, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 40, -1, {0, 0}, 0, 0},
+    {HALOGEN_PHASE_PACK, 1, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 40, 1584},
+    {HALOGEN_PHASE_UNPACK, 3, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 40, -1, {0, 0}, 1584, 40},
 };
 static const halogen_device_shape shape_h_block_1_0_to_block_0_0 = {
     2, pieces_shape_h_block_1_0_to_block_0_0, 0, NULL};

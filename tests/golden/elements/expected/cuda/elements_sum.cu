@@ -79,8 +79,8 @@ HALOGEN_PIECE(fold_w_table)
     const halogen_stashed *scratch = (const halogen_stashed *)from;
     double value;
     value = field[points[3 * i]];
-    value = value + HALOGEN_STASHED(double, scratch[points[3 * i + 1]], at);
-    value = value + HALOGEN_STASHED(double, scratch[points[3 * i + 2]], at);
+    value = value + scratch[points[3 * i + 1]];
+    value = value + scratch[points[3 * i + 2]];
     value = halogen_canonical_lane_float64(value);
     field[points[3 * i]] = value;
 }
@@ -106,9 +106,9 @@ HALOGEN_PIECE(fold_w_table_2)
     double *field = (double *)to;
     const halogen_stashed *scratch = (const halogen_stashed *)from;
     double value;
-    value = HALOGEN_STASHED(double, scratch[item->first[1] + i], at);
+    value = scratch[item->first[1] + i];
     value = value + field[item->first[0] + i];
-    value = value + HALOGEN_STASHED(double, scratch[points[i]], at);
+    value = value + scratch[points[i]];
     value = halogen_canonical_lane_float64(value);
     field[item->first[0] + i] = value;
 }
@@ -121,8 +121,8 @@ HALOGEN_PIECE(fold_w_table_3)
     double *field = (double *)to;
     const halogen_stashed *scratch = (const halogen_stashed *)from;
     double value;
-    value = HALOGEN_STASHED(double, scratch[item->first[1] + i], at);
-    value = value + HALOGEN_STASHED(double, scratch[points[i]], at);
+    value = scratch[item->first[1] + i];
+    value = value + scratch[points[i]];
     value = value + field[item->first[0] + i];
     value = halogen_canonical_lane_float64(value);
     field[item->first[0] + i] = value;
@@ -174,16 +174,16 @@ static const halogen_table tables[] = {
 };
 
 static const halogen_piece pieces_shape_w_within_south[] = {
-    {HALOGEN_PHASE_LOCAL, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 2, 0, {0, 0}, 0, 0},
-    {HALOGEN_PHASE_UNPACK, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_STASH, 2, 1, {0, 0}, 0, 0},
+    {HALOGEN_PHASE_LOCAL, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 2, 0, {0, 0}, 8, 8},
+    {HALOGEN_PHASE_UNPACK, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_STASH, 2, 1, {0, 0}, 8, 2},
 };
 static const halogen_device_shape shape_w_within_south = {
     2, pieces_shape_w_within_south, 0, NULL};
 
 static const halogen_piece pieces_shape_w_south_to_northwest[] = {
-    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, -1, {0, 2}, 0, 0},
-    {HALOGEN_PHASE_PACK, 1, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, 2, {1, 3}, 0, 0},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {0, 0}, 0, 0},
+    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, -1, {0, 2}, 2, 8},
+    {HALOGEN_PHASE_PACK, 1, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, 2, {1, 3}, 2, 8},
+    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {0, 0}, 4, 2},
 };
 static const ptrdiff_t stashed_shape_w_south_to_northwest[][2] = {
     {0, 1},
@@ -192,8 +192,8 @@ static const halogen_device_shape shape_w_south_to_northwest = {
     3, pieces_shape_w_south_to_northwest, 1, stashed_shape_w_south_to_northwest};
 
 static const halogen_piece pieces_shape_w_northwest_to_south[] = {
-    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 2, -1, {0, 0}, 0, 0},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {2, 0}, 0, 0},
+    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 2, -1, {0, 0}, 2, 4},
+    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {2, 0}, 8, 2},
 };
 static const ptrdiff_t stashed_shape_w_northwest_to_south[][2] = {
     {0, 1},
@@ -202,9 +202,9 @@ static const halogen_device_shape shape_w_northwest_to_south = {
     2, pieces_shape_w_northwest_to_south, 1, stashed_shape_w_northwest_to_south};
 
 static const halogen_piece pieces_shape_w_south_to_northeast[] = {
-    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, -1, {0, 7}, 0, 0},
-    {HALOGEN_PHASE_PACK, 1, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, 2, {1, 3}, 0, 0},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {1, 0}, 0, 0},
+    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, -1, {0, 7}, 2, 8},
+    {HALOGEN_PHASE_PACK, 1, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, 2, {1, 3}, 2, 8},
+    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {1, 0}, 4, 2},
 };
 static const ptrdiff_t stashed_shape_w_south_to_northeast[][2] = {
     {0, 1},
@@ -213,8 +213,8 @@ static const halogen_device_shape shape_w_south_to_northeast = {
     3, pieces_shape_w_south_to_northeast, 1, stashed_shape_w_south_to_northeast};
 
 static const halogen_piece pieces_shape_w_northeast_to_south[] = {
-    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 2, -1, {0, 0}, 0, 0},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {7, 1}, 0, 0},
+    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 2, -1, {0, 0}, 2, 4},
+    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {7, 1}, 8, 2},
 };
 static const ptrdiff_t stashed_shape_w_northeast_to_south[][2] = {
     {1, 0},
@@ -223,14 +223,14 @@ static const halogen_device_shape shape_w_northeast_to_south = {
     2, pieces_shape_w_northeast_to_south, 1, stashed_shape_w_northeast_to_south};
 
 static const halogen_piece pieces_shape_w_within_northwest[] = {
-    {HALOGEN_PHASE_UNPACK, 2, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_STASH, 1, 3, {1, 0}, 0, 0},
+    {HALOGEN_PHASE_UNPACK, 2, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_STASH, 1, 3, {1, 0}, 4, 2},
 };
 static const halogen_device_shape shape_w_within_northwest = {
     1, pieces_shape_w_within_northwest, 0, NULL};
 
 static const halogen_piece pieces_shape_w_northwest_to_northeast[] = {
-    {HALOGEN_PHASE_PACK, 2, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 2, 4, {0, 0}, 0, 0},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {2, 1}, 0, 0},
+    {HALOGEN_PHASE_PACK, 2, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 2, 4, {0, 0}, 2, 4},
+    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {2, 1}, 4, 2},
 };
 static const ptrdiff_t stashed_shape_w_northwest_to_northeast[][2] = {
     {1, 0},
@@ -239,8 +239,8 @@ static const halogen_device_shape shape_w_northwest_to_northeast = {
     2, pieces_shape_w_northwest_to_northeast, 1, stashed_shape_w_northwest_to_northeast};
 
 static const halogen_piece pieces_shape_w_northeast_to_northwest[] = {
-    {HALOGEN_PHASE_PACK, 2, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 2, 5, {0, 0}, 0, 0},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {3, 1}, 0, 0},
+    {HALOGEN_PHASE_PACK, 2, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 2, 5, {0, 0}, 2, 4},
+    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {3, 1}, 4, 2},
 };
 static const ptrdiff_t stashed_shape_w_northeast_to_northwest[][2] = {
     {1, 0},
@@ -249,7 +249,7 @@ static const halogen_device_shape shape_w_northeast_to_northwest = {
     2, pieces_shape_w_northeast_to_northwest, 1, stashed_shape_w_northeast_to_northwest};
 
 static const halogen_piece pieces_shape_w_within_northeast[] = {
-    {HALOGEN_PHASE_UNPACK, 3, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_STASH, 1, 3, {0, 0}, 0, 0},
+    {HALOGEN_PHASE_UNPACK, 3, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_STASH, 1, 3, {0, 0}, 4, 2},
 };
 static const halogen_device_shape shape_w_within_northeast = {
     1, pieces_shape_w_within_northeast, 0, NULL};

@@ -81,9 +81,9 @@ HALOGEN_PIECE(unpack)
 HALOGEN_KERNEL(unpack)
 
 static const halogen_piece pieces_shape_flux_a_to_b[] = {
-    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, -1, {0, 0}, 0, 0},
-    {HALOGEN_PHASE_LOCAL, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 1, -1, {0, 0}, 0, 0},
-    {HALOGEN_PHASE_UNPACK, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {0, 0}, 0, 0},
+    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, -1, {0, 0}, 10, 40},
+    {HALOGEN_PHASE_LOCAL, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 1, -1, {0, 0}, 40, 40},
+    {HALOGEN_PHASE_UNPACK, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {0, 0}, 40, 10},
 };
 static const halogen_device_shape shape_flux_a_to_b = {
     3, pieces_shape_flux_a_to_b, 0, NULL};

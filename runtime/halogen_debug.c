@@ -1,0 +1,202 @@
+/* HALOGEN_DEBUG, for rounds on host arrays. A start keeps a copy of every source and poisons the
+ * destinations of a copy, and the end of the round compares the sources with what was kept.
+ *
+ * Kernels have their points built in. To learn them, each one that only moves values is run once
+ * on a layer whose points hold their own numbers. */
+#include "halogen_internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The sources or the destinations of one kernel call. */
+typedef struct footprint {
+    size_t array;
+    ptrdiff_t layer_points;
+    ptrdiff_t *points;
+    size_t count;
+    char *kept; /* NULL for destinations */
+    struct footprint *next;
+} footprint;
+
+struct halogen_debug {
+    footprint *footprints;
+    bool copies_are_due;
+};
+
+static const halogen_layout *layout_of(const halogen_exchange *exchange, size_t array)
+{
+    return &exchange->layouts[array / (size_t)exchange->context->local_count];
+}
+
+/* ---- Learning the points ---- */
+
+static void put_bits(char *place, size_t bytes, uint64_t bits)
+{
+    const uint32_t narrow = (uint32_t)bits;
+    memcpy(place, bytes == sizeof bits ? (const void *)&bits : &narrow, bytes);
+}
+
+/* The number that a value held before the kernel moved it, and perhaps negated it. */
+static ptrdiff_t number_in(const char *place, halogen_type type)
+{
+    if (type == HALOGEN_FLOAT32 || type == HALOGEN_INT32) {
+        int32_t bits = 0;
+        memcpy(&bits, place, sizeof bits);
+        return type == HALOGEN_FLOAT32 ? bits & INT32_MAX : abs(bits);
+    }
+    int64_t bits = 0;
+    memcpy(&bits, place, sizeof bits);
+    return (ptrdiff_t)(type == HALOGEN_FLOAT64 ? bits & INT64_MAX : llabs(bits));
+}
+
+static halogen_status add_footprint(halogen_exchange *exchange, const halogen_task *task,
+                                    const char *moved, bool of_sources)
+{
+    const halogen_step *step = task->work.step;
+    const size_t array = of_sources ? task->from : task->to;
+    const halogen_layout *layout = layout_of(exchange, array);
+    const size_t point_bytes = halogen_point_bytes(layout);
+    footprint *made = calloc(1, sizeof *made);
+    if (!made) return HALOGEN_OUT_OF_MEMORY("HALOGEN_DEBUG");
+    *made = (footprint){array, of_sources ? step->from_points : step->to_points,
+                        .next = exchange->debug->footprints};
+    exchange->debug->footprints = made;
+    made->points = calloc((size_t)step->rows, sizeof *made->points);
+    if (of_sources) made->kept = calloc((size_t)(step->rows * layout->layers), point_bytes);
+    if (!made->points || (of_sources && !made->kept)) return HALOGEN_OUT_OF_MEMORY("HALOGEN_DEBUG");
+    for (ptrdiff_t point = 0; point < step->to_points; ++point) {
+        const ptrdiff_t number = number_in(moved + (size_t)point * point_bytes, layout->type);
+        if (number > 0) made->points[made->count++] = of_sources ? number - 1 : point;
+    }
+    return HALOGEN_OK;
+}
+
+static halogen_status probe(halogen_exchange *exchange, const halogen_task *task)
+{
+    const halogen_step *step = task->work.step;
+    const halogen_layout *layout = &exchange->layouts[task->link->shape->field];
+    if (halogen_value_bytes(layout) == 4 && step->from_points >= INT32_MAX) {
+        return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT, "HALOGEN_DEBUG cannot number the %td points of %s",
+                            step->from_points, layout->field);
+    }
+    const size_t point_bytes = halogen_point_bytes(layout);
+    char *numbers = calloc((size_t)step->from_points, point_bytes);
+    char *moved = calloc((size_t)step->to_points, point_bytes);
+    halogen_status status = numbers && moved ? HALOGEN_OK : HALOGEN_OUT_OF_MEMORY("HALOGEN_DEBUG");
+    if (status == HALOGEN_OK) {
+        for (size_t point = 0; point < (size_t)step->from_points; ++point)
+            put_bits(numbers + point * point_bytes, halogen_value_bytes(layout), point + 1);
+        halogen_work one_layer = task->work;
+        one_layer.layers = 1;
+        task->kernel(moved, numbers, &one_layer);
+    }
+    if (status == HALOGEN_OK && step->role != HALOGEN_BTOH)
+        status = add_footprint(exchange, task, moved, true);
+    if (status == HALOGEN_OK && (step->role == HALOGEN_HTOH || step->role == HALOGEN_BTOH))
+        status = add_footprint(exchange, task, moved, false);
+    free(numbers);
+    free(moved);
+    return status;
+}
+
+static halogen_status probe_all(halogen_exchange *exchange, const halogen_tasks *tasks)
+{
+    for (size_t i = 0; i < tasks->count; ++i) HALOGEN_TRY(probe(exchange, &tasks->items[i]));
+    return HALOGEN_OK;
+}
+
+/* A reduction's destinations hold terms, so they are not poisoned. */
+halogen_status halogen_debug_attach(halogen_exchange *exchange)
+{
+    exchange->debug = calloc(1, sizeof *exchange->debug);
+    if (!exchange->debug) return HALOGEN_OUT_OF_MEMORY("HALOGEN_DEBUG");
+    if (exchange->plan->reduces) return probe_all(exchange, &exchange->watch_tasks);
+    for (size_t i = 0; i < exchange->channel_count; ++i)
+        HALOGEN_TRY(probe_all(exchange, &exchange->channels[i].tasks));
+    return probe_all(exchange, &exchange->local_tasks);
+}
+
+void halogen_debug_free(halogen_debug *debug)
+{
+    while (debug && debug->footprints) {
+        footprint *first = debug->footprints;
+        debug->footprints = first->next;
+        free(first->points);
+        free(first->kept);
+        free(first);
+    }
+    free(debug);
+}
+
+/* ---- A round ---- */
+
+/* The values of a point in one layer. `index` counts the points of all layers. */
+static char *values_at(const halogen_exchange *exchange, const footprint *one, size_t index)
+{
+    const size_t point =
+        index / one->count * (size_t)one->layer_points + (size_t)one->points[index % one->count];
+    return (char *)exchange->arrays[one->array] +
+           point * halogen_point_bytes(layout_of(exchange, one->array));
+}
+
+static void poison(char *values, const halogen_layout *layout)
+{
+    /* Signalling NaNs, and the most negative integers. */
+    static const uint64_t poisons[] = {[HALOGEN_FLOAT64] = UINT64_C(0x7FF4DEADDEADDEAD),
+                                       [HALOGEN_FLOAT32] = 0x7FA0DEAD,
+                                       [HALOGEN_INT64] = UINT64_C(1) << 63,
+                                       [HALOGEN_INT32] = UINT64_C(1) << 31};
+    const size_t bytes = halogen_value_bytes(layout);
+    for (size_t i = 0; i < (size_t)layout->width; ++i)
+        put_bits(values + i * bytes, bytes, poisons[layout->type]);
+}
+
+/* Copies within the rank are put off, so that a halo read too early shows on any rank count. */
+static halogen_status launch(halogen_exchange *exchange)
+{
+    for (const footprint *one = exchange->debug->footprints; one; one = one->next) {
+        const halogen_layout *layout = layout_of(exchange, one->array);
+        const size_t bytes = halogen_point_bytes(layout);
+        for (size_t i = 0; i < one->count * (size_t)layout->layers; ++i) {
+            if (one->kept) {
+                memcpy(one->kept + i * bytes, values_at(exchange, one, i), bytes);
+            } else {
+                poison(values_at(exchange, one, i), layout);
+            }
+        }
+    }
+    exchange->debug->copies_are_due = true;
+    return halogen_host_send(exchange);
+}
+
+static halogen_status poll(halogen_exchange *exchange)
+{
+    if (exchange->debug->copies_are_due) halogen_host_run_locals(exchange);
+    exchange->debug->copies_are_due = false;
+    return halogen_host_poll(exchange);
+}
+
+static halogen_status check_sources(halogen_exchange *exchange)
+{
+    const halogen_context *context = exchange->context;
+    for (const footprint *one = exchange->debug->footprints; one; one = one->next) {
+        const halogen_layout *layout = layout_of(exchange, one->array);
+        const size_t bytes = halogen_point_bytes(layout);
+        for (size_t i = 0; one->kept && i < one->count * (size_t)layout->layers; ++i) {
+            if (memcmp(one->kept + i * bytes, values_at(exchange, one, i), bytes) == 0) continue;
+            return HALOGEN_FAIL(HALOGEN_ERROR_SOURCE_WRITTEN,
+                                "a source was written between start and wait: field %s, domain %d, "
+                                "point %td, counting from 0",
+                                layout->field,
+                                context->local_domains[one->array % (size_t)context->local_count],
+                                one->points[i % one->count]);
+        }
+    }
+    return HALOGEN_OK;
+}
+
+const halogen_driver halogen_debug_driver = {
+    .launch = launch,
+    .poll = poll,
+    .hand_over = check_sources,
+};

@@ -1,0 +1,148 @@
+/* The counters of an exchange, for the model and for the table of HALOGEN_STATS. */
+#include "halogen_stats.h"
+#include "halogen_insight.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static double seconds(int64_t nanoseconds)
+{
+    return 1e-9 * (double)nanoseconds;
+}
+
+/* True for one channel of each peer. */
+static bool stands_for_peer(const halogen_exchange *exchange, const halogen_channel *channel)
+{
+    return channel->peer != exchange->context->rank && (channel->outgoing || !channel->opposite);
+}
+
+static halogen_peer_stats peer_stats(const halogen_exchange *exchange,
+                                     const halogen_channel *channel)
+{
+    halogen_peer_stats stats = {channel->peer, channel->transport->name, .rounds = exchange->round};
+    const halogen_channel *both[] = {channel, channel->opposite};
+    for (int i = 0; i < 2 && both[i]; ++i) {
+        const bool outgoing = both[i]->outgoing;
+        const double waited = seconds(both[i]->waiting_time);
+        *(outgoing ? &stats.bytes_sent : &stats.bytes_received) =
+            exchange->round * both[i]->bytes + both[i]->payload_bytes;
+        *(outgoing ? &stats.pack_seconds : &stats.unpack_seconds) = seconds(both[i]->working_time);
+        if (waited > stats.wait_seconds) stats.wait_seconds = waited;
+    }
+    return stats;
+}
+
+static halogen_stats exchange_stats(const halogen_exchange *exchange)
+{
+    halogen_stats stats = {.rounds = exchange->round};
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        if (!stands_for_peer(exchange, &exchange->channels[i])) continue;
+        const halogen_peer_stats peer = peer_stats(exchange, &exchange->channels[i]);
+        stats.bytes_sent += peer.bytes_sent;
+        stats.bytes_received += peer.bytes_received;
+        ++stats.peer_count;
+    }
+    if (!exchange->timers) return stats;
+    const int64_t *times = exchange->timers->times;
+    stats.pack_seconds = seconds(times[HALOGEN_PACKING]);
+    stats.local_seconds = seconds(times[HALOGEN_COPYING]);
+    stats.wait_seconds = seconds(times[HALOGEN_WAITING]);
+    stats.unpack_seconds = seconds(times[HALOGEN_UNPACKING]);
+    return stats;
+}
+
+static halogen_status check_query(halogen_exchange *exchange, const void *place)
+{
+    if (!exchange) return HALOGEN_IS_NULL("the exchange");
+    if (!place) return HALOGEN_IS_NULL("the place for the statistics");
+    return halogen_state_of(exchange) == HALOGEN_BROKEN ? HALOGEN_OK : halogen_check_idle(exchange);
+}
+
+halogen_status halogen_get_stats(halogen_exchange *exchange, halogen_stats *stats)
+{
+    HALOGEN_TRY(check_query(exchange, stats));
+    *stats = exchange_stats(exchange);
+    return HALOGEN_OK;
+}
+
+halogen_status halogen_get_peer_stats(halogen_exchange *exchange, int index,
+                                      halogen_peer_stats *stats)
+{
+    HALOGEN_TRY(check_query(exchange, stats));
+    int count = 0;
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        if (!stands_for_peer(exchange, &exchange->channels[i]) || count++ != index) continue;
+        *stats = peer_stats(exchange, &exchange->channels[i]);
+        return HALOGEN_OK;
+    }
+    return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "exchange %s has %d peers, and none at index %d",
+                        exchange->plan->name, count, index);
+}
+
+/* ---- The table ---- */
+
+void halogen_settle_account(const halogen_exchange *exchange)
+{
+    double *figures = exchange->timers->account->figures;
+    for (int i = 0; i < HALOGEN_ACTIVITY_COUNT; ++i)
+        figures[i] += seconds(exchange->timers->times[i]);
+    figures[HALOGEN_ROUNDS] += (double)exchange->round;
+    figures[HALOGEN_BYTES_SENT] += (double)exchange_stats(exchange).bytes_sent;
+    figures[HALOGEN_MPI_PEERS] = figures[HALOGEN_SHM_PEERS] = 0;
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        const halogen_channel *channel = &exchange->channels[i];
+        if (!stands_for_peer(exchange, channel)) continue;
+        ++figures[channel->transport == &halogen_transport_shm ? HALOGEN_SHM_PEERS
+                                                               : HALOGEN_MPI_PEERS];
+    }
+}
+
+static halogen_status reduce(const halogen_context *context, const halogen_account *account,
+                             MPI_Op op, double *result)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Ireduce, account->figures, result, HALOGEN_FIGURE_COUNT, MPI_DOUBLE,
+                            op, 0, context->comm, &request));
+    return halogen_await(&request);
+}
+
+static void print_row(const char *title, int width, const char *label, const double *figures,
+                      double share)
+{
+    fprintf(stderr, "%-*s %-4s %10.0f %9.1f %9.1f %11.3f", width, title, label,
+            share * figures[HALOGEN_ROUNDS], share * figures[HALOGEN_SHM_PEERS],
+            share * figures[HALOGEN_MPI_PEERS], 1e-6 * share * figures[HALOGEN_BYTES_SENT]);
+    for (int i = 0; i < HALOGEN_ACTIVITY_COUNT; ++i)
+        fprintf(stderr, " %11.3f", 1e3 * share * figures[i]);
+    fputc('\n', stderr);
+}
+
+halogen_status halogen_print_stats(const halogen_context *context)
+{
+    const halogen_account *first = context->insight->accounts;
+    int width = (int)strlen("exchange");
+    for (const halogen_account *account = first; account; account = account->next) {
+        if ((int)strlen(account->title) > width) width = (int)strlen(account->title);
+    }
+    if (context->rank == 0) {
+        fprintf(stderr, "halogen: %s on %d rank%s\n%-*s %-4s %10s %9s %9s %11s",
+                context->mesh->name, context->rank_count, context->rank_count > 1 ? "s" : "", width,
+                "exchange", "", "rounds", "shm peers", "mpi peers", "MB sent");
+        for (int i = 0; i < HALOGEN_ACTIVITY_COUNT; ++i)
+            fprintf(stderr, " %8s ms", halogen_activity_names[i]);
+        fputc('\n', stderr);
+    }
+    for (const halogen_account *account = first; account; account = account->next) {
+        double least[HALOGEN_FIGURE_COUNT];
+        double sum[HALOGEN_FIGURE_COUNT];
+        double most[HALOGEN_FIGURE_COUNT];
+        HALOGEN_TRY(reduce(context, account, MPI_MIN, least));
+        HALOGEN_TRY(reduce(context, account, MPI_SUM, sum));
+        HALOGEN_TRY(reduce(context, account, MPI_MAX, most));
+        if (context->rank != 0) continue;
+        print_row(account->title, width, "min", least, 1);
+        print_row("", width, "mean", sum, 1.0 / context->rank_count);
+        print_row("", width, "max", most, 1);
+    }
+    return HALOGEN_OK;
+}
