@@ -39,7 +39,8 @@ def spell_piece(kernel: Specialised | Generic, op: Op) -> KernelText:
     target, source = array_names(kernel)
     stashed = kernel.role is Role.FOLD
     as_bits = layout.type in _BITS and all(len(s.form.terms) < 2 for s in statements)
-    spell = _PieceSpeller(replace(layout, width=Product()), op, target, source, as_bits, stashed)
+    one_value = replace(layout, width=Product())
+    spell = _PieceSpeller(one_value, op, target, source, as_bits=as_bits, stashed=stashed)
     c_type = _BITS[layout.type] if as_bits else spell.c_type
     scaled = StatementSpeller(layout, op, target, source).scaled
 
