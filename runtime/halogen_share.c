@@ -4,8 +4,11 @@
 #include "halogen_internal.h"
 
 /* Below these, waking the others and hearing back takes longer than they would save. */
-#define FEWEST_TEAM_BYTES ((size_t)16 << 10)
-#define FEWEST_REGION_BYTES ((size_t)64 << 10)
+#ifndef HALOGEN_FEWEST_SHARED_BYTES
+#define HALOGEN_FEWEST_SHARED_BYTES 16384
+#endif
+#define FEWEST_TEAM_BYTES ((size_t)HALOGEN_FEWEST_SHARED_BYTES)
+#define FEWEST_REGION_BYTES (4 * FEWEST_TEAM_BYTES)
 /* With this many layers each, one more for some threads does not matter. */
 #define ENOUGH_LAYERS_EACH 4
 #define FEWEST_ROWS_EACH 16

@@ -15,8 +15,8 @@ def pytest_addoption(parser):
 def pytest_generate_tests(metafunc):
     if "seed" in metafunc.fixturenames:
         metafunc.parametrize("seed", range(metafunc.config.getoption("seeds")))
-    if "device_seed" in metafunc.fixturenames:
-        metafunc.parametrize("device_seed", range(metafunc.config.getoption("seeds") // 4 + 1))
+    if "costly_seed" in metafunc.fixturenames:
+        metafunc.parametrize("costly_seed", range(metafunc.config.getoption("seeds") // 4 + 1))
 
 
 @pytest.fixture(scope="session")
@@ -42,5 +42,18 @@ def link(tmp_path_factory):
         includes = [f"-I{gen}", f"-I{gen}/check"]
         compiler(*includes, *generated, *sources, *objects, "-lm", "-o", program)
         return program
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def scenarios(tmp_path_factory, link):
+    """Gives the program of all scenarios in tests/c/, for a compiler."""
+    from support.commands import generate
+
+    @cache
+    def build(compiler):
+        gen = generate(tmp_path_factory.mktemp("ring"), ROOT / "tests" / "c" / "ring.yaml")
+        return link(compiler, gen, *ROOT.glob("tests/c/scenario*.c"))
 
     return build

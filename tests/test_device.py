@@ -17,8 +17,8 @@ ROUTES = {"shm": {}, "staged": {"HALOGEN_TRANSPORT": "mpi"}, "direct": AWARE}
 
 
 @pytest.mark.parametrize("kind", ["copies", "reductions"])
-def test_random_description_matches_the_oracle(tmp_path, device_seed, kind):
-    seed = device_seed
+def test_random_description_matches_the_oracle(tmp_path, costly_seed, kind):
+    seed = costly_seed
     rng = np.random.default_rng([seed, len(kind), 1])
     description, extents = random_description(rng, seed, kind == "reductions")
     backend = ["cuda", "hip", "omp"][seed % 3]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from support import driver
-from support.commands import CLANG, GCC, NATIVE, SANITIZED, generate, mpiexec
+from support.commands import CLANG, GCC, NATIVE, OPENMP, SANITIZED, generate, mpiexec
 from support.random_descriptions import random_description
 
 COMPILERS = [SANITIZED, NATIVE, CLANG, GCC]
@@ -38,6 +38,24 @@ def test_every_unroll_mode_gives_the_same_bits(tmp_path, link, kind, unroll):
     inputs = driver.random_inputs(rng, description, extents)
     outputs = driver.drive(program, description, inputs, 2, rng, extents)
     driver.assert_matches_oracle(description, inputs, outputs)
+
+
+@pytest.mark.parametrize("kind", ["copies", "reductions"])
+def test_threads_and_debugging_give_the_same_bits(tmp_path, link, costly_seed, kind):
+    rng = np.random.default_rng([costly_seed, 300])
+    description, extents = random_description(rng, costly_seed, kind == "reductions")
+    gen = generate(tmp_path, description, "--unroll", UNROLLS[costly_seed % 5])
+    program = link(OPENMP, gen, driver.SOURCE)
+    inputs = driver.random_inputs(rng, description, extents)
+    for ranks, environment in [
+        (1, {"DRIVER_TEAMS": "1", "OMP_NUM_THREADS": "2"}),
+        (2, {"DRIVER_TEAMS": "1", "OMP_NUM_THREADS": str(3 + costly_seed % 5)}),
+        (2, {"HALOGEN_THREADS": "3"}),
+        (2, {"HALOGEN_DEBUG": "1", "HALOGEN_SYNCHRONOUS_SEND": "1"}),
+    ]:
+        environment["OMP_WAIT_POLICY"] = "passive"
+        outputs = driver.drive(program, description, inputs, ranks, rng, extents, **environment)
+        driver.assert_matches_oracle(description, inputs, outputs)
 
 
 @pytest.mark.parametrize("number", range(6))

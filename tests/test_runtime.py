@@ -2,23 +2,7 @@
 
 import pytest
 
-from support import ROOT
-from support.commands import GCC, SANITIZED, generate, mpiexec
-
-SOURCES = ROOT / "tests" / "c"
-on_both_transports = pytest.mark.parametrize("transport", ["mpi", "shm"])
-
-
-@pytest.fixture(scope="module")
-def programs(tmp_path_factory, link):
-    return {
-        compiler: link(
-            compiler,
-            generate(tmp_path_factory.mktemp("ring"), SOURCES / "ring.yaml"),
-            *SOURCES.glob("scenario*.c"),
-        )
-        for compiler in (GCC, SANITIZED)
-    }
+from support.commands import GCC, SANITIZED, mpiexec, on_both_transports
 
 
 @on_both_transports
@@ -42,29 +26,29 @@ def programs(tmp_path_factory, link):
         ("sum_ignores_arrival_order", 4),
     ],
 )
-def test_scenario(programs, scenario, ranks, transport):
-    mpiexec(ranks, programs[SANITIZED], scenario, HALOGEN_TRANSPORT=transport)
+def test_scenario(scenarios, scenario, ranks, transport):
+    mpiexec(ranks, scenarios(SANITIZED), scenario, HALOGEN_TRANSPORT=transport)
 
 
 @on_both_transports
-def test_tags_and_handles_are_recycled(programs, transport):
-    mpiexec(2, programs[GCC], "forty_thousand_exchanges", HALOGEN_TRANSPORT=transport)
+def test_tags_and_handles_are_recycled(scenarios, transport):
+    mpiexec(2, scenarios(GCC), "forty_thousand_exchanges", HALOGEN_TRANSPORT=transport)
 
 
-def test_default_map_is_balanced_blocks(programs):
-    mpiexec(3, programs[SANITIZED], "balanced_blocks")
+def test_default_map_is_balanced_blocks(scenarios):
+    mpiexec(3, scenarios(SANITIZED), "balanced_blocks")
 
 
-def test_bad_options_on_one_rank_fail_all(programs):
-    mpiexec(2, programs[SANITIZED], "bad_options_on_one_rank")
+def test_bad_options_on_one_rank_fail_all(scenarios):
+    mpiexec(2, scenarios(SANITIZED), "bad_options_on_one_rank")
 
 
-def test_auto_falls_back_to_mpi_when_shared_memory_is_short(programs):
-    mpiexec(2, programs[SANITIZED], "small_shared_memory")
+def test_auto_falls_back_to_mpi_when_shared_memory_is_short(scenarios):
+    mpiexec(2, scenarios(SANITIZED), "small_shared_memory")
 
 
-def test_unknown_transport_is_an_error(programs):
-    mpiexec(2, programs[SANITIZED], "unknown_transport", HALOGEN_TRANSPORT="ucx")
+def test_unknown_transport_is_an_error(scenarios):
+    mpiexec(2, scenarios(SANITIZED), "unknown_transport", HALOGEN_TRANSPORT="ucx")
 
 
 # Two exchanges, each of two fields, one with 3 components. On 2 ranks two links go each way.
@@ -91,6 +75,6 @@ def test_unknown_transport_is_an_error(programs):
     ],
 )
 def test_one_message_per_peer_on_the_chosen_transport(
-    programs, scenario, ranks, environment, expected
+    scenarios, scenario, ranks, environment, expected
 ):
-    assert expected in mpiexec(ranks, programs[GCC], scenario, **environment).stdout
+    assert expected in mpiexec(ranks, scenarios(GCC), scenario, **environment).stdout

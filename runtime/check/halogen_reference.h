@@ -3,7 +3,7 @@
 #ifndef HALOGEN_REFERENCE_H
 #define HALOGEN_REFERENCE_H
 
-#include "halogen.h"
+#include "halogen_team.h"
 
 #include <stdint.h>
 
@@ -51,6 +51,7 @@ typedef struct reference_exchange {
     const reference_field *fields;
     halogen_status (*create)(halogen_context *, const int *extents, halogen_exchange **);
     halogen_status (*start)(halogen_exchange *, void **const *lists);
+    halogen_status (*start_team)(halogen_exchange *, halogen_team, void **const *lists);
     /* Set only where the reference was compiled with HALOGEN_CHECK_DEVICE. */
     halogen_status (*start_device)(halogen_exchange *, void *stream, void **const *lists);
 } reference_exchange;

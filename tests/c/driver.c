@@ -2,6 +2,7 @@
  * results there. All exchanges are in flight at once, and odd ranks take them in reverse.
  *
  * `placing` has the rank of each domain, and then all domains in the order for local lists.
+ * With DRIVER_TEAMS set, the threads of a parallel region make the calls.
  * Usage: driver [EXTENT=VALUE]... */
 #include "halogen_reference.h"
 
@@ -51,17 +52,31 @@ static void visit_arrays(const halogen_context *context, reference_round *one, c
     }
 }
 
+static void start_or_wait(reference_round *one, bool starts)
+{
+#ifdef _OPENMP
+    if (getenv("DRIVER_TEAMS")) {
+#pragma omp parallel
+        reference_require(
+            starts ? one->array.exchange->start_team(one->exchange, HALOGEN_OMP_TEAM, one->lists)
+                   : halogen_wait_team(one->exchange, HALOGEN_OMP_TEAM));
+        return;
+    }
+#endif
+    (starts ? reference_start : reference_wait)(one);
+}
+
 static void run_round(const halogen_context *context, reference_round *all, int count,
                       const char *suffix)
 {
     for (int i = 0; i < count; ++i) {
         reference_round *one = &all[rank % 2 ? count - 1 - i : i];
         visit_arrays(context, one, NULL);
-        reference_start(one);
+        start_or_wait(one, true);
     }
     for (int i = 0; i < count; ++i) {
         reference_round *one = &all[rank % 2 ? count - 1 - i : i];
-        reference_wait(one);
+        start_or_wait(one, false);
         visit_arrays(context, one, suffix);
     }
 }
@@ -97,7 +112,8 @@ static void run_all(const halogen_options *options, const int *extents, const ch
 
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     size_t bytes = 0;
     int *placing = read_file("placing", &bytes);

@@ -91,6 +91,38 @@ void exchange_and_verify(halogen_exchange *halo, ring_field *field)
     EXPECT(has_halo(field));
 }
 
+fixture set_up_with(const halogen_options *options, creator *create, int levels)
+{
+    fixture made = {NULL};
+    OK(halogen_context_create(&ring_mesh, MPI_COMM_WORLD, options, &made.context));
+    for (int i = 0; i < 2; ++i) {
+        OK(create(made.context, levels, &made.exchanges[i]));
+        made.fields[i] = new_field(made.context, levels);
+        stamp_field(&made.fields[i], 100000 * i);
+    }
+    return made;
+}
+
+fixture set_up(creator *create, int levels)
+{
+    return set_up_with(NULL, create, levels);
+}
+
+void tear_down(fixture *made)
+{
+    for (int i = 0; i < 2; ++i) {
+        OK(halogen_exchange_destroy(made->exchanges[i]));
+        free_field(&made->fields[i]);
+    }
+    OK(halogen_context_destroy(made->context));
+}
+
+static int thread_level(const char *name)
+{
+    if (strstr(name, "threads")) return MPI_THREAD_MULTIPLE;
+    return strstr(name, "team") ? MPI_THREAD_FUNNELED : MPI_THREAD_SINGLE;
+}
+
 static const scenario *find(const scenario *list, const char *name)
 {
     while (list->name && strcmp(list->name, name) != 0) ++list;
@@ -107,7 +139,7 @@ int main(int argc, char **argv)
     halogen_context *context = NULL;
     FAILS(halogen_context_create(&ring_mesh, MPI_COMM_WORLD, NULL, &context), HALOGEN_ERROR_STATE,
           "before MPI_Init");
-    const int wanted = strstr(chosen->name, "threads") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+    const int wanted = thread_level(chosen->name);
     int provided = 0;
     MPI_Init_thread(&argc, &argv, wanted, &provided);
     EXPECT(provided >= wanted);

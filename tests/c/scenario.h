@@ -14,7 +14,8 @@ typedef struct scenario {
 } scenario;
 
 /* Each list ends with a name of NULL. */
-extern const scenario set_up_scenarios[], round_scenarios[];
+extern const scenario set_up_scenarios[], round_scenarios[], team_scenarios[],
+    progress_scenarios[], several_scenarios[], payload_scenarios[], insight_scenarios[];
 extern const scenario *const scenario_lists[]; /* those that the program has, and NULL */
 
 extern int rank, rank_count;
@@ -22,11 +23,14 @@ extern int rank, rank_count;
 /* What halogen has asked of MPI, seen through the profiling interface. */
 extern struct mpi_calls {
     int send_requests, receive_requests, freed_requests, highest_tag;
-    int windows, freed_windows;
+    int synchronous_requests, windows, freed_windows;
 } mpi_calls;
 
 /* The free room in /dev/shm, as the runtime sees it. */
 extern unsigned long shared_megabytes;
+
+/* Added to this rank's monotonic clock. */
+extern int clock_skew_seconds;
 
 _Noreturn void fail(const char *text, const char *file, int line);
 
@@ -53,5 +57,21 @@ double stamped(int stamp, int domain, int level, int point);
 bool has_halo(const ring_field *field);
 /* One whole round of `halo` on fresh values, verified. */
 void exchange_and_verify(halogen_exchange *halo, ring_field *field);
+
+/* Enough that MPI cannot send the message before the receiver is ready. */
+#define MANY_LEVELS 100000
+
+typedef halogen_status creator(halogen_context *, int, halogen_exchange **);
+
+/* Two exchanges of one kind, each with a field of its own. */
+typedef struct fixture {
+    halogen_context *context;
+    halogen_exchange *exchanges[2];
+    ring_field fields[2];
+} fixture;
+
+fixture set_up(creator *create, int levels);
+fixture set_up_with(const halogen_options *options, creator *create, int levels);
+void tear_down(fixture *made);
 
 #endif

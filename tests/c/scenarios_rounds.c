@@ -9,37 +9,6 @@
 #include <pmmintrin.h>
 #endif
 
-/* Enough that MPI cannot send the message before the receiver is ready. */
-#define MANY_LEVELS 100000
-
-typedef halogen_status creator(halogen_context *, int, halogen_exchange **);
-
-typedef struct fixture {
-    halogen_context *context;
-    halogen_exchange *exchanges[2];
-    ring_field fields[2];
-} fixture;
-
-static fixture set_up(creator *create, int levels)
-{
-    fixture made = {.context = new_context(NULL)};
-    for (int i = 0; i < 2; ++i) {
-        OK(create(made.context, levels, &made.exchanges[i]));
-        made.fields[i] = new_field(made.context, levels);
-        stamp_field(&made.fields[i], 100000 * i);
-    }
-    return made;
-}
-
-static void tear_down(fixture *made)
-{
-    for (int i = 0; i < 2; ++i) {
-        OK(halogen_exchange_destroy(made->exchanges[i]));
-        free_field(&made->fields[i]);
-    }
-    OK(halogen_context_destroy(made->context));
-}
-
 static void misuse_changes_nothing(void)
 {
     fixture f = set_up(ring_halo_create, 3);

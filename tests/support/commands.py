@@ -5,6 +5,7 @@ import os
 import subprocess
 from dataclasses import dataclass
 
+import pytest
 from click.testing import CliRunner
 
 from halogen_hpc.cli import main
@@ -12,6 +13,8 @@ from support import ROOT
 
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 MPI_SECONDS = 120
+
+on_both_transports = pytest.mark.parametrize("transport", ["mpi", "shm"])
 
 
 def halogen(*arguments):
@@ -91,3 +94,6 @@ CLANG = Compiler("clang", ("-O3", "-march=native"))
 SANITIZED = Compiler(
     "gcc", ("-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 )
+THREAD_SANITIZED = Compiler("gcc", ("-O1", "-g", "-fsanitize=thread"))
+# Threads share even the smallest exchange.
+OPENMP = Compiler("gcc", ("-O2", "-fopenmp", "-DHALOGEN_FEWEST_SHARED_BYTES=1"))

@@ -79,8 +79,8 @@ HALOGEN_PIECE(fold_w_table)
     const halogen_stashed *scratch = (const halogen_stashed *)from;
     double value;
     value = field[points[3 * i]];
-    value = value + scratch[points[3 * i + 1]];
-    value = value + scratch[points[3 * i + 2]];
+    value = value + HALOGEN_STASHED(double, scratch[points[3 * i + 1]], at);
+    value = value + HALOGEN_STASHED(double, scratch[points[3 * i + 2]], at);
     value = halogen_canonical_lane_float64(value);
     field[points[3 * i]] = value;
 }
@@ -106,9 +106,9 @@ HALOGEN_PIECE(fold_w_table_2)
     double *field = (double *)to;
     const halogen_stashed *scratch = (const halogen_stashed *)from;
     double value;
-    value = scratch[item->first[1] + i];
+    value = HALOGEN_STASHED(double, scratch[item->first[1] + i], at);
     value = value + field[item->first[0] + i];
-    value = value + scratch[points[i]];
+    value = value + HALOGEN_STASHED(double, scratch[points[i]], at);
     value = halogen_canonical_lane_float64(value);
     field[item->first[0] + i] = value;
 }
@@ -121,8 +121,8 @@ HALOGEN_PIECE(fold_w_table_3)
     double *field = (double *)to;
     const halogen_stashed *scratch = (const halogen_stashed *)from;
     double value;
-    value = scratch[item->first[1] + i];
-    value = value + scratch[points[i]];
+    value = HALOGEN_STASHED(double, scratch[item->first[1] + i], at);
+    value = value + HALOGEN_STASHED(double, scratch[points[i]], at);
     value = value + field[item->first[0] + i];
     value = halogen_canonical_lane_float64(value);
     field[item->first[0] + i] = value;
