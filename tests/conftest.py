@@ -1,4 +1,6 @@
+import os
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +12,14 @@ pytest.register_assert_rewrite("support.commands", "support.driver")
 def pytest_addoption(parser):
     parser.addoption("--refresh-goldens", action="store_true", help="write the goldens again")
     parser.addoption("--seeds", type=int, default=16, help="random descriptions of each kind")
+
+
+def pytest_configure(config):
+    """Many tests compile the same runtime, in folders of their own."""
+    if Path("/usr/lib/ccache").is_dir():
+        os.environ["PATH"] = f"/usr/lib/ccache:{os.environ['PATH']}"
+        os.environ["CCACHE_DIR"] = str(ROOT / "build" / "ccache")
+        os.environ["CCACHE_NOHASHDIR"] = "1"
 
 
 def pytest_generate_tests(metafunc):
@@ -27,7 +37,8 @@ def link(tmp_path_factory):
     def runtime(compiler):
         folder = tmp_path_factory.mktemp("runtime")
         sources = sorted([*ROOT.glob("runtime/*.c"), *ROOT.glob("runtime/check/*.c")])
-        compiler("-c", f"-I{ROOT}/runtime", *sources, cwd=folder)
+        for source in sources:
+            compiler("-c", f"-I{ROOT}/runtime", source, cwd=folder)
         return sorted(folder.glob("*.o"))
 
     def build(compiler, gen, *sources):

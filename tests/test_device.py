@@ -50,6 +50,17 @@ def ring(tmp_path_factory):
     return {b: build_ring(tmp_path_factory.mktemp(b), b) for b in ("cuda", "hip")}
 
 
+def test_nvtx_ranges_mark_the_phases(ring, tmp_path):
+    settings = {"EMULATOR_NVTX": "1", "HALOGEN_STATS": "1"}
+    command = ["-outfile-pattern", tmp_path / "%r", ring["cuda"]]
+    done = mpiexec(2, *command, "producer_and_reader_on_one_stream", **settings)
+    lines = (tmp_path / "0").read_text().splitlines()
+    assert set(lines[1::2]) == {"pop"}
+    phases = ("pack", "local", "wait", "unpack")
+    assert set(lines[::2]) == {f"push halogen halo {phase}" for phase in phases}
+    assert "halo nlev=700" in done.stderr
+
+
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize(
     ("scenario", "route", "backend"),

@@ -89,6 +89,8 @@ def test_ninja_builds_the_library_the_check_and_the_example(tmp_path, vendor):
     gen = generate(tmp_path, HEAT / "mesh.yaml", "--backend", vendor)
     run("ninja", "-C", gen, CFLAGS=" ".join(WARNINGS))
     assert (gen / f"heat_{vendor}_check").exists()
+    has_nvtx = b"NVTX_INJECTION" in (gen / f"libheat_{vendor}.a").read_bytes()
+    assert has_nvtx == (vendor == "cuda")
 
     hip = ["-DUSE_HIP"] * (vendor == "hip")
     kernel = tmp_path / "diffuse.o"

@@ -52,7 +52,7 @@ typedef struct generated {
     void ***lists;
 } generated;
 
-generated *generated_create(const problem *task, halogen_transport transport);
+generated *generated_create(const problem *task, halogen_options options);
 void generated_destroy(void *state);
 
 typedef struct contender {
@@ -63,6 +63,19 @@ typedef struct contender {
 } contender;
 
 extern const contender halogen_default, halogen_over_mpi, tables_peer, datatypes_peer, petsc_peer;
+
+/* Exchanges nothing. It touches once, in address order, each cache line that an exchange must read
+ * or write. The threads of a team share that as they share `rewrite_arrays`. */
+extern const contender memory_floor;
+void touch_lines(const void *state, halogen_team team);
+
+/* Ends the program unless one exchange gives the right values. */
+void verify(const problem *task, const contender *who, void *state, uint64_t seed);
+/* As a model's time step does, this leaves every cache line modified and on its own core. Each
+ * thread takes an equal part of each domain. */
+void rewrite_arrays(const problem *task, uint32_t round, halogen_team team);
+/* Collective. */
+double median_of_slowest(const double *seconds, int rounds);
 
 void petsc_begin(void);
 void petsc_end(void);

@@ -44,21 +44,22 @@ class Toolchain:
         return str(self.petsc / "bin" / "mpiexec") if self.petsc else "mpiexec"
 
 
-def build(description, folder, toolchain, unroll):
+def build(description, folder, toolchain, unroll, main=HERE / "main.c"):
     pipeline.generate(description, folder, unroll, Build())
     sources = [*folder.glob("*.c"), *folder.glob("check/*_reference.c"), *HERE.glob("*.c")]
+    sources[sources.index(HERE / "main.c")] = main
     if not toolchain.petsc:
         sources.remove(HERE / "peer_petsc.c")
-    command = [*toolchain.compile_command(), f"-I{folder}", f"-I{folder}/check", *sources]
-    subprocess.run([*command, *toolchain.libraries(), "-o", folder / "bench"], check=True)
+    command = [*toolchain.compile_command(), f"-I{folder}", f"-I{folder}/check", f"-I{HERE}"]
+    subprocess.run([*command, *sources, *toolchain.libraries(), "-o", folder / "bench"], check=True)
     return folder / "bench"
 
 
-def measure(program, toolchain, ranks, arguments):
+def measure(program, toolchain, ranks, arguments, binding="core"):
     """Yields the exchange, the contender and its microseconds."""
     environment = {key: value for key, value in os.environ.items() if key != "HALOGEN_TRANSPORT"}
     environment["MPIEXEC_TIMEOUT"] = "1800"
-    command = [toolchain.mpiexec(), "-bind-to", "core", "-n", str(ranks), program, *arguments]
+    command = [toolchain.mpiexec(), "-bind-to", binding, "-n", str(ranks), program, *arguments]
     done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
     for line in done.stdout.splitlines():
         if line.startswith("result "):

@@ -3,12 +3,12 @@
 
 static void *create_default(const problem *task)
 {
-    return generated_create(task, HALOGEN_TRANSPORT_AUTO);
+    return generated_create(task, (halogen_options){.transport = HALOGEN_TRANSPORT_AUTO});
 }
 
 static void *create_over_mpi(const problem *task)
 {
-    return generated_create(task, HALOGEN_TRANSPORT_MPI);
+    return generated_create(task, (halogen_options){.transport = HALOGEN_TRANSPORT_MPI});
 }
 
 static void exchange(void *state)

@@ -3,12 +3,10 @@
 
 #include <stdlib.h>
 
-generated *generated_create(const problem *task, halogen_transport transport)
+generated *generated_create(const problem *task, halogen_options options)
 {
     generated *own = reference_allocate(1, sizeof *own);
-    halogen_options options = {0};
     options.domain_rank = task->domain_rank;
-    options.transport = transport;
     own->reference = task->exchange;
     reference_require(
         halogen_context_create(halogen_reference.mesh, MPI_COMM_WORLD, &options, &own->context));

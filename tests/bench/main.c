@@ -6,7 +6,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define WARM_UP_ROUNDS 10
 
@@ -21,51 +20,9 @@ enum {
     CONTENDER_COUNT = sizeof contenders / sizeof(const contender *)
 };
 
-/* Fills the local arrays, or counts their wrong values. */
-static long long visit_arrays(const problem *task, uint64_t seed, bool verify)
-{
-    long long wrong = 0;
-    reference_array array = {task->exchange, .extents = task->extents, .seed = seed, .exact = true};
-    for (array.field = 0; array.field < task->exchange->field_count; ++array.field) {
-        for (array.domain = 0; array.domain < halogen_reference.domain_count; ++array.domain) {
-            if (task->domain_rank[array.domain] != task->rank) continue;
-            char *values = array_of(&task->fields[array.field], array.domain);
-            if (verify) {
-                wrong += reference_verify(&array, values);
-            } else {
-                reference_fill(&array, values);
-            }
-        }
-    }
-    return wrong;
-}
-
-static void verify(const problem *task, int which, void *state, uint64_t seed)
-{
-    visit_arrays(task, seed, false);
-    contenders[which]->exchange(state);
-    if (visit_arrays(task, seed, true) == 0) return;
-    fprintf(stderr, "%s gave wrong values for %s\n", contenders[which]->name, task->exchange->name);
-    MPI_Abort(MPI_COMM_WORLD, 1);
-}
-
-/* As a model's time step does, this leaves every cache line modified and on its own core. The bits
- * are ordinary numbers in either precision. */
-static void rewrite_arrays(const problem *task, uint32_t round)
-{
-    for (int i = 0; i < task->exchange->field_count; ++i) {
-        char *values = task->fields[i].values;
-        const size_t bytes = task->fields[i].bytes;
-        for (size_t offset = 0; offset < bytes; offset += sizeof(uint32_t)) {
-            const uint32_t bits = 0x3FF00000U | (((uint32_t)offset + round) & 0xFFFFU);
-            memcpy(values + offset, &bits, sizeof bits);
-        }
-    }
-}
-
 static double time_once(const problem *task, int which, void *state, int round)
 {
-    rewrite_arrays(task, (uint32_t)round);
+    rewrite_arrays(task, (uint32_t)round, halogen_team_of(0, 1));
     /* Ranks leave the second barrier closer together than the first. */
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Barrier(MPI_COMM_WORLD);
@@ -86,22 +43,6 @@ static double barrier_seconds(void)
     return (MPI_Wtime() - start) / count;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
-
-static double median_of_slowest(const double *seconds, int rounds)
-{
-    double *slowest = reference_allocate((size_t)rounds, sizeof *slowest);
-    MPI_Allreduce(seconds, slowest, rounds, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    qsort(slowest, (size_t)rounds, sizeof *slowest, ascending);
-    const double median = slowest[rounds / 2];
-    free(slowest);
-    return median;
-}
-
 /* The same on every rank. No contender always follows the same one. */
 static void shuffle(int *order, uint64_t *state)
 {
@@ -120,7 +61,7 @@ static void compete(const problem *task, int rounds)
     for (int i = 0; i < CONTENDER_COUNT; ++i) {
         states[i] = contenders[i]->create(task);
         seconds[i] = reference_allocate((size_t)rounds, sizeof(double));
-        if (states[i]) verify(task, i, states[i], 1);
+        if (states[i]) verify(task, contenders[i], states[i], 1);
     }
     uint64_t random = 1;
     int order[CONTENDER_COUNT] = {0};
@@ -135,7 +76,7 @@ static void compete(const problem *task, int rounds)
     if (task->rank == 0) printf("result %s barrier %.4f\n", task->exchange->name, 1e6 * barrier);
     for (int i = 0; i < CONTENDER_COUNT; ++i) {
         if (states[i]) {
-            verify(task, i, states[i], 2);
+            verify(task, contenders[i], states[i], 2);
             const double median = median_of_slowest(seconds[i], rounds);
             if (task->rank == 0) {
                 printf("result %s %s %.4f\n", task->exchange->name, contenders[i]->name,

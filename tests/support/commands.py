@@ -94,6 +94,6 @@ CLANG = Compiler("clang", ("-O3", "-march=native"))
 SANITIZED = Compiler(
     "gcc", ("-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 )
-THREAD_SANITIZED = Compiler("gcc", ("-O1", "-g", "-fsanitize=thread"))
+THREAD_SANITIZED = Compiler("gcc", ("-O1", "-g", "-fsanitize=thread", "-Wno-tsan"))
 # Threads share even the smallest exchange.
 OPENMP = Compiler("gcc", ("-O2", "-fopenmp", "-DHALOGEN_FEWEST_SHARED_BYTES=1"))
