@@ -17,8 +17,8 @@ ROUTES = {"shm": {}, "staged": {"HALOGEN_TRANSPORT": "mpi"}, "direct": AWARE}
 
 
 @pytest.mark.parametrize("kind", ["copies", "reductions"])
-def test_random_description_matches_the_oracle(tmp_path, device_seed, kind):
-    seed = device_seed
+def test_random_description_matches_the_oracle(tmp_path, costly_seed, kind):
+    seed = costly_seed
     rng = np.random.default_rng([seed, len(kind), 1])
     description, extents = random_description(rng, seed, kind == "reductions")
     backend = ["cuda", "hip", "omp"][seed % 3]
@@ -48,6 +48,17 @@ def build_ring(folder, backend="cuda", compiler=GCC, damage=None):
 @pytest.fixture(scope="module")
 def ring(tmp_path_factory):
     return {b: build_ring(tmp_path_factory.mktemp(b), b) for b in ("cuda", "hip")}
+
+
+def test_nvtx_ranges_mark_the_phases(ring, tmp_path):
+    settings = {"EMULATOR_NVTX": "1", "HALOGEN_STATS": "1"}
+    command = ["-outfile-pattern", tmp_path / "%r", ring["cuda"]]
+    done = mpiexec(2, *command, "producer_and_reader_on_one_stream", **settings)
+    lines = (tmp_path / "0").read_text().splitlines()
+    assert set(lines[1::2]) == {"pop"}
+    phases = ("pack", "local", "wait", "unpack")
+    assert set(lines[::2]) == {f"push halogen halo {phase}" for phase in phases}
+    assert "halo nlev=700" in done.stderr
 
 
 @pytest.mark.parametrize("mode", MODES)
