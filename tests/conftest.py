@@ -1,4 +1,6 @@
+import os
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -12,11 +14,19 @@ def pytest_addoption(parser):
     parser.addoption("--seeds", type=int, default=16, help="random descriptions of each kind")
 
 
+def pytest_configure(config):
+    """Many tests compile the same runtime, in folders of their own."""
+    if Path("/usr/lib/ccache").is_dir():
+        os.environ["PATH"] = f"/usr/lib/ccache:{os.environ['PATH']}"
+        os.environ["CCACHE_DIR"] = str(ROOT / "build" / "ccache")
+        os.environ["CCACHE_NOHASHDIR"] = "1"
+
+
 def pytest_generate_tests(metafunc):
     if "seed" in metafunc.fixturenames:
         metafunc.parametrize("seed", range(metafunc.config.getoption("seeds")))
-    if "device_seed" in metafunc.fixturenames:
-        metafunc.parametrize("device_seed", range(metafunc.config.getoption("seeds") // 4 + 1))
+    if "costly_seed" in metafunc.fixturenames:
+        metafunc.parametrize("costly_seed", range(metafunc.config.getoption("seeds") // 4 + 1))
     if "pair_seed" in metafunc.fixturenames:
         metafunc.parametrize("pair_seed", range(metafunc.config.getoption("seeds") // 8))
 
@@ -29,7 +39,8 @@ def link(tmp_path_factory):
     def runtime(compiler):
         folder = tmp_path_factory.mktemp("runtime")
         sources = sorted([*ROOT.glob("runtime/*.c"), *ROOT.glob("runtime/check/*.c")])
-        compiler("-c", f"-I{ROOT}/runtime", *sources, cwd=folder)
+        for source in sources:
+            compiler("-c", f"-I{ROOT}/runtime", source, cwd=folder)
         return sorted(folder.glob("*.o"))
 
     def build(compiler, gen, *sources):
@@ -44,5 +55,18 @@ def link(tmp_path_factory):
         includes = [f"-I{gen}", f"-I{gen}/check"]
         compiler(*includes, *generated, *sources, *objects, "-lm", "-o", program)
         return program
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def scenarios(tmp_path_factory, link):
+    """Gives the program of all scenarios in tests/c/, for a compiler."""
+    from support.commands import generate
+
+    @cache
+    def build(compiler):
+        gen = generate(tmp_path_factory.mktemp("ring"), ROOT / "tests" / "c" / "ring.yaml")
+        return link(compiler, gen, *ROOT.glob("tests/c/scenario*.c"))
 
     return build

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
-from .. import limits
+from .. import limits, progress
 from ..errors import InputError
 from ..model import Description, Exchange, Op, Points
 from ..validate import Checked
@@ -49,7 +49,9 @@ def plan(checked: Checked, unroll: Unroll) -> Plan:
     topology = description.topology
     sizes = (repr((location, topology.sizes(location))) for location in sorted(topology.locations))
     signature = digest([description.name, str(len(topology.domains)), *sizes])
-    exchanges = (_ExchangePlanner(checked, e, unroll).plan() for e in description.exchanges)
+    exchanges = (
+        _ExchangePlanner(checked, e, unroll).plan() for e in progress.track(description.exchanges)
+    )
     return Plan(description, signature, tuple(exchanges), unroll)
 
 
@@ -95,6 +97,7 @@ class _ExchangePlanner:
 
     def _routes(self) -> Iterator[_FieldRoute]:
         exchange = self._exchange
+        numbers: dict[Hashable, int] = {}  # a job's key is slow to hash, and is looked up often
         for number, (member, layout) in enumerate(
             zip(exchange.members, self._layouts, strict=True)
         ):
@@ -104,15 +107,15 @@ class _ExchangePlanner:
             if exchange.op is Op.COPY:
                 routes = lower_copy(transfers, pair)
             else:
-                routes = lower_reduction(transfers, pair, self._cleared(number))
+                clears = exchange.adjoint_of is not None
+                routes = lower_reduction(transfers, pair, self._sources(number), clears)
             for route in routes:
-                yield _FieldRoute(number, route, tuple(j.key(layout) for j in route.jobs))
+                keys = (numbers.setdefault(job.key(layout), len(numbers)) for job in route.jobs)
+                yield _FieldRoute(number, route, tuple(keys))
 
-    def _cleared(self, number: int) -> dict[int, Points]:
-        """The sources in a member's arrays, by domain, if the exchange sets them to zero."""
+    def _sources(self, number: int) -> dict[int, Points]:
+        """The sources in a member's arrays, by domain."""
         exchange = self._exchange
-        if exchange.adjoint_of is None:
-            return {}
         own, other = (
             self._checked.of(exchange, exchange.members[k])
             for k in (number, exchange.partner_of(number))
@@ -135,7 +138,8 @@ class _ExchangePlanner:
 
         builder = KernelBuilder(self._unroll, self._symbols)
         steps = {}
-        for key in sorted(counts, key=lambda key: -counts[key] * first_uses[key][1].rows):
+        by_traffic = sorted(counts, key=lambda key: -counts[key] * first_uses[key][1].rows)
+        for key in progress.track(by_traffic):
             entry, job = first_uses[key]
             use = self._use(entry, counts[key])
             steps[key] = builder.steps(job, self._layouts[entry.member], use)
@@ -176,7 +180,7 @@ class _ExchangePlanner:
 
 
 def exported_symbols(description: Description) -> set[str]:
-    calls = ("create", "start", "prepare_device", "start_device", "device_plan")
+    calls = ("create", "start", "start_team", "prepare_device", "start_device", "device_plan")
     names = ["mesh", "domain_count"]
     names += [f"{exchange.name}_{call}" for exchange in description.exchanges for call in calls]
     names += [

@@ -113,13 +113,14 @@ def sources_by_domain(parts: list[Transfers]) -> dict[int, Points]:
 
 
 def lower_reduction(
-    transfers: Transfers, pair: Pair, cleared: Mapping[int, Points]
+    transfers: Transfers, pair: Pair, sources: Mapping[int, Points], clear_sources: bool
 ) -> Iterator[Route]:
-    """`cleared` has the points of each domain that become zero."""
+    """`sources` has the points of each domain that are read, by this field's links or a partner's."""
     into = {int(transfers.target[s.start]): s for s in group_slices(transfers.target)}
-    for domain in sorted({*into, *cleared}):
+    for domain in sorted({*into, *sources}):
         incoming = transfers.take(into.get(domain, slice(0)))
-        yield from _Receiver(domain, pair).routes(incoming, cleared.get(domain))
+        read = sources.get(domain, np.empty(0, dtype=np.int64))
+        yield from _Receiver(domain, pair).routes(incoming, read, clear_sources)
 
 
 class _Receiver:
@@ -131,7 +132,8 @@ class _Receiver:
         self._size = pair.sizes[domain]
         self._scratch_points = 0
 
-    def routes(self, incoming: Transfers, cleared: Points | None) -> Iterator[Route]:
+    def routes(self, incoming: Transfers, sources: Points, clear_sources: bool) -> Iterator[Route]:
+        kept = sources[~np.isin(sources, incoming.btoh)]
         mixed = mixes_arrays(incoming)
         singles, incoming = incoming.take(mixed), incoming.take(~mixed)
         single_places = self._take_scratch(len(singles.btoh))
@@ -166,8 +168,11 @@ class _Receiver:
         jobs = _jobs(Role.HTOS, gathers, scratch, size)
         jobs += _jobs(Role.HTOH, in_place, size, size)
         jobs += _jobs(Role.STOH, scatters, size, scratch)
-        if cleared is not None:
-            jobs += _jobs(Role.HTOH, [Batch.of(_CLEAR, cleared)], size, size)
+        if clear_sources:
+            jobs += _jobs(Role.ZTOH, [Batch.of(_CLEAR, sources)], size, size)
+        else:
+            slots = np.arange(len(kept), dtype=np.int64)
+            jobs += _jobs(Role.HTOW, [Batch.of(MOVE, slots, kept)], len(kept), size)
         folds = _final_folds(np.concatenate(stashed))
         folds += bracketed_folds(singles, single_places, self._pair.partner_comes_first)
         jobs += _jobs(Role.FOLD, folds, size, scratch)

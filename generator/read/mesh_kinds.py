@@ -9,7 +9,7 @@ from ..meshes.cartesian import Cartesian, CartesianAxis
 from ..meshes.icosahedral import Icosahedral
 from ..meshes.ids import IdMesh
 from ..model import Topology
-from . import tiled_kinds, values
+from . import tiled_kinds, unstructured_kinds, values
 from .document import Node, Sequence
 from .domains import read_domains
 from .mesh_settings import WIDEST_HALO, check_size, per_axis
@@ -88,4 +88,5 @@ _KINDS: dict[str, Callable[[Node, int], Topology]] = {
     "icosahedral": _icosahedral,
     "ids": _ids,
     **tiled_kinds.KINDS,
+    **unstructured_kinds.KINDS,
 }

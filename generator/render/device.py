@@ -14,7 +14,7 @@ from .kernels import COUNTERS, KernelText, array_names, generic_row, spell_point
 from .statements import StatementSpeller
 
 _BITS = {ValueType.FLOAT64: "uint64_t", ValueType.FLOAT32: "uint32_t"}
-_SIDES = {"H": "FIELD", "B": "BUFFER", "S": "SCRATCH"}
+_SIDES = {"Z": "FIELD", "H": "FIELD", "B": "BUFFER", "S": "SCRATCH"}
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,8 @@ def spell_piece(kernel: Specialised | Generic, op: Op) -> KernelText:
     target, source = array_names(kernel)
     stashed = kernel.role is Role.FOLD
     as_bits = layout.type in _BITS and all(len(s.form.terms) < 2 for s in statements)
-    spell = _PieceSpeller(
-        Layout(layout.type, Product(), layout.layers), op, target, source, as_bits, stashed
-    )
+    one_value = Layout(layout.type, Product(), layout.layers)
+    spell = _PieceSpeller(one_value, op, target, source, as_bits=as_bits, stashed=stashed)
     c_type = _BITS[layout.type] if as_bits else spell.c_type
     whole = StatementSpeller(layout, op, target, source)
 

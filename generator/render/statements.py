@@ -7,19 +7,21 @@ from ..plan.ir import MOVE, Form, Layout, Term
 from . import spelling
 
 BODY_WIDTH = spelling.WIDTH - 12
-_NEVER_BLOCKED = ("buffer", "scratch", "")
+_NEVER_BLOCKED = ("buffer", "scratch", "watched", "")
 _OPERATORS = {Op.ADD: "+", Op.MUL: "*"}
 
 
 def block(head: str, lines: list[str]) -> list[str]:
     one_line = f"{head} {lines[0]}"
-    nested = lines[0].startswith(("for", "HALOGEN_SCALAR_FOR"))
+    nested = lines[0].startswith(("for", "HALOGEN_SCALAR", "HALOGEN_PART"))
     if len(lines) == 1 and len(one_line) <= BODY_WIDTH and not nested:
         return [one_line]
     return [f"{head} {{", *(f"    {line}" for line in lines), "}"]
 
 
-def loop_head(counter: str, count: int | str, scalar: bool = False) -> str:
+def loop_head(counter: str, count: int | str, scalar: bool = False, shared: bool = False) -> str:
+    if shared:
+        return f"HALOGEN_{'SCALAR_' * scalar}PART_FOR ({counter}, {count}, part)"
     if scalar:
         return f"HALOGEN_SCALAR_FOR ({counter}, {count})"
     return f"for (ptrdiff_t {counter} = 0; {counter} < {count}; ++{counter})"
@@ -31,6 +33,7 @@ class StatementSpeller:
     op: Op
     target: str  # the names of the arrays
     source: str
+    shares_moves: bool = False
 
     @property
     def c_type(self) -> str:
@@ -82,14 +85,16 @@ class StatementSpeller:
     def move(self, to: str, from_: str, points: str) -> list[str]:
         if self.has_blocks:
             ends = [f"{first} + p".removeprefix("0 + ") for first in (to, from_)]
-            return block(loop_head("p", points), self.statement(MOVE, ends, 1, False))
+            head = loop_head("p", points, shared=self.shares_moves)
+            return block(head, self.statement(MOVE, ends, 1, False))
         arguments = [
             f"&{self.target}[{self.scaled(to)}]",
             f"&{self.source}[{self.scaled(from_)}]",
             f"{self.scaled(points)} * sizeof({self.c_type})",
         ]
         margin = " " * (spelling.WIDTH - BODY_WIDTH)
-        wrapped = spelling.call(margin + "halogen_move", arguments, ";")
+        function = "halogen_move" + "_part" * self.shares_moves
+        wrapped = spelling.call(margin + function, arguments + ["part"] * self.shares_moves, ";")
         return [line.removeprefix(margin) for line in wrapped.split("\n")]
 
     def statement(self, form: Form, points: list[str], span: int, in_vectors: bool) -> list[str]:

@@ -3,7 +3,7 @@
 #define HALOGEN_DEVICE_INTERNAL_H
 
 #include "halogen_device_start.h"
-#include "halogen_internal.h"
+#include "halogen_insight.h"
 
 /* How many changes of the model's arrays may be queued before a start waits for the first. */
 #define HALOGEN_UPLOAD_SLOTS 8
@@ -17,9 +17,9 @@ static inline halogen_status halogen_device_status(const char *error, const char
 #define HALOGEN_DEVICE(state, call, ...)                                                           \
     halogen_device_status((state)->device->call(__VA_ARGS__), #call)
 
-typedef struct halogen_blocks {
+typedef struct halogen_block_range {
     size_t first, count;
-} halogen_blocks;
+} halogen_block_range;
 
 /* The device's side of a channel. */
 typedef struct halogen_message {
@@ -28,7 +28,7 @@ typedef struct halogen_message {
     char *on_device;
     char *pinned; /* NULL unless the message is staged through the host */
     bool is_remote, awaits_packing;
-    halogen_blocks blocks; /* those of the pack phase that fill it */
+    halogen_block_range blocks; /* those of the pack phase that fill it */
     void *stream, *packed; /* only for sends in the pipelined mode */
 } halogen_message;
 
@@ -60,6 +60,8 @@ struct halogen_device_state {
     void *own_stream;
     void *begun, *packed, *finished;
     void *graphs[HALOGEN_SEQUENCE_COUNT];
+
+    char range_names[HALOGEN_ACTIVITY_COUNT][96];
 
     void *stream; /* the model's, for this round */
     bool unpack_is_queued;
