@@ -102,7 +102,8 @@ def _check_partner(exchange: Exchange, member: Member) -> None:
     if field.vector and partner is not member and same_component:
         raise InputError(
             partner.at,
-            f"the partners {field.name} and {read.name} are both on patterns for {pattern.component}",
+            f"the partners {field.name} and {read.name} are both on patterns "
+            f"for {pattern.component}",
             "the components take different signs: use one u pattern and one v pattern",
         )
     if not pattern.swaps:

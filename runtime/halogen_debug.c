@@ -30,10 +30,12 @@ static const halogen_layout *layout_of(const halogen_exchange *exchange, size_t 
 }
 
 /* In bytes, within a layer. */
-static size_t place_of(const halogen_layout *layout, bool in_field, ptrdiff_t point, ptrdiff_t value)
+static size_t place_of(const halogen_layout *layout, bool in_field, ptrdiff_t point,
+                       ptrdiff_t value)
 {
     const halogen_blocks blocks = {layout->nproma, layout->inner, (size_t)layout->width};
-    const ptrdiff_t place = in_field && layout->nproma ? halogen_at(blocks, point, value) : point * layout->width + value;
+    const ptrdiff_t place = in_field && layout->nproma ? halogen_at(blocks, point, value)
+                                                       : point * layout->width + value;
     return (size_t)place * halogen_value_bytes(layout);
 }
 
@@ -91,11 +93,13 @@ static halogen_status probe(halogen_exchange *exchange, const halogen_task *task
     }
     const bool reads_field = halogen_reads_field(step->role);
     char *numbers = calloc(halogen_layer_bytes(layout, step->from_points, reads_field), 1);
-    char *moved = calloc(halogen_layer_bytes(layout, step->to_points, halogen_writes_field(step->role)), 1);
+    char *moved =
+        calloc(halogen_layer_bytes(layout, step->to_points, halogen_writes_field(step->role)), 1);
     halogen_status status = numbers && moved ? HALOGEN_OK : HALOGEN_OUT_OF_MEMORY("HALOGEN_DEBUG");
     if (status == HALOGEN_OK) {
         for (ptrdiff_t point = 0; point < step->from_points; ++point) {
-            put_bits(numbers + place_of(layout, reads_field, point, 0), halogen_value_bytes(layout), (uint64_t)point + 1);
+            put_bits(numbers + place_of(layout, reads_field, point, 0), halogen_value_bytes(layout),
+                     (uint64_t)point + 1);
         }
         halogen_work one_layer = task->work;
         one_layer.layers = 1;
@@ -156,7 +160,8 @@ static char *value_at(const halogen_exchange *exchange, const footprint *one, si
 {
     const halogen_layout *layout = layout_of(exchange, one->array);
     const size_t layer = index / (size_t)layout->width / one->count;
-    return (char *)exchange->arrays[one->array] + layer * halogen_layer_bytes(layout, one->layer_points, true) +
+    return (char *)exchange->arrays[one->array] +
+           layer * halogen_layer_bytes(layout, one->layer_points, true) +
            place_of(layout, true, point_at(layout, one, index), (ptrdiff_t)index % layout->width);
 }
 

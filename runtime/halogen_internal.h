@@ -40,16 +40,19 @@ static inline size_t halogen_point_bytes(const halogen_layout *layout)
 /* Whether a step's sides are a field's array, and not a buffer or a scratch array. */
 static inline bool halogen_writes_field(halogen_role role)
 {
-    return role != HALOGEN_HTOB && role != HALOGEN_HTOS && role != HALOGEN_BTOS && role != HALOGEN_HTOW;
+    return role != HALOGEN_HTOB && role != HALOGEN_HTOS && role != HALOGEN_BTOS &&
+           role != HALOGEN_HTOW;
 }
 
 static inline bool halogen_reads_field(halogen_role role)
 {
-    return role != HALOGEN_STOH && role != HALOGEN_FOLD && role != HALOGEN_BTOH && role != HALOGEN_BTOS;
+    return role != HALOGEN_STOH && role != HALOGEN_FOLD && role != HALOGEN_BTOH &&
+           role != HALOGEN_BTOS;
 }
 
 /* The bytes of a layer. That of a blocked field has whole blocks. */
-static inline size_t halogen_layer_bytes(const halogen_layout *layout, ptrdiff_t points, bool of_field)
+static inline size_t halogen_layer_bytes(const halogen_layout *layout, ptrdiff_t points,
+                                         bool of_field)
 {
     const size_t block = of_field && layout->nproma ? layout->nproma : 1;
     return halogen_round_up((size_t)points, block) * halogen_point_bytes(layout);

@@ -62,7 +62,8 @@ static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
     }
     const halogen_layout *layout = &exchange->layouts[link->shape->field];
     const halogen_role role = step->role;
-    const halogen_work work = {step, layout->width, layout->layers, layout->nproma, layout->inner, {0, HALOGEN_WHOLE}};
+    const halogen_work work = {step,           layout->width, layout->layers,
+                               layout->nproma, layout->inner, {0, HALOGEN_WHOLE}};
     halogen_task task = {step->kernel, work, 0, 0, offset, link};
     tasks->bytes += (size_t)step->rows * (size_t)layout->layers * halogen_point_bytes(layout);
     if (role == HALOGEN_HTOS || role == HALOGEN_BTOS) {

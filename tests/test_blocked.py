@@ -6,6 +6,7 @@ import pytest
 from support import devices, driver
 from support.commands import (
     GCC,
+    OPENMP,
     contents,
     expand,
     generate,
@@ -50,6 +51,16 @@ def test_matches_the_oracle(tmp_path, link, backend, unroll):
     for ranks in (1, 2):
         outputs = driver.drive(program, description, inputs, ranks, rng, EXTENTS)
         driver.assert_matches_oracle(description, inputs, outputs)
+
+
+@pytest.mark.parametrize("unroll", ["auto", "none"])
+def test_with_threads_and_debugging(tmp_path, link, unroll):
+    program = link(OPENMP, generate(tmp_path, ICON, "--unroll", unroll), driver.SOURCE)
+    description, rng = expand(tmp_path, ICON), np.random.default_rng(2)
+    inputs = driver.random_inputs(rng, description, EXTENTS)
+    settings = {"HALOGEN_THREADS": "3", "HALOGEN_DEBUG": "1", "OMP_WAIT_POLICY": "passive"}
+    outputs = driver.drive(program, description, inputs, 2, rng, EXTENTS, **settings)
+    driver.assert_matches_oracle(description, inputs, outputs)
 
 
 def test_check_program_names_the_point_of_a_mismatch(tmp_path, link):

@@ -90,7 +90,9 @@ def test_broken_mosaics(tmp_path, contacts, cause):
 @needs_real_meshes
 def test_fv3s_mosaic_is_the_cubed_sphere(tmp_path):
     data = (MESHES / "fms" / "C48_mosaic.cdl").read_text().partition("data:")[2]
-    listed = {name: re.findall('"(.*?)"', rows) for name, rows in re.findall(r"(\w+) =([^;]*)", data)}
+    listed = {
+        name: re.findall('"(.*?)"', rows) for name, rows in re.findall(r"(\w+) =([^;]*)", data)
+    }
     ends = [re.findall(r":(\w+)", contact)[::2] for contact in listed["contacts"]]
     contacts = [(*pair, index) for pair, index in zip(ends, listed["contact_index"], strict=True)]
     write_mosaic(tmp_path / "m.nc", listed["gridtiles"], contacts)

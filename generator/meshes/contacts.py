@@ -109,7 +109,7 @@ class Surface:
 
     @cached_property
     def _ends(self) -> Points:
-        return 2 * self.cells - np.array([0, self.cut])
+        return np.asarray(2 * self.cells - np.array([0, self.cut]))
 
     @cached_property
     def _leaving(self) -> dict[int, list[Contact]]:

@@ -115,7 +115,7 @@ def sources_by_domain(parts: list[Transfers]) -> dict[int, Points]:
 def lower_reduction(
     transfers: Transfers, pair: Pair, sources: Mapping[int, Points], clear_sources: bool
 ) -> Iterator[Route]:
-    """`sources` has the points of each domain that are read, by this field's links or a partner's."""
+    """`sources` has the points of each domain that this field's or a partner's links read."""
     into = {int(transfers.target[s.start]): s for s in group_slices(transfers.target)}
     for domain in sorted({*into, *sources}):
         incoming = transfers.take(into.get(domain, slice(0)))

@@ -29,7 +29,7 @@ typedef struct halogen_message {
     char *pinned; /* NULL unless the message is staged through the host */
     bool is_remote, awaits_packing;
     halogen_block_range blocks; /* those of the pack phase that fill it */
-    void *stream, *packed; /* only for sends in the pipelined mode */
+    void *stream, *packed;      /* only for sends in the pipelined mode */
 } halogen_message;
 
 /* The stream work that can be replayed as a graph. */

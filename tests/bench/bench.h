@@ -70,7 +70,7 @@ extern const contender memory_floor;
 void touch_lines(const void *state, halogen_team team);
 
 /* Ends the program unless one exchange gives the right values. */
-void verify(const problem *task, const contender *who, void *state, uint64_t seed);
+void verify_contender(const problem *task, const contender *who, void *state, uint64_t seed);
 /* As a model's time step does, this leaves every cache line modified and on its own core. Each
  * thread takes an equal part of each domain. */
 void rewrite_arrays(const problem *task, uint32_t round, halogen_team team);

@@ -29,7 +29,8 @@ static void mark(const problem_field *field, unsigned char *uses, int domain, pt
 {
     const size_t skew = (uintptr_t)field->values % LINE;
     for (ptrdiff_t layer = 0; layer < field->layers; ++layer) {
-        const size_t first = skew + (size_t)unit_of(field, domain, layer, point) * field->unit_bytes;
+        const size_t first =
+            skew + (size_t)unit_of(field, domain, layer, point) * field->unit_bytes;
         for (size_t line = first / LINE; line <= (first + field->unit_bytes - 1) / LINE; ++line) {
             if (uses[line] < use) uses[line] = (unsigned char)use;
         }
@@ -53,8 +54,10 @@ static void add_field(const problem *task, const problem_field *field, runs *all
     unsigned char *uses = reference_allocate(field->bytes / LINE + 2, 1);
     for (size_t i = 0; i < field->transfer_count; ++i) {
         const transfer *one = &field->transfers[i];
-        if (task->domain_rank[one->from] == task->rank) mark(field, uses, one->from, one->htob, READ);
-        if (task->domain_rank[one->to] == task->rank) mark(field, uses, one->to, one->btoh, WRITTEN);
+        if (task->domain_rank[one->from] == task->rank)
+            mark(field, uses, one->from, one->htob, READ);
+        if (task->domain_rank[one->to] == task->rank)
+            mark(field, uses, one->to, one->btoh, WRITTEN);
     }
     for (int domain = 0; domain < halogen_reference.domain_count; ++domain) {
         if (task->domain_rank[domain] != task->rank) continue;
@@ -64,7 +67,8 @@ static void add_field(const problem *task, const problem_field *field, runs *all
         for (size_t at = begin; at < begin + bytes; at += LINE - (at + skew) % LINE) {
             unsigned char *use = &uses[(at + skew) / LINE];
             if (*use)
-                add_line(all, field->values + at, *use == WRITTEN, (float)(at - begin) / (float)bytes);
+                add_line(all, field->values + at, *use == WRITTEN,
+                         (float)(at - begin) / (float)bytes);
             *use = UNUSED;
         }
     }

@@ -61,7 +61,7 @@ static void compete(const problem *task, int rounds)
     for (int i = 0; i < CONTENDER_COUNT; ++i) {
         states[i] = contenders[i]->create(task);
         seconds[i] = reference_allocate((size_t)rounds, sizeof(double));
-        if (states[i]) verify(task, contenders[i], states[i], 1);
+        if (states[i]) verify_contender(task, contenders[i], states[i], 1);
     }
     uint64_t random = 1;
     int order[CONTENDER_COUNT] = {0};
@@ -76,7 +76,7 @@ static void compete(const problem *task, int rounds)
     if (task->rank == 0) printf("result %s barrier %.4f\n", task->exchange->name, 1e6 * barrier);
     for (int i = 0; i < CONTENDER_COUNT; ++i) {
         if (states[i]) {
-            verify(task, contenders[i], states[i], 2);
+            verify_contender(task, contenders[i], states[i], 2);
             const double median = median_of_slowest(seconds[i], rounds);
             if (task->rank == 0) {
                 printf("result %s %s %.4f\n", task->exchange->name, contenders[i]->name,

@@ -24,7 +24,7 @@ static long long visit_arrays(const problem *task, uint64_t seed, bool verify)
     return wrong;
 }
 
-void verify(const problem *task, const contender *who, void *state, uint64_t seed)
+void verify_contender(const problem *task, const contender *who, void *state, uint64_t seed)
 {
     if (who == &memory_floor) return;
     visit_arrays(task, seed, false);

@@ -93,7 +93,7 @@ void exchange_and_verify(halogen_exchange *halo, ring_field *field)
 
 fixture set_up_with(const halogen_options *options, creator *create, int levels)
 {
-    fixture made = {NULL};
+    fixture made = {.context = NULL};
     OK(halogen_context_create(&ring_mesh, MPI_COMM_WORLD, options, &made.context));
     for (int i = 0; i < 2; ++i) {
         OK(create(made.context, levels, &made.exchanges[i]));

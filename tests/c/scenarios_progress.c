@@ -152,7 +152,9 @@ static void end_somehow(fixture *f, unsigned *random, atomic_int *calls)
     bool done = false;
     int index = 0;
     switch (next_random(random) % 4) {
-    case 0: OK(halogen_wait_all(2, f->exchanges)); break;
+    case 0:
+        OK(halogen_wait_all(2, f->exchanges));
+        break;
     case 1:
         for (; !done; dawdle(random)) OK(halogen_test_all(2, f->exchanges, &done));
         break;

@@ -69,12 +69,7 @@ def run(*command, expect=0, cwd=None, **environment):
 
 
 def mpiexec(ranks, *command, **options):
-    settings = {
-        "MPIEXEC_TIMEOUT": str(MPI_SECONDS),
-        # Leaks are found by whole stacks, so that those inside MPI_Init can be told from ours.
-        "ASAN_OPTIONS": "fast_unwind_on_malloc=0:malloc_context_size=40",
-        "LSAN_OPTIONS": f"suppressions={ROOT}/tests/c/mpi_leaks.txt:print_suppressions=0",
-    }
+    settings = {"MPIEXEC_TIMEOUT": str(MPI_SECONDS)}
     return run("mpiexec", "-n", ranks, *command, **(settings | options))
 
 
@@ -85,6 +80,8 @@ class Compiler:
 
     def __call__(self, *arguments, **options):
         command = ["mpicc", "-std=c11", "-pthread", *WARNINGS, *self.flags, *arguments]
+        if self == SANITIZED and "-c" not in arguments:
+            command.append(ROOT / "tests" / "c" / "mpi_leaks.c")
         return run(*command, MPICH_CC=self.name, **options)
 
 

@@ -1,5 +1,5 @@
-"""Tiled meshes as geometry: where each point of each array lies on the sphere, and a solid-body wind
-there. It knows nothing of contacts. A tile's chart simply goes on beyond its sides."""
+"""Tiled meshes as geometry: where each point of each array lies on the sphere, and a solid-body
+wind there. It knows nothing of contacts. A tile's chart simply goes on beyond its sides."""
 
 from dataclasses import dataclass
 
@@ -41,7 +41,7 @@ class Cube:
         return (abs(x - self.n / 2) <= self.n / 2) | (abs(y - self.n / 2) <= self.n / 2)
 
     def position(self, tile, x, y):
-        """x and y are in cells. What sticks out of the cube is bent over its edge, again and again."""
+        """x and y are in cells. What sticks out of the cube is bent over its edges."""
         flat = np.stack([np.ones_like(x), 2 * x / self.n - 1, 2 * y / self.n - 1], axis=-1)
         cube = np.array([self._bent(point) for point in flat.reshape(-1, 3)]).reshape(flat.shape)
         spaced = np.sqrt(2) * np.tan(np.arcsin(3**-0.5) * cube)

@@ -115,9 +115,9 @@ static void compete(const problem *task, int rounds, int second_core)
                 memory_floor.create(task),
                 0};
     reference_require(halogen_start_progress_thread(all.in_background->context, second_core));
-    verify(task, &(contender){"team", .exchange = exchange_in_new_team}, all.plain, 1);
-    verify(task, &halogen_default, all.opens_regions, 2);
-    verify(task, &halogen_default, all.in_background, 3);
+    verify_contender(task, &(contender){"team", .exchange = exchange_in_new_team}, all.plain, 1);
+    verify_contender(task, &halogen_default, all.opens_regions, 2);
+    verify_contender(task, &halogen_default, all.in_background, 3);
 
     const double alone = report(&all, "one", one_thread, rounds);
     report(&all, "team", team, rounds);
