@@ -20,7 +20,12 @@ def row(times):
     def over(one, other):
         return [a / b for a, b in zip(times[one], times[other], strict=True)]
 
-    speeds = [over("one", "team"), over("team", "floor"), over("one", "region")]
+    speeds = [
+        over("one", "team"),
+        over("master", "team"),
+        over("team", "floor"),
+        over("one", "region"),
+    ]
     hidden = [[1 - share for share in over(f"exposed_{k}", "one")] for k in (1, 3)]
     return [number(times["one"]), *map(spread, speeds + hidden)]
 
@@ -35,8 +40,8 @@ def main(rounds, runs):
     suites = ("halo", "many-parts", "gather-scatter")
     paths = {path.stem: path for suite in suites for path in write_suite(suite, work)}
     click.echo(
-        "| workload | one thread | team's gain | team over floor | own region's gain "
-        "| hidden behind 1x | hidden behind 3x |\n|---|" + "---:|" * 6
+        "| workload | one thread | team | team against master | team over floor | own region "
+        "| hidden behind 1x | hidden behind 3x |\n|---|" + "---:|" * 7
     )
     for name, exchanges in LARGE.items():
         program = build(paths[name], work / name, toolchain, Unroll.AUTO, HERE / "threads/main.c")

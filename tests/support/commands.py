@@ -69,7 +69,8 @@ def run(*command, expect=0, cwd=None, **environment):
 
 
 def mpiexec(ranks, *command, **options):
-    settings = {"MPIEXEC_TIMEOUT": str(MPI_SECONDS)}
+    # hwloc's plug-in for PCI reads a large list, which takes seconds under a sanitiser.
+    settings = {"MPIEXEC_TIMEOUT": str(MPI_SECONDS), "HWLOC_PLUGINS_PATH": os.devnull}
     return run("mpiexec", "-n", ranks, *command, **(settings | options))
 
 

@@ -51,7 +51,13 @@ static double own_region(const ways *all, uint32_t round)
     return time_one_caller(all, all->opens_regions, round);
 }
 
-static double time_team(const ways *all, uint32_t round, bool only_touches)
+typedef enum worker {
+    TEAM,
+    MASTER,
+    FLOOR
+} worker;
+
+static double time_in_region(const ways *all, uint32_t round, worker who)
 {
     double seconds = 0;
 #pragma omp parallel num_threads(2)
@@ -59,11 +65,11 @@ static double time_team(const ways *all, uint32_t round, bool only_touches)
         rewrite_arrays(all->task, round, HALOGEN_OMP_TEAM);
 #pragma omp barrier
         const double start = omp_get_wtime();
-        if (only_touches) {
+        if (who == TEAM) exchange_in_team(all->plain);
+        if (who == MASTER && omp_get_thread_num() == 0) halogen_default.exchange(all->plain);
+        if (who == FLOOR) {
             touch_lines(all->lines, HALOGEN_OMP_TEAM);
 #pragma omp barrier
-        } else {
-            exchange_in_team(all->plain);
         }
 #pragma omp master
         seconds = omp_get_wtime() - start;
@@ -73,12 +79,17 @@ static double time_team(const ways *all, uint32_t round, bool only_touches)
 
 static double team(const ways *all, uint32_t round)
 {
-    return time_team(all, round, false);
+    return time_in_region(all, round, TEAM);
+}
+
+static double master(const ways *all, uint32_t round)
+{
+    return time_in_region(all, round, MASTER);
 }
 
 static double team_floor(const ways *all, uint32_t round)
 {
-    return time_team(all, round, true);
+    return time_in_region(all, round, FLOOR);
 }
 
 /* The time in start and wait, around a computation that touches no memory. */
@@ -121,6 +132,7 @@ static void compete(const problem *task, int rounds, int second_core)
 
     const double alone = report(&all, "one", one_thread, rounds);
     report(&all, "team", team, rounds);
+    report(&all, "master", master, rounds);
     report(&all, "floor", team_floor, rounds);
     report(&all, "region", own_region, rounds);
     /* OpenMP's idle thread spins for a while, on the core that the progress thread needs. */
