@@ -162,7 +162,8 @@ def expand(description: Path, coordinates: bool) -> None:
 @_output
 def numbering(description: Path, output: Path) -> None:
     """Write each domain's global ids and their owners, as text for C and Fortran."""
-    for path in write_numbering(pipeline.load(description).description, description, output):
+    read = pipeline.load_with_domains(description).description
+    for path in write_numbering(read, description, output):
         click.echo(f"removed, since it is no longer generated: {path}")
 
 
@@ -218,7 +219,7 @@ def explain(
     plot: Path | None,
 ) -> None:
     """Print the domains of DESCRIPTION, what travels, and how the links compiled."""
-    checked = pipeline.load(description)
+    checked = pipeline.load_with_domains(description)
     report = study(checked, Question(description, ranks, extent, exchange, Unroll(unroll)))
     if plot:
         plot.write_text(as_svg(checked.description, report), encoding="utf-8")

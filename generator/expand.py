@@ -10,8 +10,41 @@ from .model import FORMAT, Description, Exchange, Field, Link, Topology
 def expand(description: Description, with_coordinates: bool) -> Iterator[str]:
     """Yields the text piece by piece, a line for each domain, link, field and exchange."""
     topology = description.topology
-    with_adjoint = {exchange.adjoint_of for exchange in description.exchanges}
     yield f'{{\n  "format": {FORMAT},\n  "name": "{description.name}",\n  "index_base": 0,\n'
+    yield '  "fallback": true,\n' * description.fallback
+    if topology.domains:
+        yield from _mesh(topology, with_coordinates)
+    else:
+        patterns = {name: pattern.location for name, pattern in topology.patterns.items()}
+        yield f'  "mesh": {json.dumps({"kind": "runtime", "patterns": patterns})},\n'
+    yield '  "fields": {'
+    yield from _lines(_fields(description), depth=2)
+    yield '},\n  "exchanges": {'
+    yield from _lines(_exchanges(description), depth=2)
+    yield "}\n}\n"
+
+
+def declarations(description: Description) -> str:
+    """The fields and exchanges as YAML, for the runtime to record beside a built mesh."""
+    sections = {"fields": _fields(description), "exchanges": _exchanges(description)}
+    bodies = {key: "".join(f"\n  {line}" for line in lines) for key, lines in sections.items()}
+    return "".join(f"{key}:{body or ' {}'}\n" for key, body in bodies.items())
+
+
+def _fields(description: Description) -> Iterator[str]:
+    return (f'"{f.name}": {json.dumps(_field(description, f))}' for f in description.fields)
+
+
+def _exchanges(description: Description) -> Iterator[str]:
+    with_adjoint = {exchange.adjoint_of for exchange in description.exchanges}
+    return (
+        f'"{exchange.name}": {json.dumps(_exchange(exchange, exchange.name in with_adjoint))}'
+        for exchange in description.exchanges
+        if exchange.adjoint_of is None
+    )
+
+
+def _mesh(topology: Topology, with_coordinates: bool) -> Iterator[str]:
     yield '  "domains": ['
     yield from _lines(
         (json.dumps(_domain(topology, d, with_coordinates)) for d in range(len(topology.domains))),
@@ -26,20 +59,7 @@ def expand(description: Description, with_coordinates: bool) -> Iterator[str]:
         yield '"links": ['
         yield from _lines((json.dumps(_link(topology, link)) for link in pattern.links), depth=3)
         yield "]}"
-    yield '\n  },\n  "fields": {'
-    yield from _lines(
-        (f'"{f.name}": {json.dumps(_field(topology, f))}' for f in description.fields), depth=2
-    )
-    yield '},\n  "exchanges": {'
-    yield from _lines(
-        (
-            f'"{exchange.name}": {json.dumps(_exchange(exchange, exchange.name in with_adjoint))}'
-            for exchange in description.exchanges
-            if exchange.adjoint_of is None
-        ),
-        depth=2,
-    )
-    yield "}\n}\n"
+    yield "\n  },\n"
 
 
 def _lines(items: Iterator[str], depth: int) -> Iterator[str]:
@@ -75,7 +95,7 @@ def _link(topology: Topology, link: Link) -> dict[str, Any]:
     return entry
 
 
-def _field(topology: Topology, field: Field) -> dict[str, Any]:
+def _field(description: Description, field: Field) -> dict[str, Any]:
     entry: dict[str, Any] = {
         "location": field.location,
         "type": field.type.value,
@@ -84,7 +104,9 @@ def _field(topology: Topology, field: Field) -> dict[str, Any]:
         "order": [axis.value for axis in field.order],
         "vector": field.vector,
     }
-    if field.sizes != topology.sizes(field.location):
+    if description.takes_builder and field.size is not None:
+        entry["size"] = field.size
+    elif field.sizes != description.topology.sizes(field.location):
         entry["size"] = list(field.sizes)
     if field.nproma:
         entry["nproma"] = field.nproma

@@ -97,7 +97,7 @@ class Numbering:
 
 @dataclass(frozen=True, eq=False)
 class Topology:
-    domains: tuple[Domain, ...]
+    domains: tuple[Domain, ...]  # none if only a builder gives them, at run time
     locations: tuple[str, ...]
     patterns: Mapping[str, Pattern]
     numbering: Callable[[int], Mapping[str, Numbering]]  # of a domain, by location
@@ -119,6 +119,7 @@ class Field:
     sizes: tuple[int, ...]  # points per domain
     partner: str | None = None
     nproma: Extent | None = None  # the points in a block, if the field is blocked
+    size: int | None = None  # if one was stated for all domains
 
     @property
     def extents(self) -> tuple[Extent, ...]:
@@ -162,3 +163,8 @@ class Description:
     fields: tuple[Field, ...]
     exchanges: tuple[Exchange, ...]
     index_base: int  # for messages, which show points as the user wrote them
+    fallback: bool = False
+
+    @property
+    def takes_builder(self) -> bool:
+        return self.fallback or not self.topology.domains

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from . import progress, write
+from .errors import InputError, Position, Source
 from .plan import Unroll, plan
 from .read import read_description
 from .render import Build, Output, render
@@ -12,6 +13,17 @@ from .validate import Checked, validate
 def load(path: Path) -> Checked:
     with progress.task("reading", 0.5):
         return validate(read_description(path))
+
+
+def load_with_domains(path: Path) -> Checked:
+    checked = load(path)
+    if not checked.description.topology.domains:
+        raise InputError(
+            Position(Source(str(path))),
+            "this mesh is built at run time, so the description has no domains",
+            "run the model with HALOGEN_RECORD=DIR, and use the description that it writes there",
+        )
+    return checked
 
 
 def compile_description(path: Path, unroll: Unroll, build: Build) -> Output:

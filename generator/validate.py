@@ -49,9 +49,12 @@ class Checked:
 
     def of(self, exchange: Exchange, member: Member) -> Transfers:
         """All that writes the member's field. In reverse, its partner's pattern lists some."""
-        joined = _joined(exchange, member)
-        transfers = self.transfers[_use(exchange, joined)][joined.index(member)]
+        transfers = self.with_signs(exchange, member)
         return transfers if member.field.vector else transfers.without_signs()
+
+    def with_signs(self, exchange: Exchange, member: Member) -> Transfers:
+        joined = _joined(exchange, member)
+        return self.transfers[_use(exchange, joined)][joined.index(member)]
 
 
 def validate(description: Description) -> Checked:

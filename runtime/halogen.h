@@ -71,6 +71,7 @@ typedef struct halogen_options {
     int threads; /* for large exchanges, in a region that halogen opens; HALOGEN_THREADS */
     bool synchronous_send; /* no round ends before its receivers start; HALOGEN_SYNCHRONOUS_SEND */
     bool timers;           /* measure the times of halogen_stats.h, as HALOGEN_STATS does */
+    bool tables; /* a built mesh uses tables even where it was compiled in; HALOGEN_TABLES */
 } halogen_options;
 
 typedef struct halogen_mesh halogen_mesh;

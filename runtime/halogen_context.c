@@ -30,16 +30,26 @@ static halogen_status query_mpi(halogen_context *context)
     return HALOGEN_OK;
 }
 
+halogen_status halogen_check_mesh(const halogen_mesh *mesh)
+{
+    if (!mesh) return HALOGEN_IS_NULL("the mesh");
+    if (mesh->abi == HALOGEN_ABI) return HALOGEN_OK;
+    return HALOGEN_FAIL(HALOGEN_ERROR_MISMATCH,
+                        "the mesh was generated for ABI %d, but the runtime has ABI %d: "
+                        "generate both with one halogen",
+                        mesh->abi, HALOGEN_ABI);
+}
+
 /* All that can fail on one rank alone. */
 static halogen_status prepare(halogen_context *context, const halogen_options *options)
 {
     HALOGEN_TRY(query_mpi(context));
-    if (!context->mesh) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the mesh is NULL");
-    if (context->mesh->abi != HALOGEN_ABI) {
-        return HALOGEN_FAIL(HALOGEN_ERROR_MISMATCH,
-                            "the mesh was generated for ABI %d, but the runtime has ABI %d: "
-                            "generate both with one halogen",
-                            context->mesh->abi, HALOGEN_ABI);
+    HALOGEN_TRY(halogen_check_mesh(context->mesh));
+    if (context->domain_count == 0) {
+        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
+                            "the mesh %s is built at run time: make its context with the calls of "
+                            "halogen_builder.h",
+                            context->mesh->name);
     }
     HALOGEN_TRY(halogen_choose_settings(context, options));
     HALOGEN_TRY(halogen_map_domains(context, options));
@@ -49,15 +59,17 @@ static halogen_status prepare(halogen_context *context, const halogen_options *o
 static halogen_status agree_on_context(halogen_context *context)
 {
     uint64_t map = 0;
-    for (int domain = 0; domain < context->mesh->domain_count; ++domain) {
+    for (int domain = 0; domain < context->domain_count; ++domain) {
         map = halogen_digest(map, (uint64_t)context->domain_rank[domain]);
     }
     const halogen_fact facts[HALOGEN_FACT_COUNT] = {
         {context->mesh->signature, "the ranks were built from different descriptions"},
         {map, "the ranks were given different domain maps"},
         {context->transport, "the ranks were given different transports"},
-        {4U * context->synchronous + 2U * context->prints_stats + !!context->trace_path,
-         "synchronous sends, HALOGEN_STATS or HALOGEN_TRACE are set on some ranks only"},
+        {8U * context->prefers_tables + 4U * context->synchronous + 2U * context->prints_stats +
+             !!context->trace_path,
+         "synchronous sends, HALOGEN_STATS, HALOGEN_TRACE or HALOGEN_TABLES are set on some ranks "
+         "only"},
     };
     bool any_direct = context->mpi_backends != 0;
     HALOGEN_TRY(halogen_agree(context->comm, HALOGEN_OK, facts, &any_direct));
@@ -77,13 +89,14 @@ static halogen_status find_node(halogen_context *context)
     return size > 1 ? HALOGEN_OK : HALOGEN_MPI(MPI_Comm_free, &context->node);
 }
 
-static halogen_status free_context(halogen_context *context)
+halogen_status halogen_free_context(halogen_context *context)
 {
     const halogen_status reported = halogen_insight_end(context);
     const halogen_status status = halogen_arena_free_all(context);
     if (context->node != MPI_COMM_NULL) MPI_Comm_free(&context->node);
     MPI_Comm_free(&context->comm);
     halogen_pool_free_all(context);
+    halogen_built_free(context->built, context->mesh);
     free(context->domain_rank);
     free(context->local_domains);
     free(context->locals_by_domain);
@@ -91,8 +104,9 @@ static halogen_status free_context(halogen_context *context)
     return status == HALOGEN_OK ? reported : status;
 }
 
-static halogen_status duplicate(MPI_Comm comm, MPI_Comm *copy)
+halogen_status halogen_duplicate(MPI_Comm comm, MPI_Comm *copy)
 {
+    HALOGEN_TRY(halogen_check_mpi_is_running());
     int joins_two_groups = 0;
     if (comm != MPI_COMM_NULL) MPI_Comm_test_inter(comm, &joins_two_groups);
     if (comm == MPI_COMM_NULL || joins_two_groups) {
@@ -104,43 +118,49 @@ static halogen_status duplicate(MPI_Comm comm, MPI_Comm *copy)
     return halogen_await(&request);
 }
 
-halogen_status halogen_context_create(const halogen_mesh *mesh, MPI_Comm comm,
-                                      const halogen_options *options, halogen_context **context)
+halogen_status halogen_open_context(const halogen_mesh *mesh, int domain_count, MPI_Comm comm,
+                                    const halogen_options *options, halogen_context **context)
 {
-    static const halogen_options defaults;
-    if (context) *context = NULL;
-    MPI_Comm own = MPI_COMM_NULL;
-    HALOGEN_TRY(halogen_check_mpi_is_running());
-    HALOGEN_TRY(duplicate(comm, &own));
-
     halogen_context *made = context ? calloc(1, sizeof *made) : NULL;
     if (!made) {
         const halogen_status status =
             context ? HALOGEN_OUT_OF_MEMORY("a context")
                     : HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the place for the context is NULL");
-        halogen_agree(own, status, NULL, NULL);
-        MPI_Comm_free(&own);
+        halogen_agree(comm, status, NULL, NULL);
+        MPI_Comm_free(&comm);
         return status;
     }
     made->mesh = mesh;
-    made->comm = own;
+    made->domain_count = domain_count;
+    made->comm = comm;
     made->node = MPI_COMM_NULL;
     atomic_init(&made->locked, false);
 
-    halogen_status status = prepare(made, options ? options : &defaults);
+    halogen_status status = prepare(made, options);
     if (status == HALOGEN_OK) {
         status = agree_on_context(made);
     } else {
-        halogen_agree(own, status, NULL, NULL);
+        halogen_agree(comm, status, NULL, NULL);
     }
     if (status == HALOGEN_OK) status = find_node(made);
     if (status == HALOGEN_OK && made->timed) status = halogen_insight_begin(made);
     if (status == HALOGEN_OK) {
         *context = made;
     } else {
-        free_context(made);
+        halogen_free_context(made);
     }
     return status;
+}
+
+halogen_status halogen_context_create(const halogen_mesh *mesh, MPI_Comm comm,
+                                      const halogen_options *options, halogen_context **context)
+{
+    static const halogen_options defaults;
+    if (context) *context = NULL;
+    MPI_Comm own = MPI_COMM_NULL;
+    HALOGEN_TRY(halogen_duplicate(comm, &own));
+    return halogen_open_context(mesh, mesh ? mesh->domain_count : 0, own,
+                                options ? options : &defaults, context);
 }
 
 halogen_status halogen_context_destroy(halogen_context *context)
@@ -162,5 +182,5 @@ halogen_status halogen_context_destroy(halogen_context *context)
     }
     halogen_stop_progress_thread(context);
     while (context->exchanges) halogen_free_exchange(context->exchanges);
-    return free_context(context);
+    return halogen_free_context(context);
 }

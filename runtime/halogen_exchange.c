@@ -45,6 +45,7 @@ void halogen_free_exchange(halogen_exchange *exchange)
         free(exchange->arrays[exchange->array_count + i]);
     }
     halogen_arena_give_back(&exchange->shared_block);
+    halogen_tables_free(exchange->tables);
     free(exchange->channels);
     free(exchange->local_tasks.items);
     free(exchange->fold_tasks.items);
@@ -117,6 +118,7 @@ static halogen_status prepare(halogen_exchange *exchange, const halogen_extent *
     }
     memcpy(exchange->layouts, layouts, field_count * sizeof *layouts);
 
+    HALOGEN_TRY(halogen_choose_plan(exchange, layouts));
     HALOGEN_TRY(halogen_route(exchange));
     if (context->debugs) HALOGEN_TRY(halogen_debug_attach(exchange));
     if (context->timed) HALOGEN_TRY(halogen_timers_attach(exchange, extents));
@@ -193,7 +195,7 @@ halogen_status halogen_exchange_create(halogen_context *context, const halogen_p
         return halogen_agree(context->comm, status, NULL, NULL);
     }
     made->context = context;
-    made->plan = plan;
+    made->generated = made->plan = plan;
     atomic_init(&made->state, HALOGEN_UNUSED);
 
     halogen_status status = prepare(made, extents, layouts);

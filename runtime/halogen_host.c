@@ -113,7 +113,7 @@ halogen_status halogen_host_start(halogen_exchange *exchange, const halogen_plan
                                   const void *const *lists, int crew)
 {
     static const halogen_driver on_host = {.launch = launch, .poll = halogen_host_poll};
-    if (exchange->plan != plan) {
+    if (exchange->generated != plan) {
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "%s_%s_start was given the exchange %s",
                             plan->mesh->name, plan->name, exchange->plan->name);
     }

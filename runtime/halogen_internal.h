@@ -73,6 +73,7 @@ typedef struct halogen_arena halogen_arena;
 typedef struct halogen_pooled halogen_pooled;
 typedef struct halogen_progress_thread halogen_progress_thread;
 typedef struct halogen_insight halogen_insight;
+typedef struct halogen_built halogen_built;
 
 /* A part of this rank's shared memory. */
 typedef struct halogen_block {
@@ -87,6 +88,8 @@ typedef struct halogen_local {
 
 struct halogen_context {
     const halogen_mesh *mesh;
+    halogen_built *built; /* NULL unless a builder gave the mesh */
+    int domain_count;
     MPI_Comm comm; /* private, so the model's messages are never matched */
     MPI_Comm node; /* MPI_COMM_NULL unless shared memory is in use on this node */
     int rank, rank_count, max_tag;
@@ -96,7 +99,7 @@ struct halogen_context {
     bool threaded;                     /* several threads may be inside halogen at once */
     const halogen_thread *main_thread; /* NULL unless MPI is funneled through it */
     int threads;                       /* in the regions that halogen opens */
-    bool synchronous, timed, prints_stats, debugs;
+    bool synchronous, timed, prints_stats, debugs, prefers_tables;
     const char *trace_path; /* NULL if there is no trace; only valid during create */
     double timeout;         /* in seconds; 0 is none */
     halogen_insight *insight;
@@ -243,10 +246,11 @@ typedef struct halogen_device_state halogen_device_state;
 typedef struct halogen_timers halogen_timers;
 typedef struct halogen_debug halogen_debug;
 typedef struct halogen_payload halogen_payload;
+typedef struct halogen_tables halogen_tables;
 
 struct halogen_exchange {
     halogen_context *context;
-    const halogen_plan *plan;
+    const halogen_plan *generated, *plan; /* the same, unless `tables` has the second */
     _Atomic halogen_state state;
     uint64_t round;
     int tag;
@@ -272,6 +276,7 @@ struct halogen_exchange {
     atomic_bool detached;
 
     /* Each is NULL unless it is in use. */
+    halogen_tables *tables;
     halogen_timers *timers;
     halogen_debug *debug;
     halogen_payload *payload;
@@ -340,6 +345,20 @@ uint64_t halogen_digest(uint64_t digest, uint64_t value);
 /* ---- halogen_context.c ---- */
 
 halogen_status halogen_check_mpi_is_running(void);
+halogen_status halogen_check_mesh(const halogen_mesh *mesh);
+/* Collective, as are the next two. */
+halogen_status halogen_duplicate(MPI_Comm comm, MPI_Comm *copy);
+/* Takes over `comm`, also when it fails. */
+halogen_status halogen_open_context(const halogen_mesh *mesh, int domain_count, MPI_Comm comm,
+                                    const halogen_options *options, halogen_context **context);
+halogen_status halogen_free_context(halogen_context *context);
+
+/* ---- halogen_built.c, halogen_tables.c ---- */
+
+void halogen_built_free(halogen_built *built, const halogen_mesh *mesh);
+/* Replaces the exchange's plan by one from tables, unless the generated one suits the mesh. */
+halogen_status halogen_choose_plan(halogen_exchange *exchange, const halogen_layout *layouts);
+void halogen_tables_free(halogen_tables *tables);
 
 /* ---- halogen_map.c ---- */
 
@@ -478,7 +497,8 @@ void halogen_pool_free_all(halogen_context *context);
 
 /* ---- halogen_buffer.c ---- */
 
-/* Zeroed memory that starts a cache line, for `free`; or NULL. */
+/* Memory that starts a cache line, for `free`; or NULL. Only the second clears it. */
+void *halogen_allocate_pages(size_t bytes);
 char *halogen_allocate_buffer(size_t bytes);
 
 /* ---- halogen_arena.c ---- */

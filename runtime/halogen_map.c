@@ -31,7 +31,7 @@ static int balanced_rank(int domain, int domain_count, int rank_count)
 
 static halogen_status assign_ranks(halogen_context *context, const int *given)
 {
-    const int domain_count = context->mesh->domain_count;
+    const int domain_count = context->domain_count;
     context->domain_rank = calloc((size_t)domain_count, sizeof *context->domain_rank);
     if (!context->domain_rank) return HALOGEN_OUT_OF_MEMORY("the domain map");
 
@@ -58,7 +58,7 @@ static halogen_status order_locals(halogen_context *context, const int *given)
         return HALOGEN_OUT_OF_MEMORY("the list of local domains");
     }
     halogen_local *next = context->locals_by_domain;
-    for (int domain = 0; domain < context->mesh->domain_count; ++domain) {
+    for (int domain = 0; domain < context->domain_count; ++domain) {
         if (context->domain_rank[domain] == context->rank) *next++ = (halogen_local){domain, -1};
     }
 

@@ -3,16 +3,26 @@
 #define HALOGEN_PLAN_H
 
 #include "halogen.h"
+#include "halogen_kinds.h"
 #include "halogen_team.h"
 
 #include <stdint.h>
 
+/* What a builder may fill in. */
+typedef struct halogen_outline {
+    int location_count, pattern_count;
+    const char *const *locations, *const *patterns;
+    const int *pattern_locations;
+    const char *const *declarations; /* the text of the fields and exchanges; ends with NULL */
+} halogen_outline;
+
 struct halogen_mesh {
     int abi;
     const char *name;
-    int domain_count;
+    int domain_count; /* 0 if only a builder gives domains */
     uint64_t signature; /* a digest of the domains, which all ranks must share */
     unsigned backends;  /* the sum of the `halogen_backend`s that were generated */
+    const halogen_outline *outline; /* NULL if the mesh is fixed */
 };
 
 typedef enum halogen_type {
@@ -95,6 +105,22 @@ typedef struct halogen_link {
     const halogen_shape *shape;
 } halogen_link;
 
+/* A field of an exchange, for any mesh that a builder gives. */
+typedef struct halogen_member {
+    int pattern;
+    uint64_t digest; /* of the pattern for which the plan's links were made */
+    bool vector;
+    ptrdiff_t size;  /* of its arrays in points, or -1 for that of the location */
+    ptrdiff_t block; /* arrays are padded to a multiple of this */
+    halogen_kernel *kernels[HALOGEN_KIND_COUNT];
+} halogen_member;
+
+typedef struct halogen_recipe {
+    bool reverse, clears_sources;
+    const char *unsigned_op; /* the op's name, if signs have no meaning for it */
+    const halogen_member *members;
+} halogen_recipe;
+
 typedef struct halogen_plan {
     const halogen_mesh *mesh;
     const char *name;
@@ -105,6 +131,7 @@ typedef struct halogen_plan {
     bool reduces;
     size_t link_count;
     const halogen_link *links; /* a message holds its links in this order */
+    const halogen_recipe *recipe; /* NULL if the mesh is fixed */
 } halogen_plan;
 
 /* With the ABI in its name, objects that were compiled against another runtime fail to link. */

@@ -129,6 +129,8 @@ halogen_status halogen_choose_settings(halogen_context *context, const halogen_o
         context->mpi_backends &= ask_mpi();
     context->synchronous = options->synchronous_send;
     HALOGEN_TRY(choose_switch("HALOGEN_SYNCHRONOUS_SEND", &context->synchronous));
+    context->prefers_tables = options->tables;
+    HALOGEN_TRY(choose_switch("HALOGEN_TABLES", &context->prefers_tables));
     HALOGEN_TRY(choose_threads(options->threads, &context->threads));
     return choose_insight(context, options->timers);
 }

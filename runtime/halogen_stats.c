@@ -34,7 +34,7 @@ static halogen_peer_stats peer_stats(const halogen_exchange *exchange,
 
 static halogen_stats exchange_stats(const halogen_exchange *exchange)
 {
-    halogen_stats stats = {.rounds = exchange->round};
+    halogen_stats stats = {.rounds = exchange->round, .uses_tables = exchange->tables != NULL};
     for (size_t i = 0; i < exchange->channel_count; ++i) {
         if (!stands_for_peer(exchange, &exchange->channels[i])) continue;
         const halogen_peer_stats peer = peer_stats(exchange, &exchange->channels[i]);

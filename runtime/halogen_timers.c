@@ -20,6 +20,8 @@ halogen_status halogen_timers_attach(halogen_exchange *exchange, const halogen_e
         snprintf(account->title + length, sizeof account->title - length, " %s=%d", extents[i].name,
                  extents[i].value);
     }
+    const size_t length = strlen(account->title);
+    if (exchange->tables) snprintf(account->title + length, sizeof account->title - length, " (tables)");
     return HALOGEN_OK;
 }
 

@@ -27,6 +27,7 @@ from .ir import (
     Table,
     Unroll,
     Use,
+    Walk,
 )
 from .kernels import KernelBuilder, Symbols, chunks, straight, suffix
 
@@ -70,8 +71,13 @@ def phase_of(kernel: Specialised | Generic) -> Phase:
     return _PHASES[kernel.role]
 
 
+def runs_on_device(kernel: Generic) -> bool:
+    """Runs would save a thread one load, and leave most threads of a block idle."""
+    return kernel.role in _PHASES and kernel.walk is not Walk.RUNS
+
+
 def plan_device(plan: ExchangePlan, unroll: Unroll, reserved: set[str]) -> DevicePlan:
-    symbols = Symbols(reserved)
+    symbols = Symbols(reserved | {k.name for r in plan.recipes for k in r.kernels.values()})
     builder = _PieceBuilder(unroll, symbols)
     pieces: dict[object, tuple[Step, ...]] = {}
     shapes = {}
@@ -91,7 +97,8 @@ def plan_device(plan: ExchangePlan, unroll: Unroll, reserved: set[str]) -> Devic
 
     shapes = {shape: shapes[shape] for shape in plan.shapes}
     used = [step for shape in shapes.values() for step in shape.steps]
-    kernels = dict.fromkeys(step.kernel for step in used)
+    for_builder = [k for r in plan.recipes for k in r.kernels.values() if runs_on_device(k)]
+    kernels = dict.fromkeys([*(step.kernel for step in used), *for_builder])
     return DevicePlan(
         {phase: [kernel for kernel in kernels if phase_of(kernel) is phase] for phase in Phase},
         list(dict.fromkeys(step.table for step in used if step.table)),

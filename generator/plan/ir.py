@@ -1,7 +1,7 @@
 """What the planner produces."""
 
 import hashlib
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model import Description, Exchange, Extent, Points, ValueType
+from ..model import Description, Exchange, Extent, Member, Points, ValueType
 
 
 class Unroll(Enum):
@@ -258,6 +258,14 @@ class Specialised:
         return tuple(statement for loop in self.loops for statement in loop.statements)
 
 
+class Walk(Enum):
+    """What a row of a generic kernel's table is."""
+
+    ROWS = "the points of a statement"
+    RUNS = "a `halogen_run`"
+    LISTS = "a list of terms"
+
+
 @dataclass(frozen=True, eq=False)
 class Generic:
     """A kernel that takes its points from the step."""
@@ -267,6 +275,7 @@ class Generic:
     layout: Layout
     statement: Statement
     index_bits: int
+    walk: Walk = Walk.ROWS
 
     @property
     def statements(self) -> tuple[Statement, ...]:
@@ -305,6 +314,14 @@ class PlannedLink(NamedTuple):
     shape: Shape
 
 
+class Recipe(NamedTuple):
+    """How a member runs on a mesh that a builder gives."""
+
+    member: Member
+    digest: int
+    kernels: Mapping[str, Generic]  # by kind
+
+
 @dataclass(frozen=True, eq=False)
 class ExchangePlan:
     exchange: Exchange
@@ -314,6 +331,7 @@ class ExchangePlan:
     kernels: tuple[Specialised | Generic, ...]
     shapes: tuple[Shape, ...]
     links: tuple[PlannedLink, ...]
+    recipes: tuple[Recipe, ...]  # by member, or none if the mesh is fixed
 
 
 @dataclass(frozen=True, eq=False)

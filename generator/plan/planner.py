@@ -16,6 +16,7 @@ from .ir import (
     Pair,
     Plan,
     PlannedLink,
+    Recipe,
     Route,
     Shape,
     Specialised,
@@ -27,6 +28,7 @@ from .ir import (
 )
 from .kernels import KernelBuilder, Symbols, suffix
 from .layouts import layout_of, padded_sizes
+from .recipes import plan_recipes
 from .reductions import lower_reduction, sources_by_domain
 
 T = TypeVar("T", bound=Hashable)
@@ -48,7 +50,9 @@ def plan(checked: Checked, unroll: Unroll) -> Plan:
     description = checked.description
     topology = description.topology
     sizes = (repr((location, topology.sizes(location))) for location in sorted(topology.locations))
-    signature = digest([description.name, str(len(topology.domains)), *sizes])
+    outline = [repr((p.name, p.location)) for p in topology.patterns.values()]
+    parts = [*sizes, *outline * description.takes_builder]
+    signature = digest([description.name, str(len(topology.domains)), *parts])
     exchanges = (
         _ExchangePlanner(checked, e, unroll).plan() for e in progress.track(description.exchanges)
     )
@@ -85,14 +89,19 @@ class _ExchangePlanner:
                 )
             links.append(PlannedLink(route.source, route.target, shapes[key]))
         used = [step for shape in shapes.values() for step in shape.steps]
+        recipes: tuple[Recipe, ...] = ()
+        if self._checked.description.takes_builder:
+            recipes = plan_recipes(self._checked, self._exchange, self._layouts, self._symbols)
+        for_builder = [kernel for recipe in recipes for kernel in recipe.kernels.values()]
         return ExchangePlan(
             self._exchange,
             self._signature(),
             self._layouts,
             _distinct(table for step in used for table in _tables(step)),
-            _distinct(step.kernel for step in used),
+            _distinct([*(step.kernel for step in used), *for_builder]),
             tuple(shapes.values()),
             tuple(links),
+            recipes,
         )
 
     def _routes(self) -> Iterator[_FieldRoute]:
@@ -172,6 +181,9 @@ class _ExchangePlanner:
             content = digest([moved.source, moved.htob, moved.target, moved.btoh, moved.negated])
             factors = [(p.constant, p.extents) for p in (layout.width, layout.layers)]
             parts.append(repr((layout.type.value, factors, member.field.sizes, content)))
+            if self._checked.description.takes_builder:
+                field = member.field
+                parts.append(repr((member.pattern.name, exchange.reverse, field.vector, field.size)))
             if member.field.nproma:
                 parts.append(repr((member.field.nproma, layout.blocks)))
             if moved.swapped.any():

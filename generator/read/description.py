@@ -20,6 +20,7 @@ from ..model import (
     ValueType,
 )
 from . import values
+from .built import check_buildable
 from .document import Node, Scalar, read_document
 from .explicit import read_explicit
 from .mesh_kinds import read_mesh
@@ -37,7 +38,7 @@ def read_description(path: Path) -> Description:
         root,
         "the description",
         ["format", "name"],
-        ["index_base", "mesh", "domains", "patterns", "fields", "exchanges"],
+        ["index_base", "fallback", "mesh", "domains", "patterns", "fields", "exchanges"],
     )
     name = description_name(entries["name"])
     base = 0
@@ -48,14 +49,19 @@ def read_description(path: Path) -> Description:
     extents = Namespace("extent")
     declared = _declarations(entries, "fields", Namespace("field"))
     fields = {key.text: _read_field(key, node, topology, extents) for key, node in declared}
-    check_partners(fields, {key.text: node for key, node in declared})
+    field_nodes = {key.text: node for key, node in declared}
+    check_partners(fields, field_nodes)
     exchange_names = Namespace("exchange")
     exchanges = [
         exchange
         for key, node in _declarations(entries, "exchanges", exchange_names)
         for exchange in _read_exchange(key, node, topology, fields, exchange_names)
     ]
-    return Description(name, topology, tuple(fields.values()), tuple(exchanges), base)
+    fallback = values.flag(entries, "fallback")
+    read = Description(name, topology, tuple(fields.values()), tuple(exchanges), base, fallback)
+    if read.takes_builder:
+        check_buildable(read, field_nodes)
+    return read
 
 
 def _read_topology(at: Position, entries: Mapping[str, Node], base: int) -> Topology:
@@ -86,13 +92,15 @@ def _read_field(key: Scalar, node: Node, topology: Topology, extents: Namespace)
     entries = values.record(node, f"field {key.text}", ["location"], optional)
     location = values.reference(entries["location"], "location", topology.locations)
     sizes = topology.sizes(location)
-    if "size" in entries:
-        read_size = partial(values.integer, least=0, most=limits.POINTS_PER_DOMAIN)
+    read_size = partial(values.integer, least=0, most=limits.POINTS_PER_DOMAIN)
+    size = read_size(entries["size"], "size") if isinstance(entries.get("size"), Scalar) else None
+    if "size" in entries and sizes:
         sizes = values.one_or_each(entries["size"], "size", len(sizes), "domain", read_size)
     levels = _read_extent(entries, "levels", extents)
     components = _read_extent(entries, "components", extents)
     nproma = _read_extent(entries, "nproma", extents) if "nproma" in entries else None
-    points = max(sizes) + (-max(sizes) % nproma if isinstance(nproma, int) else 0)
+    points = max(sizes, default=size or 1)
+    points += -points % nproma if isinstance(nproma, int) else 0
     fixed = [extent for extent in (points, levels, components) if isinstance(extent, int)]
     if math.prod(fixed) > limits.VALUES_PER_ARRAY:
         raise InputError(key.at, f"an array of field {key.text} would have more than 2^59 values")
@@ -110,6 +118,7 @@ def _read_field(key: Scalar, node: Node, topology: Topology, extents: Namespace)
         sizes,
         values.text(entries["partner"], "the partner") if "partner" in entries else None,
         nproma,
+        size,
     )
 
 

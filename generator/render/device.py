@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from ..errors import counted
 from ..model import Op, ValueType
 from ..plan.device import DevicePlan, phase_of
-from ..plan.ir import Generic, Layout, Product, Role, Specialised, Statement, Step, Term
+from ..plan.ir import Generic, Layout, Product, Recipe, Role, Specialised, Statement, Step, Term, Walk
+from ..plan.recipes import KINDS
 from . import spelling
 from .kernels import COUNTERS, KernelText, array_names, generic_row, spell_point
+from .lists import fold_list, list_declaration
 from .statements import StatementSpeller
 
 _BITS = {ValueType.FLOAT64: "uint64_t", ValueType.FLOAT32: "uint32_t"}
@@ -24,13 +26,13 @@ class _PieceSpeller(StatementSpeller):
     as_bits: bool = False
     stashed: bool = False
 
-    def _read(self, term: Term, point: str) -> str:
+    def read(self, term: Term, point: str) -> str:
         if self.stashed and not term.in_place:
             return f"HALOGEN_STASHED({self.c_type}, {self.source}[{point}], at)"
-        return super()._read(term, point)
+        return super().read(term, point)
 
-    def _negated(self, value: str) -> str:
-        return self._helper("negate", value) if self.as_bits else super()._negated(value)
+    def negated(self, value: str) -> str:
+        return self._helper("negate", value) if self.as_bits else super().negated(value)
 
 
 def spell_piece(kernel: Specialised | Generic, op: Op) -> KernelText:
@@ -49,18 +51,19 @@ def spell_piece(kernel: Specialised | Generic, op: Op) -> KernelText:
         value = "" if layout.width.is_one or whole.is_blocked(name) else " + at.value"
         return f"{qualified} *{name} = ({qualified} *){parameter}{layer}{value};"
 
+    def place(name: str, point: str) -> str:
+        if stashed and name == source:
+            return point
+        if whole.is_blocked(name):
+            return f"halogen_at(blocks, {point}, at.value)"
+        return whole.scaled(point)
+
     def points(statement: Statement, row: str) -> Iterator[str]:
         form = statement.form
-        unscaled = {term.flag for term in form.terms}
-        unscaled |= {term.column for term in form.terms if stashed and not term.in_place}
+        flags = {term.flag for term in form.terms}
         for column, index in enumerate(statement.indices):
             point = spell_point(index, row).replace("step.", "item->")
-            if column in unscaled:
-                yield point
-            elif whole.is_blocked(whole.array_of(form, column)):
-                yield f"halogen_at(blocks, {point}, at.value)"
-            else:
-                yield whole.scaled(point)
+            yield point if column in flags else place(whole.array_of(form, column), point)
 
     lines = [whole.blocks_declaration("item")] if whole.has_blocks else []
     row = ""
@@ -82,7 +85,11 @@ def spell_piece(kernel: Specialised | Generic, op: Op) -> KernelText:
     elif source:
         lines.append(array(f"const {c_type}", source, "from", sizes[1]))
 
-    body = [line for s in statements for line in spell.assignment(s.form, list(points(s, row)))]
+    if isinstance(kernel, Generic) and kernel.walk is Walk.LISTS:
+        lines.append(list_declaration("item->"))
+        body = fold_list(kernel, spell, place, "item->")
+    else:
+        body = [text for s in statements for text in spell.assignment(s.form, list(points(s, row)))]
     if any(line.startswith("value = ") for line in body):
         lines.append(f"{c_type} value;")
     if any(re.search(r"\bwidth\b", line) for line in lines + body):
@@ -100,9 +107,19 @@ def _counters(counts: tuple[int, ...]) -> Iterator[str]:
         yield f"const ptrdiff_t {counter} = at.row{quotient}{remainder};"
 
 
+def _cases(plan: DevicePlan) -> dict[Specialised | Generic, int]:
+    return {k: number for kernels in plan.kinds.values() for number, k in enumerate(kernels)}
+
+
+def recipe_cases(plan: DevicePlan, recipe: Recipe) -> list[int]:
+    """In the order of `halogen_kind`, with -1 for a kind that no job has."""
+    cases = _cases(plan)
+    return [cases.get(recipe.kernels[k], -1) if k in recipe.kernels else -1 for k in KINDS]
+
+
 def piece_rows(plan: DevicePlan) -> dict[Step, str]:
     """The initialiser of each `halogen_piece`."""
-    kinds = {k: number for kernels in plan.kinds.values() for number, k in enumerate(kernels)}
+    kinds = _cases(plan)
     tables = {table: number for number, table in enumerate(plan.tables)}
     rows = {}
     for step in dict.fromkeys(step for shape in plan.shapes.values() for step in shape.steps):

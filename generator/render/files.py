@@ -10,12 +10,13 @@ from pathlib import Path
 import jinja2
 
 from .. import progress
+from ..expand import declarations
 from ..model import Description, Exchange, Extent, Op, Topology
 from ..plan.device import plan_device
 from ..plan.ir import Plan
 from ..plan.planner import exported_symbols
 from . import spelling
-from .device import piece_rows, spell_piece
+from .device import piece_rows, recipe_cases, spell_piece
 from .kernels import spell_kernel, spell_step
 from .reference import reference
 
@@ -64,7 +65,7 @@ def render(plan: Plan, build: Build) -> Output:
         return environment.get_template(template).render(values)
 
     topology = description.topology
-    mesh = {"sizes": {key: topology.sizes(key) for key in topology.locations}}
+    mesh = {"sizes": {key: topology.sizes(key) for key in topology.locations if topology.domains}}
     shapes = dict(_shapes(topology))
     files = {
         f"{name}.h": fill("header.h.j2", **mesh, shapes=shapes),
@@ -114,7 +115,7 @@ def _shapes(topology: Topology) -> Iterator[tuple[str, list[tuple[int, ...]]]]:
     """The locations on which every domain has a shape of the same rank."""
     for location in topology.locations:
         shapes = [domain.shape.get(location, ()) for domain in topology.domains]
-        if shapes[0] and all(len(shape) == len(shapes[0]) for shape in shapes):
+        if shapes and shapes[0] and all(len(shape) == len(shapes[0]) for shape in shapes):
             yield location, shapes
 
 
@@ -135,9 +136,12 @@ def _environment(description: Description) -> jinja2.Environment:
         Backend=Backend,
         Op=Op,
         call=spelling.call,
+        declarations=declarations,
+        recipe_cases=recipe_cases,
     )
     environment.filters.update(
         braced=lambda items: "{" + ", ".join(map(str, items)) + "}",
+        c_strings=spelling.c_strings,
         c_type=spelling.c_type,
         comment=spelling.comment,
         create_head=lambda exchange, tail="": _create_head(name, exchange, tail),

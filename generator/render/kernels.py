@@ -9,6 +9,7 @@ from ..plan.ir import (
     MOVE,
     Affine,
     Counting,
+    Form,
     Generic,
     Index,
     Lookup,
@@ -18,10 +19,12 @@ from ..plan.ir import (
     Statement,
     Step,
     Table,
+    Walk,
 )
 from ..plan.sharing import shared_axis, shares_by_point
 from . import spelling
-from .statements import StatementSpeller, block, loop_head
+from .lists import fold_list, list_declaration
+from .statements import StatementSpeller, block, indented, loop_head
 
 _ARRAYS = {
     Role.HTOB: ("buffer", "field"),
@@ -131,7 +134,9 @@ class _KernelSpeller:
         if isinstance(kernel, Generic):
             # A copy, so that the compiler need not read it again after each store.
             yield "const halogen_step step = *work->step;"
-            if kernel.index_bits:
+            if kernel.walk is Walk.RUNS:
+                yield "const halogen_run *runs = step.table;"
+            elif kernel.index_bits:
                 yield f"const {spelling.table_type(kernel.index_bits)} *points = step.table;"
         elif not (layout.width.extents or self._by_point) and layout.layers.is_one:
             yield "(void)work;"
@@ -140,11 +145,39 @@ class _KernelSpeller:
 
     def _generic(self, kernel: Generic) -> list[str]:
         statement, columns = kernel.statement, kernel.table_columns
+        if kernel.walk is Walk.RUNS:
+            return self._runs(statement.form)
+        if kernel.walk is Walk.LISTS:
+            fold = fold_list(kernel, self._spell, self._spell.value_place, "step.")
+            fold = block(loop_head("v", "width"), fold) if self._spell.wide else fold
+            return block(loop_head("i", "step.rows", shared=True), [list_declaration("step."), *fold])
         if statement.form == MOVE and not columns:
             spell = replace(self._spell, shares_moves=True)
             return spell.move("step.first[0]", "step.first[1]", "step.rows")
         head = loop_head("i", "step.rows", columns > 0 and not self._spell.wide, shared=True)
         return block(head, _statement(self._spell, statement, generic_row(kernel), not columns))
+
+    def _runs(self, form: Form) -> list[str]:
+        spell = replace(self._spell, shares_moves=True)
+        if form == MOVE:
+            lines = spell.move("(ptrdiff_t)run.to", "(ptrdiff_t)run.from", "(ptrdiff_t)run.count")
+        else:
+            lines = self._spell.statement(form, ["run.to + i", "run.from + i"], 1, True)
+            lines = block(loop_head("i", "run.count", shared=True), lines)
+        points = ["run.to + i * run.to_stride", "run.from + i * run.from_stride"]
+        strided = block(
+            loop_head("i", "run.count", scalar=not spell.wide, shared=True),
+            self._spell.statement(form, points, 1, False),
+        )
+        lines = [
+            "const halogen_run run = runs[r];",
+            "if (run.to_stride == 1 && run.from_stride == 1) {",
+            *indented(lines),
+            "} else {",
+            *indented(strided),
+            "}",
+        ]
+        return block(loop_head("r", "step.first[0]"), lines)
 
     def _loop(self, loop: Loop) -> list[str]:
         row = _table_row(loop.table, "i") if loop.table else ""

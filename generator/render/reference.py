@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model import Description, Points
+from .sample import with_sample_mesh
 
 
 class ReferenceLink(NamedTuple):
@@ -22,9 +23,13 @@ class Reference:
     patterns: dict[str, list[ReferenceLink]]
     sizes: dict[str, str]  # the C name of the list for each field
     extents: list[str]
+    description: Description  # with a sample mesh, if it has none of its own
+    locations: dict[str, str]  # the C name of the sizes of each, for a builder
 
 
 def reference(description: Description) -> Reference:
+    if not description.topology.domains:
+        description = with_sample_mesh(description)
     lists: dict[str, Points] = {}
     names: dict[bytes, str] = {}
 
@@ -52,4 +57,9 @@ def reference(description: Description) -> Reference:
         for field in (member.field for member in members)
     }
     extents = dict.fromkeys(name for e in description.exchanges for name in e.extents)
-    return Reference(lists, patterns, sizes, list(extents))
+    topology = description.topology
+    locations = {
+        at: name_of(np.array(topology.sizes(at), dtype=np.int64), f"points_{at}_list")
+        for at in topology.locations * description.takes_builder
+    }
+    return Reference(lists, patterns, sizes, list(extents), description, locations)

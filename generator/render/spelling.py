@@ -53,6 +53,12 @@ def comment(text: str) -> str:
     return "/* " + "\n * ".join(lines) + " */"
 
 
+def c_strings(text: str) -> list[str]:
+    """Short literals that join to the text, which has no backslash. A compiler may refuse long ones."""
+    pieces = re.findall(r".{1,70}(?: |\n)|.{1,70}|\n", text)
+    return ['"' + piece.replace('"', '\\"').replace("\n", "\\n") + '"' for piece in pieces]
+
+
 def described(use: Use) -> str:
     more = f" and {counted(use.links - 1, 'more link')} of this shape" if use.links > 1 else ""
     origin = f" from {use.partner}" if use.partner else ""

@@ -16,7 +16,11 @@ def block(head: str, lines: list[str]) -> list[str]:
     nested = lines[0].startswith(("for", "HALOGEN_SCALAR", "HALOGEN_PART"))
     if len(lines) == 1 and len(one_line) <= BODY_WIDTH and not nested:
         return [one_line]
-    return [f"{head} {{", *(f"    {line}" for line in lines), "}"]
+    return [f"{head} {{", *indented(lines), "}"]
+
+
+def indented(lines: list[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
 
 
 def loop_head(counter: str, count: int | str, scalar: bool = False, shared: bool = False) -> str:
@@ -69,7 +73,10 @@ class StatementSpeller:
         in_place = any(term.in_place and term.column == column for term in form.terms)
         return self.target if in_place or column in form.targets else self.source
 
-    def _value_place(self, array: str, point: str) -> str:
+    def value_place(self, array: str, point: str) -> str:
+        """Of value `v`."""
+        if not self.wide:
+            return point
         if self.is_blocked(array):
             return f"halogen_at(blocks, {point}, v)"
         return f"{self.scaled(point)} + v".removeprefix("0 + ")
@@ -103,7 +110,7 @@ class StatementSpeller:
         if self.wide:
             flags = {term.flag for term in form.terms}
             points = [
-                point if column in flags else self._value_place(self.array_of(form, column), point)
+                point if column in flags else self.value_place(self.array_of(form, column), point)
                 for column, point in enumerate(points)
             ]
         lines = self.assignment(form, points, self.wide or in_vectors)
@@ -126,18 +133,18 @@ class StatementSpeller:
         return lines
 
     @property
-    def _is_float(self) -> bool:
+    def is_float(self) -> bool:
         return self.layout.type in (ValueType.FLOAT64, ValueType.FLOAT32)
 
-    def _read(self, term: Term, point: str) -> str:
+    def read(self, term: Term, point: str) -> str:
         return f"{self.target if term.in_place else self.source}[{point}]"
 
-    def _negated(self, value: str) -> str:
-        return f"-{value}" if self._is_float else self._helper("negate", value)
+    def negated(self, value: str) -> str:
+        return f"-{value}" if self.is_float else self._helper("negate", value)
 
     def _term(self, term: Term, points: list[str]) -> str:
-        value = self._read(term, points[term.column])
-        negated = self._negated(value)
+        value = self.read(term, points[term.column])
+        negated = self.negated(value)
         if term.flag is not None:
             return f"({points[term.flag]} ? {negated} : {value})"
         return negated if term.negated else value
@@ -145,14 +152,14 @@ class StatementSpeller:
     def _helper(self, name: str, *arguments: str) -> str:
         return f"halogen_{name}_{self.layout.type.value}({', '.join(arguments)})"
 
-    def _combine(self, left: str, right: str) -> str:
-        if self._is_float and self.op in _OPERATORS:
+    def combine(self, left: str, right: str) -> str:
+        if self.is_float and self.op in _OPERATORS:
             return f"{left} {_OPERATORS[self.op]} {right}"
         return self._helper(self.op.value, left, right)
 
-    def _result(self, value: str, in_vectors: bool) -> str:
+    def result(self, value: str, in_vectors: bool) -> str:
         helper = "canonical_lane" if in_vectors else "canonical"
-        return self._helper(helper, value) if self._is_float else value
+        return self._helper(helper, value) if self.is_float else value
 
     def _assign(
         self, targets: list[str], form: Form, points: list[str], in_vectors: bool
@@ -160,15 +167,15 @@ class StatementSpeller:
         terms: list[str] = []
         for term in form.terms:
             value = self._term(term, points)
-            terms.append(f"({self._combine(terms.pop(), value)})" if term.bracketed else value)
+            terms.append(f"({self.combine(terms.pop(), value)})" if term.bracketed else value)
         if len(terms) < 2:
             return [f"{targets[0]} = {terms[0] if terms else 0};"]
         if len(terms) == 2:
-            one_line = " = ".join([*targets, self._result(self._combine(*terms), in_vectors)]) + ";"
+            one_line = " = ".join([*targets, self.result(self.combine(*terms), in_vectors)]) + ";"
             if len(one_line) <= BODY_WIDTH:
                 return [one_line]
         lines = [f"value = {terms[0]};"]
-        lines += [f"value = {self._combine('value', term)};" for term in terms[1:]]
-        if self._is_float:
-            lines.append(f"value = {self._result('value', in_vectors)};")
+        lines += [f"value = {self.combine('value', term)};" for term in terms[1:]]
+        if self.is_float:
+            lines.append(f"value = {self.result('value', in_vectors)};")
         return lines + [f"{target} = value;" for target in targets]

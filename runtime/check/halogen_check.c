@@ -71,13 +71,8 @@ static long long check_round(halogen_context *context, halogen_exchange *exchang
 }
 
 /* Adds the wrong values of each exchange to `wrong`. */
-static void check_map(const int *domain_rank, const int *extents, long long *wrong)
+static void check_context(halogen_context *context, const int *extents, long long *wrong)
 {
-    halogen_options options = {0};
-    options.domain_rank = domain_rank;
-    halogen_context *context = NULL;
-    reference_require(
-        halogen_context_create(halogen_reference.mesh, MPI_COMM_WORLD, &options, &context));
     for (int i = 0; halogen_reference.exchanges[i].name; ++i) {
         reference_array array = {.exchange = &halogen_reference.exchanges[i], .extents = extents};
         halogen_exchange *exchange = NULL;
@@ -90,6 +85,23 @@ static void check_map(const int *domain_rank, const int *extents, long long *wro
     reference_require(halogen_context_destroy(context));
 }
 
+static void check_maps(const int *extents, int rank_count, long long *wrong)
+{
+    const int domain_count = halogen_reference.domain_count;
+    /* Dealing the domains out in turn sends many links that blocks keep within a rank. */
+    int *dealt = reference_allocate((size_t)domain_count, sizeof *dealt);
+    for (int domain = 0; domain < domain_count; ++domain) dealt[domain] = domain % rank_count;
+    const halogen_options options = {.domain_rank = dealt, .tables = true};
+    if (!halogen_reference.is_a_sample) {
+        check_context(reference_create_context((halogen_options){0}, NULL), extents, wrong);
+        if (rank_count > 1 && rank_count < domain_count)
+            check_context(reference_create_context(options, NULL), extents, wrong);
+    }
+    if (halogen_reference.patterns)
+        check_context(reference_create_context(options, reference_give_halves), extents, wrong);
+    free(dealt);
+}
+
 static bool check(const int *extents, int rank, int rank_count)
 {
     int count = 0;
@@ -98,15 +110,7 @@ static bool check(const int *extents, int rank, int rank_count)
     long long *wrong = reference_allocate((size_t)count, sizeof *wrong);
 
     const char *device = reference_open();
-    check_map(NULL, extents, mine);
-    /* Dealing the domains out in turn sends many links that blocks keep within a rank. */
-    if (rank_count > 1 && rank_count < halogen_reference.domain_count) {
-        int *dealt = reference_allocate((size_t)halogen_reference.domain_count, sizeof *dealt);
-        for (int d = 0; d < halogen_reference.domain_count; ++d) dealt[d] = d % rank_count;
-        check_map(dealt, extents, mine);
-        free(dealt);
-    }
-
+    check_maps(extents, rank_count, mine);
     reference_close();
 
     MPI_Allreduce(mine, wrong, count, MPI_LONG_LONG, MPI_SUM, MPI_COMM_WORLD);

@@ -3,6 +3,7 @@
 #ifndef HALOGEN_REFERENCE_H
 #define HALOGEN_REFERENCE_H
 
+#include "halogen_builder.h"
 #include "halogen_team.h"
 
 #include <stdint.h>
@@ -59,12 +60,26 @@ typedef struct reference_exchange {
     halogen_status (*start_device)(halogen_exchange *, void *stream, void **const *lists);
 } reference_exchange;
 
+typedef struct reference_location {
+    const char *name;
+    const ptrdiff_t *size;
+} reference_location;
+
+typedef struct reference_pattern {
+    const char *name;
+    const reference_link *links;
+} reference_pattern;
+
 typedef struct reference_description {
     const char *name;
     const halogen_mesh *mesh;
     int domain_count;
     const char *const *extent_names;     /* ends with NULL */
     const reference_exchange *exchanges; /* ends with a name of NULL */
+    /* For a builder, and NULL if the mesh is fixed. Each ends with a name of NULL. */
+    const reference_location *locations;
+    const reference_pattern *patterns;
+    bool is_a_sample; /* the description has no mesh of its own */
 } reference_description;
 
 extern const reference_description halogen_reference;
@@ -103,6 +118,15 @@ void reference_fill(const reference_array *array, void *values);
 /* Counts the values that differ from what the exchange should have made of the filled arrays, and
  * prints the first few. */
 long long reference_verify(const reference_array *array, const void *values);
+
+/* ---- halogen_placing.c ---- */
+
+/* Gives a builder this rank's part of the patterns. */
+typedef void reference_giver(halogen_builder *builder, int index_base, const int *domain_rank);
+reference_giver reference_give_halves;
+
+/* Collective. With a giver it goes through a builder, and the options must have a map. */
+halogen_context *reference_create_context(halogen_options options, reference_giver *give);
 
 /* ---- halogen_rounds.c ---- */
 

@@ -111,6 +111,7 @@ halogen_status halogen_device_attach(halogen_exchange *exchange, const halogen_d
     if (device->count() == 0) {
         return HALOGEN_FAIL(HALOGEN_ERROR_DEVICE, "there is no %s device", device->name);
     }
+    if (exchange->tables) HALOGEN_TRY(halogen_device_follow_recipe(exchange, &plan));
     HALOGEN_TRY(halogen_memory_use(device));
     /* Now, or the pool would switch this thread's device after the events were made. */
     HALOGEN_TRY(halogen_memory_enter_device(device));

@@ -72,6 +72,12 @@ struct halogen_device_state {
 /* Builds the work table and puts it on the device. The messages must have their memory. */
 halogen_status halogen_device_build_table(halogen_exchange *exchange);
 
+/* ---- halogen_device_recipe.c ---- */
+
+/* Replaces the generated plan by one with the exchange's tables, which owns it. */
+halogen_status halogen_device_follow_recipe(const halogen_exchange *exchange,
+                                            const halogen_device_plan **plan);
+
 /* ---- halogen_device_round.c ---- */
 
 /* Makes the graphs that the exchange's rounds will replay. */

@@ -62,7 +62,8 @@ typedef struct contender {
     void (*destroy)(void *state);
 } contender;
 
-extern const contender halogen_default, halogen_over_mpi, tables_peer, datatypes_peer, petsc_peer;
+extern const contender halogen_default, halogen_over_mpi, halogen_built;
+extern const contender tables_peer, datatypes_peer, petsc_peer;
 
 /* Exchanges nothing. It touches once, in address order, each cache line that an exchange must read
  * or write. The threads of a team share that as they share `rewrite_arrays`. */

@@ -3,10 +3,12 @@
 import json
 import os
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +21,7 @@ from halogen_hpc.plan import Unroll
 from halogen_hpc.render import Build
 
 HERE = Path(__file__).resolve().parent
-OURS = ("default", "mpi")
+OURS = ("default", "mpi", "run-time")
 PEERS = ("tables", "PetscSF", "datatypes")
 
 
@@ -47,11 +49,20 @@ class Toolchain:
 def build(description, folder, toolchain, unroll, main=HERE / "main.c"):
     pipeline.generate(description, folder, unroll, Build())
     sources = [*folder.glob("*.c"), *folder.glob("check/*_reference.c"), *HERE.glob("*.c")]
+    sources.append(folder / "check" / "halogen_placing.c")
     sources[sources.index(HERE / "main.c")] = main
     if not toolchain.petsc:
         sources.remove(HERE / "peer_petsc.c")
     command = [*toolchain.compile_command(), f"-I{folder}", f"-I{folder}/check", f"-I{HERE}"]
-    subprocess.run([*command, *sources, *toolchain.libraries(), "-o", folder / "bench"], check=True)
+    objects = [folder / f"{number}.o" for number in range(len(sources))]
+    cache = ["ccache"] * bool(shutil.which("ccache"))
+
+    def compile_one(source, target):
+        subprocess.run([*cache, *command, "-c", source, "-o", target], check=True)
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(compile_one, sources, objects))
+    subprocess.run([*command, *objects, *toolchain.libraries(), "-o", folder / "bench"], check=True)
     return folder / "bench"
 
 
@@ -70,23 +81,35 @@ def measure(program, toolchain, ranks, arguments, binding="core"):
 def ratios(times, ours):
     """For each run, the best peer's time over ours in that same run."""
     peers = [times[peer] for peer in PEERS if peer in times]
+    if ours not in times:
+        return []
     return [min(others) / own for own, *others in zip(times[ours], *peers, strict=True) if others]
 
 
 def report(results):
-    click.echo(f"| workload | {' | '.join(PEERS + OURS)} | default ratio | mpi ratio | barrier |")
-    click.echo("|---|" + "---:|" * 8)
-    for workload, times in results.items():
-        cells = [number(times.get(name)) for name in PEERS + OURS]
-        cells += [spread(ratios(times, ours)) for ours in OURS] + [spread(times["barrier"])]
+    """A table of times, and one of ratios."""
+    names = [name for name in (*PEERS, *OURS) if any(name in times for times in results.values())]
+    table(
+        [*names, "barrier"],
+        {
+            workload: [*(number(times.get(name)) for name in names), spread(times["barrier"])]
+            for workload, times in results.items()
+        },
+    )
+    ours = [name for name in names if name in OURS]
+    rows = {workload: [ratios(t, name) for name in ours] for workload, t in results.items()}
+    rows["geometric mean"] = [
+        [statistics.geometric_mean(run) for run in zip(*filter(None, column), strict=True)]
+        for column in zip(*rows.values(), strict=True)
+    ]
+    table(ours, {workload: list(map(spread, row)) for workload, row in rows.items()})
+
+
+def table(columns, rows):
+    click.echo(f"| workload | {' | '.join(columns)} |\n|---|{'---:|' * len(columns)}")
+    for workload, cells in rows.items():
         click.echo(f"| {workload} | {' | '.join(cells)} |")
-    means = []
-    for ours in OURS:
-        compared = filter(None, (ratios(times, ours) for times in results.values()))
-        means.append(
-            spread([statistics.geometric_mean(run) for run in zip(*compared, strict=True)])
-        )
-    click.echo(f"| geometric mean |{' |' * 5} {' | '.join(means)} | |\n")
+    click.echo()
 
 
 def number(values):

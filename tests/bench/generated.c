@@ -8,8 +8,7 @@ generated *generated_create(const problem *task, halogen_options options)
     generated *own = reference_allocate(1, sizeof *own);
     options.domain_rank = task->domain_rank;
     own->reference = task->exchange;
-    reference_require(
-        halogen_context_create(halogen_reference.mesh, MPI_COMM_WORLD, &options, &own->context));
+    own->context = reference_create_context(options, options.tables ? reference_give_halves : NULL);
     reference_require(task->exchange->create(own->context, task->extents, &own->exchange));
 
     const int count = halogen_local_count(own->context);

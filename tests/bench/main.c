@@ -10,7 +10,7 @@
 #define WARM_UP_ROUNDS 10
 
 static const contender *const contenders[] = {
-    &halogen_default, &halogen_over_mpi, &tables_peer, &datatypes_peer,
+    &halogen_default, &halogen_over_mpi, &halogen_built, &tables_peer, &datatypes_peer,
 #ifdef WITH_PETSC
     &petsc_peer,
 #endif

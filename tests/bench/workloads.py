@@ -11,6 +11,7 @@ def description(name, topology, workloads):
     return {
         "format": 1,
         "name": name,
+        "fallback": True,
         **topology,
         "fields": {key: field for key, (_, field, *_) in workloads.items()},
         "exchanges": {

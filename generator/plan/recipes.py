@@ -1,0 +1,112 @@
+"""What an exchange needs for a mesh that is built at run time: a table kernel of each kind that
+`halogen_kinds.h` lists, and the digest by which the runtime knows the mesh that was compiled in."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model import Exchange, Member, Op
+from ..validate import Checked
+from .ir import (
+    MOVE,
+    NEGATE,
+    Counting,
+    Form,
+    Generic,
+    Index,
+    Layout,
+    Lookup,
+    Recipe,
+    Role,
+    Statement,
+    Term,
+    Walk,
+)
+from .kernels import Symbols
+
+_MOVES = ("pack", "copy", "copy_negated", "unpack", "unpack_negated")
+KINDS = (
+    *_MOVES,
+    *(f"{move}_runs" for move in _MOVES),
+    *("pack_lists", "gather_lists", "join_two", "join_lists", "scatter", "clear", "watch"),
+    *("combine", "stash", "fold_lists"),
+)
+_OUT = (Counting(0), Lookup(0))
+_IN = (Lookup(0), Counting(0))
+_BOTH = (Lookup(0), Lookup(1))
+_OLD = Term(0, in_place=True)
+
+
+class _Kind(NamedTuple):
+    role: Role
+    form: Form
+    indices: tuple[Index, ...]
+    walk: Walk = Walk.ROWS
+
+
+def _kinds(exchange: Exchange, vector: bool) -> dict[str, _Kind]:
+    moves = {"pack": _Kind(Role.HTOB, MOVE, _OUT)}
+    if exchange.op is Op.COPY:
+        for suffix, form in [("", MOVE), *[("_negated", NEGATE)] * vector]:
+            moves[f"copy{suffix}"] = _Kind(Role.HTOH, form, _BOTH)
+            moves[f"unpack{suffix}"] = _Kind(Role.BTOH, form, _IN)
+    kinds = moves | {f"{name}_runs": kind._replace(walk=Walk.RUNS) for name, kind in moves.items()}
+    if exchange.op is Op.COPY:
+        return kinds
+
+    # The form of a list stands for any length.
+    listed = Form((0,), (Term(1, flag=1 if vector and exchange.op is Op.ADD else None),) * 2)
+    joined = Form((0, 1), (_OLD, Term(1, in_place=True)))
+    combined = Form((0,), (_OLD, Term(1)))
+    if exchange.adjoint_of:
+        kinds["clear"] = _Kind(Role.ZTOH, Form((0,), ()), (Lookup(0),))
+    else:
+        kinds["watch"] = _Kind(Role.HTOW, MOVE, _OUT)
+    return kinds | {
+        "pack_lists": _Kind(Role.HTOB, listed, _OUT, Walk.LISTS),
+        "gather_lists": _Kind(Role.HTOS, listed, _OUT, Walk.LISTS),
+        "join_two": _Kind(Role.HTOH, joined, _BOTH),
+        "join_lists": _Kind(Role.HTOH, joined, _BOTH, Walk.LISTS),
+        "scatter": _Kind(Role.STOH, MOVE, _BOTH),
+        "combine": _Kind(Role.BTOH, combined, _BOTH),
+        "stash": _Kind(Role.BTOS, MOVE, _OUT),
+        "fold_lists": _Kind(Role.FOLD, combined, _BOTH, Walk.LISTS),
+    }
+
+
+def plan_recipes(
+    checked: Checked, exchange: Exchange, layouts: tuple[Layout, ...], symbols: Symbols
+) -> tuple[Recipe, ...]:
+    shared: dict[tuple[Layout, _Kind], Generic] = {}
+    recipes = []
+    for member, layout in zip(exchange.members, layouts, strict=True):
+        kernels = {}
+        for name, kind in _kinds(exchange, member.field.vector).items():
+            if (layout, kind) not in shared:
+                symbol = symbols.new(f"{name}_{member.field.name}_built")
+                statement = Statement(kind.form, kind.indices)
+                shared[layout, kind] = Generic(symbol, kind.role, layout, statement, 32, kind.walk)
+            kernels[name] = shared[layout, kind]
+        recipes.append(Recipe(member, _digest(checked, exchange, member), kernels))
+    return tuple(recipes)
+
+
+def _digest(checked: Checked, exchange: Exchange, member: Member) -> int:
+    """Of the member's pattern, as `halogen_built.c` computes it. 0 if no builder could give it."""
+    sizes = np.array(checked.description.topology.sizes(member.pattern.location), dtype=np.uint64)
+    if sizes.max(initial=0) >= 2**31:
+        return 0
+    moved = checked.with_signs(exchange, member)
+    columns = (moved.source, moved.htob, moved.target, moved.btoh)
+    if exchange.reverse:
+        columns = (*columns[2:], *columns[:2])
+    source, htob, target, btoh = columns
+    firsts = np.concatenate([target << 32 | source, ~np.arange(len(sizes))]).astype(np.uint64)
+    seconds = np.concatenate([(btoh << 32 | htob << 1 | moved.negated).astype(np.uint64), sizes])
+    return int(_mix(_mix(_mix(firsts) ^ seconds)).sum(dtype=np.uint64))
+
+
+def _mix(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    product = values * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
+    return np.asarray(product ^ product >> np.uint64(29))

@@ -1,0 +1,66 @@
+/* Makes a context for the reference's mesh: directly, or through a builder as a model would. */
+#include "halogen_builder.h"
+#include "halogen_reference.h"
+
+#include <stdlib.h>
+
+static int *narrowed(const ptrdiff_t *values, ptrdiff_t count, int offset)
+{
+    if (!values) return NULL;
+    int *narrow = reference_allocate((size_t)count, sizeof *narrow);
+    for (ptrdiff_t i = 0; i < count; ++i) narrow[i] = (int)values[i] + offset;
+    return narrow;
+}
+
+void reference_give_halves(halogen_builder *builder, int index_base, const int *domain_rank)
+{
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    for (const reference_pattern *pattern = halogen_reference.patterns; pattern->name; ++pattern) {
+        for (const reference_link *link = pattern->links; link->count; ++link) {
+            int *htob = narrowed(link->htob, link->count, index_base);
+            int *btoh = narrowed(link->btoh, link->count, index_base);
+            int *sign = narrowed(link->sign, link->count, 0);
+            const int count = (int)link->count;
+            if (domain_rank[link->from] == rank)
+                halogen_builder_send(builder, pattern->name, link->from, link->to, count, htob);
+            if (domain_rank[link->to] == rank)
+                halogen_builder_receive(builder, pattern->name, link->from, link->to, count, btoh, sign);
+            free(htob);
+            free(btoh);
+            free(sign);
+        }
+    }
+}
+
+static void give_points(halogen_builder *builder, const halogen_options *options)
+{
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    for (int i = 0, local = 0; i < halogen_reference.domain_count; ++i) {
+        if (options->domain_rank[i] != rank) continue;
+        const int domain = options->local_domains ? options->local_domains[local++] : i;
+        for (const reference_location *at = halogen_reference.locations; at->name; ++at)
+            halogen_builder_points(builder, domain, at->name, (int)at->size[domain]);
+    }
+}
+
+halogen_context *reference_create_context(halogen_options options, reference_giver *give)
+{
+    halogen_context *context = NULL;
+    if (!give) {
+        reference_require(
+            halogen_context_create(halogen_reference.mesh, MPI_COMM_WORLD, &options, &context));
+        return context;
+    }
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    const int index_base = rank % 2; /* each rank's own choice */
+    halogen_builder *builder = NULL;
+    reference_require(halogen_builder_create(halogen_reference.mesh, index_base, &builder));
+    give_points(builder, &options);
+    give(builder, index_base, options.domain_rank);
+    options.domain_rank = options.local_domains = NULL;
+    reference_require(halogen_builder_finish(builder, MPI_COMM_WORLD, &options, &context));
+    return context;
+}

@@ -1,0 +1,63 @@
+/* A mesh that the model gives at start-up, for `mesh: {kind: runtime}` or `fallback: true`.
+ *
+ * Each rank tells a builder what it knows, and halogen_builder_finish makes the context. Domains
+ * are numbered from 0 across all ranks, whatever `index_base` is. All lists are copied.
+ *
+ * Only finish and record are collective. The other calls keep their first failure, and finish
+ * returns it on all ranks. So a model may check that one status alone. */
+#ifndef HALOGEN_BUILDER_H
+#define HALOGEN_BUILDER_H
+
+#include "halogen.h"
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct halogen_builder halogen_builder;
+
+/* `index_base` is 0 or 1, the number of a domain's first point. */
+halogen_status halogen_builder_create(const halogen_mesh *mesh, int index_base,
+                                      halogen_builder **builder);
+
+/* This rank holds `domain`, which has `count` points on `location`. It comes before the domain's
+ * lists. The local domains are in the order in which they are first named here. */
+halogen_status halogen_builder_points(halogen_builder *builder, int domain, const char *location,
+                                      int count);
+
+/* The half of a link that the holder of `from` knows. Several for one link join end to end. */
+halogen_status halogen_builder_send(halogen_builder *builder, const char *pattern, int from, int to,
+                                    int count, const int *htob);
+
+/* The half that the holder of `to` knows. `sign` has +1 or -1 for each point, or is NULL. */
+halogen_status halogen_builder_receive(halogen_builder *builder, const char *pattern, int from,
+                                       int to, int count, const int *btoh, const int *sign);
+
+/* The global id of each of the domain's points. A point with a negative id is joined to nothing.
+ *
+ * If any rank passes `owned`, which is not 0 at the points that the domain owns, the pattern leads
+ * from each owner to the other copies of its id. If none does, it joins each copy with every other.
+ * `orientation` has +1 or -1 for each point, or is NULL. A sign is the product of those at its ends.
+ */
+halogen_status halogen_builder_ids(halogen_builder *builder, const char *pattern, int domain,
+                                   const int64_t *ids, const int *owned, const int *orientation);
+
+/* Collective. Frees the builder, also when it fails. The builder knows the map, so `domain_rank`
+ * and `local_domains` must be NULL in the options. */
+halogen_status halogen_builder_finish(halogen_builder *builder, MPI_Comm comm,
+                                      const halogen_options *options, halogen_context **context);
+
+/* For a builder that will not be finished. NULL is ignored. */
+void halogen_builder_destroy(halogen_builder *builder);
+
+/* Collective. Rank 0 writes the mesh as FOLDER/NAME.yaml with its list files, which halogen turns
+ * into specialised kernels. HALOGEN_RECORD=FOLDER does the same within finish. */
+halogen_status halogen_record(const halogen_context *context, const char *folder);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

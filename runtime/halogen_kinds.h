@@ -1,0 +1,43 @@
+/* The kernels that serve a mesh built at run time. It needs no MPI, and is also C++.
+ *
+ * Each reads a table of uint32_t, and a column that counts up starts at `first[0]`. A list has
+ * `first[1]` points. generator/plan/recipes.py has the statement of each kind. */
+#ifndef HALOGEN_KINDS_H
+#define HALOGEN_KINDS_H
+
+#include <stdint.h>
+
+typedef enum halogen_kind {
+    HALOGEN_KIND_PACK,           /* a row is the source */
+    HALOGEN_KIND_COPY,           /* the destination and the source */
+    HALOGEN_KIND_COPY_NEGATED,   /* the same */
+    HALOGEN_KIND_UNPACK,         /* the destination */
+    HALOGEN_KIND_UNPACK_NEGATED, /* the same */
+    /* The same five over a table of `halogen_run`, `first[0]` long. Only the host has them. */
+    HALOGEN_KIND_PACK_RUNS,
+    HALOGEN_KIND_COPY_RUNS,
+    HALOGEN_KIND_COPY_NEGATED_RUNS,
+    HALOGEN_KIND_UNPACK_RUNS,
+    HALOGEN_KIND_UNPACK_NEGATED_RUNS,
+
+    HALOGEN_KIND_PACK_LISTS,   /* a list, whose fold goes to the buffer */
+    HALOGEN_KIND_GATHER_LISTS, /* a list, whose fold goes to the scratch array */
+    HALOGEN_KIND_JOIN_TWO,     /* two points, which both get their fold */
+    HALOGEN_KIND_JOIN_LISTS,   /* a list, whose points all get its fold */
+    HALOGEN_KIND_SCATTER,      /* the destination, and a scratch point */
+    HALOGEN_KIND_CLEAR,        /* a source that becomes zero */
+    HALOGEN_KIND_WATCH,        /* a source that is only read */
+    HALOGEN_KIND_COMBINE,      /* the destination, and a buffer point */
+    HALOGEN_KIND_STASH,        /* a buffer point that goes to the scratch array */
+    HALOGEN_KIND_FOLD_LISTS,   /* scratch points, and at place `first[0]` the destination */
+    HALOGEN_KIND_COUNT
+} halogen_kind;
+
+/* Marks a point of a list whose value is negated. */
+#define HALOGEN_NEGATED (UINT32_C(1) << 31)
+
+typedef struct halogen_run {
+    int32_t to, from, to_stride, from_stride, count;
+} halogen_run;
+
+#endif

@@ -1,0 +1,106 @@
+/* From jobs to the host's steps. A job whose points lie in long runs is run from those. */
+#include "halogen_tables.h"
+
+/* On average. Below this, the branches of short loops cost more than the table's loads. */
+#define SHORTEST_NARROW_RUN 12
+#define SHORTEST_WIDE_RUN 2
+
+halogen_role halogen_role_of(halogen_kind kind)
+{
+    switch (kind) {
+    case HALOGEN_KIND_PACK:
+    case HALOGEN_KIND_PACK_LISTS: return HALOGEN_HTOB;
+    case HALOGEN_KIND_GATHER_LISTS: return HALOGEN_HTOS;
+    case HALOGEN_KIND_SCATTER: return HALOGEN_STOH;
+    case HALOGEN_KIND_CLEAR: return HALOGEN_ZTOH;
+    case HALOGEN_KIND_UNPACK:
+    case HALOGEN_KIND_UNPACK_NEGATED:
+    case HALOGEN_KIND_COMBINE: return HALOGEN_BTOH;
+    case HALOGEN_KIND_STASH: return HALOGEN_BTOS;
+    case HALOGEN_KIND_FOLD_LISTS: return HALOGEN_FOLD;
+    case HALOGEN_KIND_WATCH: return HALOGEN_HTOW;
+    default: return HALOGEN_HTOH;
+    }
+}
+
+halogen_step halogen_plain_step(const halogen_table_route *route, const halogen_table_job *job)
+{
+    const halogen_role role = halogen_role_of(job->kind);
+    const ptrdiff_t scratch_points = route->receiver->scratch_points;
+    halogen_step step = {role, true, NULL, job->rows, route->to_points, route->from_points,
+                         job->points, {job->first[0], job->first[1]}};
+    if (role == HALOGEN_HTOB) step.to_points = route->buffer_points;
+    if (role == HALOGEN_HTOS || role == HALOGEN_BTOS) step.to_points = scratch_points;
+    if (role == HALOGEN_HTOW) step.to_points = job->rows;
+    if (role == HALOGEN_BTOH || role == HALOGEN_BTOS) step.from_points = route->buffer_points;
+    if (role == HALOGEN_STOH || role == HALOGEN_FOLD) step.from_points = scratch_points;
+    return step;
+}
+
+/* One row of a job that only moves values, as a run of its own. */
+static halogen_run move_at(const halogen_table_job *job, ptrdiff_t row)
+{
+    const int32_t listed = (int32_t)job->points[job->columns * row];
+    const int32_t other = (int32_t)(job->columns == 2 ? job->points[2 * row + 1] : job->first[0] + row);
+    const bool packs = job->kind == HALOGEN_KIND_PACK;
+    return (halogen_run){packs ? other : listed, packs ? listed : other, 1, 1, 1};
+}
+
+/* Returns how many runs there are, and lists them unless `runs` is NULL. */
+static ptrdiff_t find_runs(const halogen_table_job *job, bool may_stride, halogen_run *runs)
+{
+    ptrdiff_t count = 0;
+    for (ptrdiff_t row = 0; row < job->rows; ++count) {
+        halogen_run run = move_at(job, row++);
+        for (halogen_run last = run; row < job->rows; ++row, ++run.count) {
+            const halogen_run next = move_at(job, row);
+            if (may_stride && run.count == 1) {
+                run.to_stride = next.to - last.to;
+                run.from_stride = next.from - last.from;
+            }
+            if (next.to - last.to != run.to_stride || next.from - last.from != run.from_stride) break;
+            last = next;
+        }
+        /* Any two points are a strided run, but the second may be the start of a real one. */
+        if (may_stride && run.count == 2 && row < job->rows) {
+            run.count = 1;
+            --row;
+        }
+        if (runs) runs[count] = run;
+    }
+    return count;
+}
+
+static halogen_status make_step(halogen_tables *tables, const halogen_member *member,
+                                const halogen_layout *layout, const halogen_table_job *job,
+                                halogen_step *step)
+{
+    step->kernel = member->kernels[job->kind];
+    if (job->kind >= HALOGEN_KIND_PACK_RUNS) return HALOGEN_OK;
+    const bool is_narrow = layout->width == 1;
+    const ptrdiff_t count = find_runs(job, is_narrow, NULL);
+    if (count * (is_narrow ? SHORTEST_NARROW_RUN : SHORTEST_WIDE_RUN) > job->rows) return HALOGEN_OK;
+    halogen_run *runs = halogen_tables_take(tables, (size_t)count, sizeof *runs);
+    if (!runs) return HALOGEN_OUT_OF_MEMORY("a table of runs");
+    find_runs(job, is_narrow, runs);
+    step->kernel = member->kernels[job->kind + HALOGEN_KIND_PACK_RUNS];
+    step->table = runs;
+    step->first[0] = count;
+    return HALOGEN_OK;
+}
+
+halogen_status halogen_make_steps(halogen_tables *tables, const halogen_member *member,
+                                  const halogen_layout *layout, halogen_table_shape *shape)
+{
+    size_t count = 0;
+    for (const halogen_table_job *job = shape->route->jobs; job; job = job->next) ++count;
+    halogen_step *steps = halogen_tables_take(tables, count, sizeof *steps);
+    if (!steps) return HALOGEN_OUT_OF_MEMORY("the steps of a link");
+    shape->shape.steps = steps;
+    shape->shape.step_count = (int)count;
+    for (const halogen_table_job *job = shape->route->jobs; job; job = job->next, ++steps) {
+        *steps = halogen_plain_step(shape->route, job);
+        HALOGEN_TRY(make_step(tables, member, layout, job, steps));
+    }
+    return HALOGEN_OK;
+}
