@@ -22,6 +22,15 @@ halogen_status halogen_await(MPI_Request *request)
     }
 }
 
+halogen_status halogen_reduce_in_place(MPI_Comm comm, void *values, size_t count, MPI_Datatype type,
+                                       MPI_Op op)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    HALOGEN_TRY(
+        HALOGEN_MPI(MPI_Iallreduce, MPI_IN_PLACE, values, (int)count, type, op, comm, &request));
+    return halogen_await(&request);
+}
+
 /* A rank that failed keeps its own error. The others take that of `failed_rank`. */
 static halogen_status share_failure(MPI_Comm comm, halogen_status status, int failed_rank)
 {
@@ -53,16 +62,12 @@ halogen_status halogen_agree(MPI_Comm comm, halogen_status status, const halogen
         LOWEST = HIGHEST + HALOGEN_FACT_COUNT,
         COUNT = LOWEST + HALOGEN_FACT_COUNT
     };
-    int64_t mine[COUNT] = {status == HALOGEN_OK ? -1 : rank, any && *any};
-    int64_t all[COUNT];
+    int64_t all[COUNT] = {status == HALOGEN_OK ? -1 : rank, any && *any};
     for (int i = 0; facts && i < HALOGEN_FACT_COUNT; ++i) {
-        mine[HIGHEST + i] = (int64_t)(facts[i].value & INT64_MAX);
-        mine[LOWEST + i] = -mine[HIGHEST + i];
+        all[HIGHEST + i] = (int64_t)(facts[i].value & INT64_MAX);
+        all[LOWEST + i] = -all[HIGHEST + i];
     }
-    MPI_Request request = MPI_REQUEST_NULL;
-    HALOGEN_TRY(
-        HALOGEN_MPI(MPI_Iallreduce, mine, all, COUNT, MPI_INT64_T, MPI_MAX, comm, &request));
-    HALOGEN_TRY(halogen_await(&request));
+    HALOGEN_TRY(halogen_reduce_in_place(comm, all, COUNT, MPI_INT64_T, MPI_MAX));
 
     if (all[FAILED_RANK] >= 0) return share_failure(comm, status, (int)all[FAILED_RANK]);
     for (int i = 0; facts && i < HALOGEN_FACT_COUNT; ++i) {

@@ -59,15 +59,11 @@ static halogen_status open_window(const halogen_context *context, halogen_arena 
  * store beyond them kills the process. Earlier arenas count too, since they may be untouched. */
 static halogen_status check_room(const halogen_context *context, size_t bytes)
 {
-    double mine = (double)bytes;
-    double needed = 0;
+    double needed = (double)bytes;
     for (const halogen_arena *arena = context->arenas; arena; arena = arena->next) {
-        mine += (double)arena->bytes;
+        needed += (double)arena->bytes;
     }
-    MPI_Request request = MPI_REQUEST_NULL;
-    HALOGEN_TRY(HALOGEN_MPI(MPI_Iallreduce, &mine, &needed, 1, MPI_DOUBLE, MPI_SUM, context->node,
-                            &request));
-    HALOGEN_TRY(halogen_await(&request));
+    HALOGEN_TRY(halogen_reduce_in_place(context->node, &needed, 1, MPI_DOUBLE, MPI_SUM));
     struct statvfs store;
     if (statvfs("/dev/shm", &store) != 0 || store.f_blocks == 0) return HALOGEN_OK;
     const double room = (double)store.f_bavail * (double)store.f_frsize;

@@ -16,7 +16,7 @@
 #define HUGE_PAGE ((size_t)2 << 20)
 #define LEAST_FOR_HUGE_PAGES (HUGE_PAGE / 8)
 
-void *halogen_allocate_pages(size_t bytes)
+char *halogen_allocate_buffer(size_t bytes)
 {
     size_t unit = HALOGEN_LINE;
 #ifdef MADV_HUGEPAGE
@@ -28,11 +28,5 @@ void *halogen_allocate_pages(size_t bytes)
     /* Only advice, so a refusal changes nothing. */
     if (unit == HUGE_PAGE) madvise(buffer, halogen_round_up(bytes, unit), MADV_HUGEPAGE);
 #endif
-    return buffer;
-}
-
-char *halogen_allocate_buffer(size_t bytes)
-{
-    char *buffer = halogen_allocate_pages(bytes);
-    return buffer ? memset(buffer, 0, bytes) : NULL;
+    return memset(buffer, 0, bytes);
 }

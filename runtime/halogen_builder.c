@@ -18,9 +18,11 @@ halogen_status halogen_builder_create(const halogen_mesh *mesh, int index_base,
                             mesh->name);
     }
     if (index_base != 0 && index_base != 1)
-        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "index_base is %d, but must be 0 or 1", index_base);
+        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "index_base is %d, but must be 0 or 1",
+                            index_base);
     halogen_builder *made = calloc(1, sizeof *made);
-    if (made) made->patterns = calloc((size_t)mesh->outline->pattern_count + 1, sizeof *made->patterns);
+    if (made)
+        made->patterns = calloc((size_t)mesh->outline->pattern_count + 1, sizeof *made->patterns);
     if (!made || !made->patterns) {
         free(made);
         return HALOGEN_OUT_OF_MEMORY("a builder");
@@ -84,7 +86,8 @@ static halogen_status add_domain(halogen_builder *builder, int domain, int **poi
         const size_t capacity = 2 * (size_t)builder->domain_capacity + 4;
         int *domains = realloc(builder->domains, capacity * sizeof *domains);
         if (domains) builder->domains = domains;
-        int *counts = domains ? realloc(builder->points, capacity * locations * sizeof *counts) : NULL;
+        int *counts =
+            domains ? realloc(builder->points, capacity * locations * sizeof *counts) : NULL;
         if (!counts) return HALOGEN_OUT_OF_MEMORY("the list of domains");
         builder->points = counts;
         builder->domain_capacity = (int)capacity;
@@ -105,7 +108,8 @@ static halogen_status set_points(halogen_builder *builder, int domain, const cha
 {
     const halogen_outline *outline = builder->mesh->outline;
     int location = 0;
-    HALOGEN_TRY(find_name("location", name, outline->locations, outline->location_count, &location));
+    HALOGEN_TRY(
+        find_name("location", name, outline->locations, outline->location_count, &location));
     HALOGEN_TRY(check_domain(domain));
     int *points = points_of(builder, domain);
     if (count < 0 || (points && points[location] >= 0)) {
@@ -148,7 +152,8 @@ static halogen_status find_target(halogen_builder *builder, const char *name, in
                         name, found->location, domain);
 }
 
-static halogen_status check_signs(const char *pattern, const char *what, const int *signs, int count)
+static halogen_status check_signs(const char *pattern, const char *what, const int *signs,
+                                  int count)
 {
     for (int i = 0; signs && i < count; ++i) {
         if (signs[i] == 1 || signs[i] == -1) continue;
@@ -166,7 +171,9 @@ static halogen_status add_half(halogen_builder *builder, const char *pattern, in
     target place;
     HALOGEN_TRY(check_domain(from < to ? from : to));
     HALOGEN_TRY(find_target(builder, pattern, domain, &place));
-    if (count < 0) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "pattern %s: a list has %d points", pattern, count);
+    if (count < 0)
+        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "pattern %s: a list has %d points", pattern,
+                            count);
     if (count > 0 && !points) return HALOGEN_IS_NULL(sends ? "HtoB" : "BtoH");
     HALOGEN_TRY(check_signs(pattern, "a sign", sign, count));
     halogen_pairs *half = sends ? &place.given->sends : &place.given->receives;
@@ -215,8 +222,9 @@ static halogen_status add_ids(halogen_builder *builder, const char *pattern, int
     for (int point = 0; point < place.points; ++point) {
         const bool is_owned = owned && owned[point];
         if (ids[point] >= 0) {
-            copies->items[copies->count++] = halogen_id_copy(
-                ids[point], domain, (uint32_t)point, is_owned, orientation && orientation[point] < 0);
+            copies->items[copies->count++] =
+                halogen_id_copy(ids[point], domain, (uint32_t)point, is_owned,
+                                orientation && orientation[point] < 0);
         } else if (is_owned) {
             return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
                                 "pattern %s: domain%d[%d] is owned, but has a negative id, which "

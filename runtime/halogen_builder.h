@@ -39,7 +39,8 @@ halogen_status halogen_builder_receive(halogen_builder *builder, const char *pat
  *
  * If any rank passes `owned`, which is not 0 at the points that the domain owns, the pattern leads
  * from each owner to the other copies of its id. If none does, it joins each copy with every other.
- * `orientation` has +1 or -1 for each point, or is NULL. A sign is the product of those at its ends.
+ * `orientation` has +1 or -1 for each point, or is NULL. A sign is the product of those at its
+ * ends.
  */
 halogen_status halogen_builder_ids(halogen_builder *builder, const char *pattern, int domain,
                                    const int64_t *ids, const int *owned, const int *orientation);

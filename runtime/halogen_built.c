@@ -25,20 +25,13 @@ void halogen_built_free(halogen_built *built, const halogen_mesh *mesh)
     free(built);
 }
 
-static halogen_status sum_in_place(MPI_Comm comm, void *values, size_t count, MPI_Datatype type)
-{
-    MPI_Request request = MPI_REQUEST_NULL;
-    HALOGEN_TRY(HALOGEN_MPI(MPI_Iallreduce, MPI_IN_PLACE, values, (int)count, type, MPI_SUM, comm,
-                            &request));
-    return halogen_await(&request);
-}
-
 static halogen_status check_builder(const halogen_builder *builder, const halogen_options *options,
                                     halogen_context *const *context)
 {
     if (!builder) {
-        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
-                            "the builder is NULL: halogen_builder_create failed, or was not called");
+        return HALOGEN_FAIL(
+            HALOGEN_ERROR_ARGUMENT,
+            "the builder is NULL: halogen_builder_create failed, or was not called");
     }
     if (builder->failure != HALOGEN_OK)
         return HALOGEN_FAIL(builder->failure, "%s", builder->failure_message);
@@ -116,7 +109,7 @@ static halogen_status take_census(census *all, const halogen_builder *builder, M
         {builder->mesh->signature, "the ranks were built from different descriptions"}};
     HALOGEN_TRY(halogen_agree(comm, HALOGEN_OK, facts, NULL));
     int64_t domains = builder->domain_count;
-    HALOGEN_TRY(sum_in_place(comm, &domains, 1, MPI_INT64_T));
+    HALOGEN_TRY(halogen_reduce_in_place(comm, &domains, 1, MPI_INT64_T, MPI_SUM));
     all->row_length = FIRST_LOCATION + (size_t)builder->mesh->outline->location_count;
     if (domains == 0) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "no rank has given a domain");
     if (domains > MOST_DOMAINS || (size_t)domains * all->row_length > INT_MAX) {
@@ -129,7 +122,8 @@ static halogen_status take_census(census *all, const halogen_builder *builder, M
     const halogen_status filled = fill_census(all, builder, rank);
     const halogen_status agreed = halogen_agree(comm, filled, NULL, NULL);
     if (filled != HALOGEN_OK || agreed != HALOGEN_OK) return filled ? filled : agreed;
-    HALOGEN_TRY(sum_in_place(comm, all->rows, (size_t)domains * all->row_length, MPI_UNSIGNED));
+    HALOGEN_TRY(halogen_reduce_in_place(comm, all->rows, (size_t)domains * all->row_length,
+                                        MPI_UNSIGNED, MPI_SUM));
     return read_census(all);
 }
 
@@ -155,12 +149,14 @@ static halogen_status digest_patterns(const halogen_context *context)
         }
         for (int i = 0; i < context->local_count; ++i) {
             const int domain = context->local_domains[i];
-            const int points = halogen_points_of(context, domain, outline->pattern_locations[pattern]);
+            const int points =
+                halogen_points_of(context, domain, outline->pattern_locations[pattern]);
             sum += term(~(uint64_t)domain, (uint64_t)points);
         }
         built->digests[pattern] = sum;
     }
-    return sum_in_place(context->comm, built->digests, (size_t)outline->pattern_count, MPI_UINT64_T);
+    return halogen_reduce_in_place(context->comm, built->digests, (size_t)outline->pattern_count,
+                                   MPI_UINT64_T, MPI_SUM);
 }
 
 /* ---- Finishing ---- */

@@ -27,17 +27,18 @@ halogen_status halogen_pairs_sort(halogen_pairs *pairs, uint64_t minor_mask);
 /* The first pair after `first` that has another `major`, or the end. */
 const halogen_pair *halogen_group_end(const halogen_pairs *pairs, const halogen_pair *first);
 
-/* The ranks that get a pair. They may be the same. */
-typedef struct halogen_addressees {
-    int first, second;
-} halogen_addressees;
+/* ---- halogen_deliver.c ---- */
 
-typedef halogen_addressees halogen_addresser(const halogen_context *context, halogen_pair pair);
+typedef enum halogen_address {
+    HALOGEN_TO_RECEIVER, /* these two for transfers */
+    HALOGEN_TO_BOTH_ENDS,
+    HALOGEN_TO_HOME /* for copies of ids: one rank for each id */
+} halogen_address;
 
 /* Collective, and fails on all ranks if `status` is a failure on any. Replaces the pairs by those
  * that are addressed to this rank. Those from one rank keep their order. */
 halogen_status halogen_deliver(const halogen_context *context, halogen_status status,
-                               halogen_pairs *pairs, halogen_addresser *address);
+                               halogen_pairs *pairs, halogen_address address);
 
 /* ---- Transfers, as pairs that sort by target, source, destination point and source point ---- */
 

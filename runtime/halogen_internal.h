@@ -340,6 +340,8 @@ typedef struct halogen_fact {
 halogen_status halogen_agree(MPI_Comm comm, halogen_status status, const halogen_fact *facts,
                              bool *any);
 halogen_status halogen_await(MPI_Request *request);
+halogen_status halogen_reduce_in_place(MPI_Comm comm, void *values, size_t count, MPI_Datatype type,
+                                       MPI_Op op);
 uint64_t halogen_digest(uint64_t digest, uint64_t value);
 
 /* ---- halogen_context.c ---- */
@@ -497,8 +499,7 @@ void halogen_pool_free_all(halogen_context *context);
 
 /* ---- halogen_buffer.c ---- */
 
-/* Memory that starts a cache line, for `free`; or NULL. Only the second clears it. */
-void *halogen_allocate_pages(size_t bytes);
+/* Zeroed memory that starts a cache line, for `free`; or NULL. */
 char *halogen_allocate_buffer(size_t bytes);
 
 /* ---- halogen_arena.c ---- */

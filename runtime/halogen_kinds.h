@@ -23,6 +23,7 @@ typedef enum halogen_kind {
     HALOGEN_KIND_PACK_LISTS,   /* a list, whose fold goes to the buffer */
     HALOGEN_KIND_GATHER_LISTS, /* a list, whose fold goes to the scratch array */
     HALOGEN_KIND_JOIN_TWO,     /* two points, which both get their fold */
+    HALOGEN_KIND_JOIN_FOUR,    /* the same with four */
     HALOGEN_KIND_JOIN_LISTS,   /* a list, whose points all get its fold */
     HALOGEN_KIND_SCATTER,      /* the destination, and a scratch point */
     HALOGEN_KIND_CLEAR,        /* a source that becomes zero */

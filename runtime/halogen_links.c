@@ -1,20 +1,6 @@
 /* From the halves and ids of all ranks to the transfers of a pattern, which both ends then hold. */
 #include "halogen_built.h"
 
-#include <stdlib.h>
-
-static halogen_addressees to_receiver(const halogen_context *context, halogen_pair half)
-{
-    const int rank = context->domain_rank[halogen_to(&half)];
-    return (halogen_addressees){rank, rank};
-}
-
-static halogen_addressees to_both_ends(const halogen_context *context, halogen_pair transfer)
-{
-    return (halogen_addressees){context->domain_rank[halogen_to(&transfer)],
-                                context->domain_rank[halogen_from(&transfer)]};
-}
-
 static halogen_status check_ends(const halogen_context *context, const char *pattern,
                                  const halogen_pairs *halves)
 {
@@ -22,9 +8,10 @@ static halogen_status check_ends(const halogen_context *context, const char *pat
         const int from = halogen_from(&halves->items[i]);
         const int to = halogen_to(&halves->items[i]);
         if (from < context->domain_count && to < context->domain_count) continue;
-        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
-                            "pattern %s has a link domain%d -> domain%d, but the domains are 0 to %d",
-                            pattern, from, to, context->domain_count - 1);
+        return HALOGEN_FAIL(
+            HALOGEN_ERROR_ARGUMENT,
+            "pattern %s has a link domain%d -> domain%d, but the domains are 0 to %d", pattern,
+            from, to, context->domain_count - 1);
     }
     return HALOGEN_OK;
 }
@@ -43,8 +30,8 @@ static halogen_status refuse_link(const char *pattern, const halogen_given *give
     const ptrdiff_t unpacked = length_of_link(&given->receives, link->major);
     return HALOGEN_FAIL(HALOGEN_ERROR_MISMATCH,
                         "pattern %s: link domain%d -> domain%d packs %td point%s but unpacks %td%s",
-                        pattern, halogen_from(link), halogen_to(link), packed, packed == 1 ? "" : "s",
-                        unpacked,
+                        pattern, halogen_from(link), halogen_to(link), packed,
+                        packed == 1 ? "" : "s", unpacked,
                         packed == 0     ? ": its sending half is missing"
                         : unpacked == 0 ? ": its receiving half is missing"
                                         : "");
@@ -69,34 +56,10 @@ static halogen_status join_halves(const char *pattern, halogen_given *given)
     return HALOGEN_OK;
 }
 
-static int by_minor(const void *left, const void *right)
-{
-    const uint64_t one = ((const halogen_pair *)left)->minor;
-    const uint64_t other = ((const halogen_pair *)right)->minor;
-    return (one > other) - (one < other);
-}
-
-/* A destination has few sources, and mostly in order, so the radix sort leaves them out. */
-static halogen_status sort_transfers(halogen_pairs *transfers)
-{
-    HALOGEN_TRY(halogen_pairs_sort(transfers, HALOGEN_BY_BOTH << 32));
-    halogen_pair *items = transfers->items;
-    for (size_t first = 0, end = 1; first < transfers->count; first = end++) {
-        bool is_sorted = true;
-        for (; end < transfers->count && items[end].major == items[first].major &&
-               halogen_btoh(&items[end]) == halogen_btoh(&items[first]);
-             ++end) {
-            is_sorted &= items[end - 1].minor <= items[end].minor;
-        }
-        if (!is_sorted) qsort(&items[first], end - first, sizeof *items, by_minor);
-    }
-    return HALOGEN_OK;
-}
-
 /* A transfer that is listed twice counts once, and a point sent to itself unchanged is dropped. */
 static halogen_status keep_distinct(const char *pattern, int base, halogen_pairs *transfers)
 {
-    HALOGEN_TRY(sort_transfers(transfers));
+    HALOGEN_TRY(halogen_pairs_sort(transfers, HALOGEN_BY_BOTH));
     size_t kept = 0;
     halogen_pair last = {UINT64_MAX, 0};
     for (size_t i = 0; i < transfers->count; ++i) {
@@ -123,7 +86,7 @@ halogen_status halogen_connect_pattern(const halogen_context *context, int patte
     const char *name = context->mesh->outline->patterns[pattern];
     halogen_status status = check_ends(context, name, &given->sends);
     if (status == HALOGEN_OK) status = check_ends(context, name, &given->receives);
-    HALOGEN_TRY(halogen_deliver(context, status, &given->sends, to_receiver));
+    HALOGEN_TRY(halogen_deliver(context, status, &given->sends, HALOGEN_TO_RECEIVER));
     status = join_halves(name, given);
     halogen_pairs_free(&given->sends);
     *transfers = given->receives;
@@ -132,7 +95,7 @@ halogen_status halogen_connect_pattern(const halogen_context *context, int patte
     HALOGEN_TRY(halogen_agree(context->comm, status, NULL, &given->has_owners));
     status = halogen_meet_ids(context, pattern, &given->ids, given->has_owners, transfers);
     halogen_pairs_free(&given->ids);
-    HALOGEN_TRY(halogen_deliver(context, status, transfers, to_both_ends));
+    HALOGEN_TRY(halogen_deliver(context, status, transfers, HALOGEN_TO_BOTH_ENDS));
     status = keep_distinct(name, context->built->index_base, transfers);
     return halogen_agree(context->comm, status, NULL, NULL);
 }

@@ -24,7 +24,8 @@ static uint32_t read_terms(const halogen_pair **next, const halogen_pair *end, b
             terms[length++] = destination;
             lacks_old_value = false;
         }
-        terms[length++] = halogen_htob(one) | (vector && halogen_is_negated(one) ? HALOGEN_NEGATED : 0);
+        terms[length++] =
+            halogen_htob(one) | (vector && halogen_is_negated(one) ? HALOGEN_NEGATED : 0);
     }
     if (lacks_old_value) terms[length++] = destination;
     *next = one;
@@ -35,7 +36,8 @@ static bool holds(const halogen_partials *partials, const halogen_term_list *lis
                   const uint32_t *terms, uint32_t length)
 {
     bool equal = list->length == length;
-    for (uint32_t k = 0; equal && k < length; ++k) equal = partials->terms[list->start + k] == terms[k];
+    for (uint32_t k = 0; equal && k < length; ++k)
+        equal = partials->terms[list->start + k] == terms[k];
     return equal;
 }
 
@@ -95,7 +97,8 @@ static halogen_status fold_classes(halogen_partials *partials, const halogen_pai
         for (ptrdiff_t row = 0; row < rows; ++row, ++i) {
             halogen_term_list *list = &partials->lists[classes->items[i].minor];
             if (halogen_role_of(kind) != HALOGEN_HTOH) list->place = (uint32_t)(*place)++;
-            for (ptrdiff_t k = 0; points && k < length; ++k) *points++ = partials->terms[list->start + k];
+            for (ptrdiff_t k = 0; points && k < length; ++k)
+                *points++ = partials->terms[list->start + k];
         }
     }
     return HALOGEN_OK;

@@ -234,7 +234,7 @@ static bool moves_points(const halogen_link *link)
     for (int i = 0; i < link->shape->step_count; ++i) {
         if (link->shape->steps[i].role <= HALOGEN_HTOH) return true;
     }
-    return false;
+    return link->shape->buffer_points > 0;
 }
 
 static void free_payload(halogen_payload *payload)

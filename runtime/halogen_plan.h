@@ -19,9 +19,9 @@ typedef struct halogen_outline {
 struct halogen_mesh {
     int abi;
     const char *name;
-    int domain_count; /* 0 if only a builder gives domains */
-    uint64_t signature; /* a digest of the domains, which all ranks must share */
-    unsigned backends;  /* the sum of the `halogen_backend`s that were generated */
+    int domain_count;               /* 0 if only a builder gives domains */
+    uint64_t signature;             /* a digest of the domains, which all ranks must share */
+    unsigned backends;              /* the sum of the `halogen_backend`s that were generated */
     const halogen_outline *outline; /* NULL if the mesh is fixed */
 };
 
@@ -130,7 +130,7 @@ typedef struct halogen_plan {
      * buffer points goes through a buffer even within a rank, or within a domain. */
     bool reduces;
     size_t link_count;
-    const halogen_link *links; /* a message holds its links in this order */
+    const halogen_link *links;    /* a message holds its links in this order */
     const halogen_recipe *recipe; /* NULL if the mesh is fixed */
 } halogen_plan;
 

@@ -23,6 +23,7 @@ typedef struct recorder {
     FILE *file;
     halogen_status status;
     halogen_pairs arrived;
+    int most_words; /* in a message */
 } recorder;
 
 typedef struct column {
@@ -66,7 +67,8 @@ static halogen_status write_list_file(const recorder *out, const char *pattern, 
     fprintf(out->file, "{file: %s}", path + strlen(out->folder) + 1);
     FILE *file = fopen(path, "w");
     if (!file) return cannot_write(path);
-    for (const halogen_pair *next = first; next < end; ++next) fprintf(file, "%ld\n", list.value(next));
+    for (const halogen_pair *next = first; next < end; ++next)
+        fprintf(file, "%ld\n", list.value(next));
     return close_file(file, path);
 }
 
@@ -175,7 +177,8 @@ static halogen_status end_file(recorder *out, halogen_status status)
     } else {
         fclose(out->file);
     }
-    if (status == HALOGEN_OK && rename(out->draft, out->path) != 0) status = cannot_write(out->path);
+    if (status == HALOGEN_OK && rename(out->draft, out->path) != 0)
+        status = cannot_write(out->path);
     if (status != HALOGEN_OK) remove(out->draft);
     return status;
 }
@@ -187,8 +190,8 @@ static halogen_status receive_from(recorder *out, int rank)
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Status arrival;
     int done = 0;
-    HALOGEN_TRY(HALOGEN_MPI(MPI_Irecv, out->arrived.items, 2 * (int)out->arrived.capacity,
-                            MPI_UINT64_T, rank, HALOGEN_SETUP_TAG, out->context->comm, &request));
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Irecv, out->arrived.items, out->most_words, MPI_UINT64_T, rank,
+                            HALOGEN_SETUP_TAG, out->context->comm, &request));
     for (; !done; sched_yield()) HALOGEN_TRY(HALOGEN_MPI(MPI_Test, &request, &done, &arrival));
     int words = 0;
     HALOGEN_TRY(HALOGEN_MPI(MPI_Get_count, &arrival, MPI_UINT64_T, &words));
@@ -230,12 +233,10 @@ static halogen_status gather(recorder *out)
         const int64_t count = (int64_t)context->built->transfers[i].count;
         if (count > longest) longest = count;
     }
-    MPI_Request request = MPI_REQUEST_NULL;
-    HALOGEN_TRY(HALOGEN_MPI(MPI_Iallreduce, MPI_IN_PLACE, &longest, 1, MPI_INT64_T, MPI_MAX,
-                            context->comm, &request));
-    HALOGEN_TRY(halogen_await(&request));
+    HALOGEN_TRY(halogen_reduce_in_place(context->comm, &longest, 1, MPI_INT64_T, MPI_MAX));
     if (longest >= INT32_MAX / 2)
         return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT, "a rank has too many transfers to record");
+    out->most_words = 2 * (int)longest;
     halogen_status status = HALOGEN_OK;
     if (context->rank == 0) status = halogen_pairs_reserve(&out->arrived, (size_t)longest);
     if (context->rank == 0 && status == HALOGEN_OK) status = begin_file(out);

@@ -1,11 +1,11 @@
-/* Finds the points that hold the same global id. Each id has a home, a rank that follows from the
- * id alone. All its copies go there, so every rank sees about its share of the mesh. */
+/* Finds the points that hold the same global id. Each id has a home, a rank that all can work out.
+ * All its copies go there, so every rank sees about its share of the mesh. */
 #include "halogen_built.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-/* Neighbouring ids share a home, which keeps a rank's messages few and its branches predictable. */
-#define NEIGHBOURHOOD_BITS 8
+#define MOST_COPIES 4096
 
 static int domain_of(const halogen_pair *copy)
 {
@@ -22,66 +22,88 @@ static bool is_owned(const halogen_pair *copy)
     return copy->minor & 2;
 }
 
-static halogen_pair link_copies(const halogen_pair *from, const halogen_pair *to)
+/* A hash table from an id to 1 + the number of a copy of it. */
+typedef struct meeting {
+    const char *pattern;
+    unsigned index_base;
+    const halogen_pairs *copies;
+    uint32_t *slots;
+    size_t mask;
+    halogen_pairs *transfers;
+} meeting;
+
+/* Consecutive ids have consecutive slots, also after a collision, which spares the cache. */
+static inline uint32_t *slot_of(const meeting *home, uint64_t id)
 {
-    return halogen_transfer(domain_of(from), point_of(from), domain_of(to), point_of(to),
-                            (from->minor ^ to->minor) & 1);
+    const uint64_t spread = (id >> 6) * UINT64_C(0xD6E8FEB86659FD93);
+    for (uint64_t place = (spread >> 32) + id % 64;; place += spread >> 20 | 1) {
+        uint32_t *slot = &home->slots[place & home->mask];
+        if (*slot == 0 || home->copies->items[*slot - 1].major == id) return slot;
+    }
 }
 
-static halogen_addressees to_home(const halogen_context *context, halogen_pair copy)
+static inline halogen_status link_copies(const meeting *home, const halogen_pair *from,
+                                         const halogen_pair *to)
 {
-    const uint64_t spread = (copy.major >> NEIGHBOURHOOD_BITS) * UINT64_C(0x9E3779B97F4A7C15) >> 32;
-    const int rank = (int)(spread * (uint64_t)context->rank_count >> 32);
-    return (halogen_addressees){rank, rank};
+    halogen_pairs *transfers = home->transfers;
+    if (transfers->count == transfers->capacity)
+        HALOGEN_TRY(halogen_pairs_reserve(transfers, 1024));
+    transfers->items[transfers->count++] =
+        halogen_transfer(domain_of(from), point_of(from), domain_of(to), point_of(to),
+                         (from->minor ^ to->minor) & 1);
+    return HALOGEN_OK;
 }
 
-static halogen_status link_from_owner(const halogen_context *context, const char *pattern,
-                                      const halogen_pair *first, const halogen_pair *end,
-                                      halogen_pairs *transfers)
+static halogen_status link_from_owners(const meeting *home)
 {
-    const unsigned base = (unsigned)context->built->index_base;
-    const halogen_pair *owner = NULL;
-    for (const halogen_pair *copy = first; copy < end; ++copy) {
-        if (!is_owned(copy)) continue;
-        if (owner) {
+    const halogen_pair *copies = home->copies->items;
+    const size_t count = home->copies->count;
+    for (size_t i = 0; i < count; ++i) {
+        if (!is_owned(&copies[i])) continue;
+        uint32_t *slot = slot_of(home, copies[i].major);
+        if (*slot) {
+            const halogen_pair *other = &copies[*slot - 1];
             return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
                                 "pattern %s: the id %" PRIu64 " has two owners, domain%d[%u] and "
                                 "domain%d[%u]",
-                                pattern, copy->major, domain_of(owner), point_of(owner) + base,
-                                domain_of(copy), point_of(copy) + base);
+                                home->pattern, other->major, domain_of(other),
+                                point_of(other) + home->index_base, domain_of(&copies[i]),
+                                point_of(&copies[i]) + home->index_base);
         }
-        owner = copy;
+        *slot = (uint32_t)i + 1;
     }
-    if (!owner) {
-        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
-                            "pattern %s: the id %" PRIu64 " has no owner; domain%d[%u] holds it",
-                            pattern, first->major, domain_of(first), point_of(first) + base);
-    }
-    if (end - first > 1) HALOGEN_TRY(halogen_pairs_reserve(transfers, (size_t)(end - first)));
-    for (const halogen_pair *copy = first; copy < end; ++copy) {
-        if (copy != owner) transfers->items[transfers->count++] = link_copies(owner, copy);
+    for (size_t i = 0; i < count; ++i) {
+        if (is_owned(&copies[i])) continue;
+        const uint32_t owner = *slot_of(home, copies[i].major);
+        if (!owner) {
+            return HALOGEN_FAIL(
+                HALOGEN_ERROR_ARGUMENT,
+                "pattern %s: the id %" PRIu64 " has no owner; domain%d[%u] holds it", home->pattern,
+                copies[i].major, domain_of(&copies[i]), point_of(&copies[i]) + home->index_base);
+        }
+        HALOGEN_TRY(link_copies(home, &copies[owner - 1], &copies[i]));
     }
     return HALOGEN_OK;
 }
 
-static halogen_status link_each_with_each(const char *pattern, const halogen_pair *first,
-                                          const halogen_pair *end, halogen_pairs *transfers)
+/* `earlier` chains the copies of each id. */
+static halogen_status link_each_with_each(const meeting *home, uint32_t *earlier)
 {
-    enum {
-        MOST_COPIES = 10000
-    };
-    const size_t count = (size_t)(end - first);
-    if (count > MOST_COPIES) {
-        return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT,
-                            "pattern %s: the id %" PRIu64 " has %zu copies, and the limit is %d: "
-                            "give points that are to stay apart the id -1",
-                            pattern, first->major, count, MOST_COPIES);
-    }
-    if (count > 1) HALOGEN_TRY(halogen_pairs_reserve(transfers, count * (count - 1)));
-    for (const halogen_pair *to = first; to < end; ++to) {
-        for (const halogen_pair *from = first; from < end; ++from) {
-            if (from != to) transfers->items[transfers->count++] = link_copies(from, to);
+    const halogen_pair *copies = home->copies->items;
+    for (size_t i = 0; i < home->copies->count; ++i) {
+        uint32_t *slot = slot_of(home, copies[i].major);
+        earlier[i] = *slot;
+        *slot = (uint32_t)i + 1;
+        int count = 1;
+        for (uint32_t other = earlier[i]; other; other = earlier[other - 1], ++count) {
+            HALOGEN_TRY(link_copies(home, &copies[other - 1], &copies[i]));
+            HALOGEN_TRY(link_copies(home, &copies[i], &copies[other - 1]));
         }
+        if (count <= MOST_COPIES) continue;
+        return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT,
+                            "pattern %s: the id %" PRIu64 " has more than %d copies: give points "
+                            "that are to stay apart the id -1",
+                            home->pattern, copies[i].major, MOST_COPIES);
     }
     return HALOGEN_OK;
 }
@@ -89,15 +111,18 @@ static halogen_status link_each_with_each(const char *pattern, const halogen_pai
 halogen_status halogen_meet_ids(const halogen_context *context, int pattern, halogen_pairs *ids,
                                 bool has_owners, halogen_pairs *transfers)
 {
-    const char *name = context->mesh->outline->patterns[pattern];
-    HALOGEN_TRY(halogen_deliver(context, HALOGEN_OK, ids, to_home));
-    HALOGEN_TRY(halogen_pairs_sort(ids, HALOGEN_BY_MAJOR));
-    for (size_t i = 0; i < ids->count;) {
-        const halogen_pair *first = &ids->items[i];
-        while (i < ids->count && ids->items[i].major == first->major) ++i;
-        const halogen_pair *end = &ids->items[i];
-        HALOGEN_TRY(has_owners ? link_from_owner(context, name, first, end, transfers)
-                               : link_each_with_each(name, first, end, transfers));
-    }
-    return HALOGEN_OK;
+    HALOGEN_TRY(halogen_deliver(context, HALOGEN_OK, ids, HALOGEN_TO_HOME));
+    size_t size = 1;
+    while (size <= ids->count + ids->count / 2) size *= 2;
+    const meeting home = {context->mesh->outline->patterns[pattern],
+                          (unsigned)context->built->index_base,
+                          ids,
+                          calloc(size + (has_owners ? 0 : ids->count), sizeof *home.slots),
+                          size - 1,
+                          transfers};
+    if (!home.slots) return HALOGEN_OUT_OF_MEMORY("the table of ids");
+    const halogen_status status =
+        has_owners ? link_from_owners(&home) : link_each_with_each(&home, home.slots + size);
+    free(home.slots);
+    return status;
 }

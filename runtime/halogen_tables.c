@@ -46,8 +46,12 @@ halogen_status halogen_add_route(halogen_lowering *field, int from, int to,
 {
     *route = halogen_tables_take(field->tables, 1, sizeof **route);
     if (!*route) return HALOGEN_OUT_OF_MEMORY("a link");
-    **route = (halogen_table_route){from, to, padded_points(field, from), padded_points(field, to),
-                                    .receiver = *route, .next = field->routes};
+    **route = (halogen_table_route){from,
+                                    to,
+                                    padded_points(field, from),
+                                    padded_points(field, to),
+                                    .receiver = *route,
+                                    .next = field->routes};
     field->routes = *route;
     return HALOGEN_OK;
 }
@@ -58,7 +62,8 @@ halogen_status halogen_add_job(halogen_lowering *field, halogen_table_route *rou
     *points = NULL;
     if (job.rows == 0) return HALOGEN_OK;
     halogen_table_job *made = halogen_tables_take(field->tables, 1, sizeof *made);
-    job.points = halogen_tables_take(field->tables, (size_t)(job.rows * job.columns), sizeof **points);
+    job.points =
+        halogen_tables_take(field->tables, (size_t)(job.rows * job.columns), sizeof **points);
     if (!made || !job.points) return HALOGEN_OUT_OF_MEMORY("a table of points");
     *made = job;
     *points = job.points;
@@ -126,7 +131,8 @@ static halogen_status list_links(halogen_tables *tables, const halogen_lowering 
 {
     size_t count = 0;
     for (int i = 0; i < tables->plan.field_count; ++i) {
-        for (const halogen_table_route *route = fields[i].routes; route; route = route->next) ++count;
+        for (const halogen_table_route *route = fields[i].routes; route; route = route->next)
+            ++count;
     }
     halogen_link *links = halogen_tables_take(tables, count, sizeof *links);
     halogen_table_shape *shapes = halogen_tables_take(tables, count, sizeof *shapes);
@@ -170,7 +176,8 @@ halogen_status halogen_choose_plan(halogen_exchange *exchange, const halogen_lay
     tables->plan = *plan;
     for (int i = 0; i < plan->field_count; ++i) {
         const halogen_member *members = plan->recipe->members;
-        fields[i] = (halogen_lowering){context, plan, &members[i], layouts[i].field, .tables = tables};
+        fields[i] =
+            (halogen_lowering){context, plan, &members[i], layouts[i].field, .tables = tables};
         int alike = 0;
         while (!have_same_tables(&members[alike], &members[i])) ++alike;
         fields[i].routes = fields[alike].routes;

@@ -102,7 +102,8 @@ static halogen_status check_copy(const feeders *all)
                 fed = feeders_of(all, pass ? halogen_from(one) : halogen_to(one));
             if (!fed) continue;
             uint32_t *feeder = &fed[pass ? halogen_htob(one) : halogen_btoh(one)];
-            if (*feeder) return (pass ? refuse_chain : refuse_conflict)(field, &items[*feeder - 1], one);
+            if (*feeder)
+                return (pass ? refuse_chain : refuse_conflict)(field, &items[*feeder - 1], one);
             if (!pass) *feeder = (uint32_t)i + 1;
         }
     }

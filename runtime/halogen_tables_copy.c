@@ -17,10 +17,12 @@ static halogen_status add_signed(halogen_lowering *field, halogen_table_route *r
     uint32_t *unpacks = NULL;
     if (halogen_is_here(context, route->to) && halogen_is_here(context, route->from)) {
         const halogen_kind kind = negated ? HALOGEN_KIND_COPY_NEGATED : HALOGEN_KIND_COPY;
-        HALOGEN_TRY(halogen_add_job(field, route, (halogen_table_job){kind, rows, .columns = 2}, &copies));
+        HALOGEN_TRY(
+            halogen_add_job(field, route, (halogen_table_job){kind, rows, .columns = 2}, &copies));
     } else if (halogen_is_here(context, route->to)) {
         const halogen_kind kind = negated ? HALOGEN_KIND_UNPACK_NEGATED : HALOGEN_KIND_UNPACK;
-        HALOGEN_TRY(halogen_add_job(field, route, (halogen_table_job){kind, rows, 1, .first = {slot}}, &unpacks));
+        HALOGEN_TRY(halogen_add_job(field, route,
+                                    (halogen_table_job){kind, rows, 1, .first = {slot}}, &unpacks));
     }
     for (const halogen_pair *one = first; one < end; ++one) {
         if (is_negated(field, one) != negated) continue;
@@ -44,7 +46,8 @@ static halogen_status lower_link(halogen_lowering *field, const halogen_pair *fi
     for (const halogen_pair *one = first; one < end; ++one) plain += !is_negated(field, one);
     uint32_t *packs = NULL;
     if (!halogen_is_here(field->context, route->to)) {
-        HALOGEN_TRY(halogen_add_job(field, route, (halogen_table_job){HALOGEN_KIND_PACK, count, .columns = 1}, &packs));
+        HALOGEN_TRY(halogen_add_job(
+            field, route, (halogen_table_job){HALOGEN_KIND_PACK, count, .columns = 1}, &packs));
     }
     HALOGEN_TRY(add_signed(field, route, first, end, false, 0, plain, packs));
     return add_signed(field, route, first, end, true, plain, count - plain, packs);

@@ -68,7 +68,8 @@ static halogen_kind kind_of_own(const halogen_partials *partials, const halogen_
     for (uint32_t k = 0; joins && k < list->length; ++k)
         joins = !(partials->terms[list->start + k] & HALOGEN_NEGATED);
     if (!joins) return HALOGEN_KIND_GATHER_LISTS;
-    return list->length == 2 ? HALOGEN_KIND_JOIN_TWO : HALOGEN_KIND_JOIN_LISTS;
+    if (list->length == 2) return HALOGEN_KIND_JOIN_TWO;
+    return list->length == 4 ? HALOGEN_KIND_JOIN_FOUR : HALOGEN_KIND_JOIN_LISTS;
 }
 
 static halogen_status lower_own(halogen_lowering *field, halogen_table_route *own,
@@ -109,7 +110,8 @@ static halogen_status lower_arrival(halogen_lowering *field, halogen_table_route
 {
     const ptrdiff_t count = (ptrdiff_t)partials->destination_count;
     ptrdiff_t contested = 0;
-    for (ptrdiff_t i = 0; i < count; ++i) contested += is_contested(target, partials->destinations[i]);
+    for (ptrdiff_t i = 0; i < count; ++i)
+        contested += is_contested(target, partials->destinations[i]);
     ptrdiff_t *scratch_points = &target->own->scratch_points;
     const halogen_table_job combine = {HALOGEN_KIND_COMBINE, count - contested, .columns = 2};
     const halogen_table_job stash = {HALOGEN_KIND_STASH, contested, 1, .first = {*scratch_points}};
@@ -140,7 +142,8 @@ static halogen_status lower_message(const reduction *all, int from, int to,
     halogen_table_route *route = NULL;
     HALOGEN_TRY(halogen_add_route(all->field, from, to, &route));
     HALOGEN_TRY(halogen_partials_fold(partials, kind_of_sent, all->field,
-                                      receiver_of(all, from) ? route : NULL, &route->buffer_points));
+                                      receiver_of(all, from) ? route : NULL,
+                                      &route->buffer_points));
     receiver *target = receiver_of(all, to);
     return target ? lower_arrival(all->field, route, target, partials) : HALOGEN_OK;
 }
@@ -171,13 +174,15 @@ static halogen_status add_folds(halogen_lowering *field, const receiver *target,
         const ptrdiff_t rows = halogen_group_end(folds, first) - first;
         const ptrdiff_t length = (ptrdiff_t)(first->major >> 32) + 1;
         const ptrdiff_t turn = (ptrdiff_t)(first->major & UINT32_MAX);
-        const halogen_table_job job = {HALOGEN_KIND_FOLD_LISTS, rows, length, .first = {turn, length}};
+        const halogen_table_job job = {HALOGEN_KIND_FOLD_LISTS, rows, length,
+                                       .first = {turn, length}};
         uint32_t *points = NULL;
         HALOGEN_TRY(halogen_add_job(field, target->own, job, &points));
         for (ptrdiff_t row = 0; row < rows; ++row, ++i) {
             const halogen_pair *values = &target->stashed.items[folds->items[i].minor];
             for (ptrdiff_t k = 0; points && k < length; ++k)
-                *points++ = (uint32_t)(k == turn ? values->major : values[k - (k > turn)].minor >> 1);
+                *points++ =
+                    (uint32_t)(k == turn ? values->major : values[k - (k > turn)].minor >> 1);
         }
     }
     return HALOGEN_OK;
@@ -191,7 +196,8 @@ static halogen_status lower_folds(halogen_lowering *field, receiver *target)
     HALOGEN_TRY(halogen_pairs_reserve(&folds, stashed->count));
     for (size_t first = 0, end = 0; first < stashed->count; first = end) {
         uint64_t turn = 0;
-        for (; end < stashed->count && stashed->items[end].major == stashed->items[first].major; ++end)
+        for (; end < stashed->count && stashed->items[end].major == stashed->items[first].major;
+             ++end)
             turn += stashed->items[end].minor & 1;
         folds.items[folds.count++] = (halogen_pair){(uint64_t)(end - first) << 32 | turn, first};
     }
@@ -208,7 +214,8 @@ static halogen_status lower_sources(halogen_lowering *field, const receiver *sou
     if (!clears && !field->context->debugs) return HALOGEN_OK;
     const int looked_at = clears ? IS_READ : IS_READ | IS_WRITTEN;
     halogen_table_job job = {clears ? HALOGEN_KIND_CLEAR : HALOGEN_KIND_WATCH, .columns = 1};
-    for (size_t i = 0; i < source->mark_count; ++i) job.rows += (source->marks[i] & looked_at) == IS_READ;
+    for (size_t i = 0; i < source->mark_count; ++i)
+        job.rows += (source->marks[i] & looked_at) == IS_READ;
     uint32_t *points = NULL;
     HALOGEN_TRY(halogen_add_job(field, source->own, job, &points));
     for (size_t i = 0; points && i < source->mark_count; ++i) {

@@ -4,22 +4,32 @@
 /* On average. Below this, the branches of short loops cost more than the table's loads. */
 #define SHORTEST_NARROW_RUN 12
 #define SHORTEST_WIDE_RUN 2
+#define JOINS_IN_A_SLICE 2048
 
 halogen_role halogen_role_of(halogen_kind kind)
 {
     switch (kind) {
     case HALOGEN_KIND_PACK:
-    case HALOGEN_KIND_PACK_LISTS: return HALOGEN_HTOB;
-    case HALOGEN_KIND_GATHER_LISTS: return HALOGEN_HTOS;
-    case HALOGEN_KIND_SCATTER: return HALOGEN_STOH;
-    case HALOGEN_KIND_CLEAR: return HALOGEN_ZTOH;
+    case HALOGEN_KIND_PACK_LISTS:
+        return HALOGEN_HTOB;
+    case HALOGEN_KIND_GATHER_LISTS:
+        return HALOGEN_HTOS;
+    case HALOGEN_KIND_SCATTER:
+        return HALOGEN_STOH;
+    case HALOGEN_KIND_CLEAR:
+        return HALOGEN_ZTOH;
     case HALOGEN_KIND_UNPACK:
     case HALOGEN_KIND_UNPACK_NEGATED:
-    case HALOGEN_KIND_COMBINE: return HALOGEN_BTOH;
-    case HALOGEN_KIND_STASH: return HALOGEN_BTOS;
-    case HALOGEN_KIND_FOLD_LISTS: return HALOGEN_FOLD;
-    case HALOGEN_KIND_WATCH: return HALOGEN_HTOW;
-    default: return HALOGEN_HTOH;
+    case HALOGEN_KIND_COMBINE:
+        return HALOGEN_BTOH;
+    case HALOGEN_KIND_STASH:
+        return HALOGEN_BTOS;
+    case HALOGEN_KIND_FOLD_LISTS:
+        return HALOGEN_FOLD;
+    case HALOGEN_KIND_WATCH:
+        return HALOGEN_HTOW;
+    default:
+        return HALOGEN_HTOH;
     }
 }
 
@@ -27,8 +37,14 @@ halogen_step halogen_plain_step(const halogen_table_route *route, const halogen_
 {
     const halogen_role role = halogen_role_of(job->kind);
     const ptrdiff_t scratch_points = route->receiver->scratch_points;
-    halogen_step step = {role, true, NULL, job->rows, route->to_points, route->from_points,
-                         job->points, {job->first[0], job->first[1]}};
+    halogen_step step = {role,
+                         true,
+                         NULL,
+                         job->rows,
+                         route->to_points,
+                         route->from_points,
+                         job->points,
+                         {job->first[0], job->first[1]}};
     if (role == HALOGEN_HTOB) step.to_points = route->buffer_points;
     if (role == HALOGEN_HTOS || role == HALOGEN_BTOS) step.to_points = scratch_points;
     if (role == HALOGEN_HTOW) step.to_points = job->rows;
@@ -41,7 +57,8 @@ halogen_step halogen_plain_step(const halogen_table_route *route, const halogen_
 static halogen_run move_at(const halogen_table_job *job, ptrdiff_t row)
 {
     const int32_t listed = (int32_t)job->points[job->columns * row];
-    const int32_t other = (int32_t)(job->columns == 2 ? job->points[2 * row + 1] : job->first[0] + row);
+    const int32_t other =
+        (int32_t)(job->columns == 2 ? job->points[2 * row + 1] : job->first[0] + row);
     const bool packs = job->kind == HALOGEN_KIND_PACK;
     return (halogen_run){packs ? other : listed, packs ? listed : other, 1, 1, 1};
 }
@@ -58,7 +75,8 @@ static ptrdiff_t find_runs(const halogen_table_job *job, bool may_stride, haloge
                 run.to_stride = next.to - last.to;
                 run.from_stride = next.from - last.from;
             }
-            if (next.to - last.to != run.to_stride || next.from - last.from != run.from_stride) break;
+            if (next.to - last.to != run.to_stride || next.from - last.from != run.from_stride)
+                break;
             last = next;
         }
         /* Any two points are a strided run, but the second may be the start of a real one. */
@@ -79,7 +97,8 @@ static halogen_status make_step(halogen_tables *tables, const halogen_member *me
     if (job->kind >= HALOGEN_KIND_PACK_RUNS) return HALOGEN_OK;
     const bool is_narrow = layout->width == 1;
     const ptrdiff_t count = find_runs(job, is_narrow, NULL);
-    if (count * (is_narrow ? SHORTEST_NARROW_RUN : SHORTEST_WIDE_RUN) > job->rows) return HALOGEN_OK;
+    if (count * (is_narrow ? SHORTEST_NARROW_RUN : SHORTEST_WIDE_RUN) > job->rows)
+        return HALOGEN_OK;
     halogen_run *runs = halogen_tables_take(tables, (size_t)count, sizeof *runs);
     if (!runs) return HALOGEN_OUT_OF_MEMORY("a table of runs");
     find_runs(job, is_narrow, runs);
@@ -89,18 +108,52 @@ static halogen_status make_step(halogen_tables *tables, const halogen_member *me
     return HALOGEN_OK;
 }
 
+static bool joins(const halogen_table_job *job)
+{
+    return job->kind >= HALOGEN_KIND_JOIN_TWO && job->kind <= HALOGEN_KIND_JOIN_LISTS;
+}
+
+/* The joins of each length ascend through the same array. They take turns, a slice of each at a
+ * time, so that the later ones find its cache lines there. Returns the end of their steps. */
+static halogen_step *interleave_joins(const halogen_member *member,
+                                      const halogen_table_route *route, ptrdiff_t slices,
+                                      halogen_step *steps)
+{
+    for (ptrdiff_t slice = 0; slice < slices; ++slice) {
+        for (const halogen_table_job *job = route->jobs; job; job = job->next) {
+            const ptrdiff_t first = job->rows * slice / slices;
+            const ptrdiff_t end = job->rows * (slice + 1) / slices;
+            if (!joins(job) || first == end) continue;
+            *steps = halogen_plain_step(route, job);
+            steps->kernel = member->kernels[job->kind];
+            steps->table = job->points + first * job->columns;
+            steps++->rows = end - first;
+        }
+    }
+    return steps;
+}
+
 halogen_status halogen_make_steps(halogen_tables *tables, const halogen_member *member,
                                   const halogen_layout *layout, halogen_table_shape *shape)
 {
-    size_t count = 0;
-    for (const halogen_table_job *job = shape->route->jobs; job; job = job->next) ++count;
-    halogen_step *steps = halogen_tables_take(tables, count, sizeof *steps);
+    const halogen_table_route *route = shape->route;
+    ptrdiff_t count = 0;
+    ptrdiff_t joined_rows = 0;
+    for (const halogen_table_job *job = route->jobs; job; job = job->next, ++count)
+        joined_rows += joins(job) ? job->rows : 0;
+    ptrdiff_t slices = joined_rows / JOINS_IN_A_SLICE + 1;
+    halogen_step *steps = halogen_tables_take(tables, (size_t)(count * slices), sizeof *steps);
     if (!steps) return HALOGEN_OUT_OF_MEMORY("the steps of a link");
     shape->shape.steps = steps;
-    shape->shape.step_count = (int)count;
-    for (const halogen_table_job *job = shape->route->jobs; job; job = job->next, ++steps) {
-        *steps = halogen_plain_step(shape->route, job);
-        HALOGEN_TRY(make_step(tables, member, layout, job, steps));
+    for (const halogen_table_job *job = route->jobs; job; job = job->next) {
+        if (joins(job)) {
+            steps = interleave_joins(member, route, slices, steps);
+            slices = 0;
+        } else {
+            *steps = halogen_plain_step(route, job);
+            HALOGEN_TRY(make_step(tables, member, layout, job, steps++));
+        }
     }
+    shape->shape.step_count = (int)(steps - shape->shape.steps);
     return HALOGEN_OK;
 }

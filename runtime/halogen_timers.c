@@ -21,7 +21,8 @@ halogen_status halogen_timers_attach(halogen_exchange *exchange, const halogen_e
                  extents[i].value);
     }
     const size_t length = strlen(account->title);
-    if (exchange->tables) snprintf(account->title + length, sizeof account->title - length, " (tables)");
+    if (exchange->tables)
+        snprintf(account->title + length, sizeof account->title - length, " (tables)");
     return HALOGEN_OK;
 }
 

@@ -15,20 +15,22 @@ mkdir -p "$generated/ids"
 mpicc examples/poisson/dump_ids.c -o "$generated/dump_ids"
 "$generated/dump_ids" "$generated/ids"
 cp examples/poisson/mesh.yaml "$generated/poisson.yaml"
-for description in examples/heat/mesh.yaml "$generated/poisson.yaml" tests/c/*.yaml; do
+for description in examples/heat/mesh.yaml "$generated/poisson.yaml" tests/c/*.yaml \
+    examples/fesom/mesh.yaml tests/built/loose.yaml tests/bench/set_up/mesh.yaml; do
     halogen "$description" -o "$generated" --no-runtime --backend cuda
 done
 
 tidy() {
     xargs -P 2 -I{} clang-tidy --quiet {} -- "$@" 2>&1 | { grep -v 'warnings\? generated' || true; }
 }
-printf '%s\n' "${written[@]}" tests/golden/*/expected/*.c | grep '\.c$' | grep -v peer_petsc |
+printf '%s\n' "${written[@]}" tests/golden/*/expected/*.c | grep '\.c$' | grep -v -e peer_petsc -e bench/set_up |
     tidy "${flags[@]}"
 # Device sources are C++ against the emulator's headers.
 printf '%s\n' "${written[@]}" tests/golden/*/expected/{cuda,hip}/* | grep -E '\.(cpp|cu|hip)$' |
     tidy -x c++ "${flags[@]:1}" -std=c++17
 if [[ -e build/petsc/include/petscsf.h ]]; then
-    echo tests/bench/peer_petsc.c | tidy -isystem build/petsc/include "${flags[@]}"
+    printf '%s\n' tests/bench/peer_petsc.c tests/bench/set_up/main.c |
+        tidy -isystem build/petsc/include "${flags[@]}"
 else
-    echo "Without PETSc's headers, clang-tidy leaves out tests/bench/peer_petsc.c."
+    echo "Without PETSc's headers, clang-tidy leaves out the files that call it."
 fi

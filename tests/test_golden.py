@@ -14,6 +14,7 @@ CASES = {
     "elements": ["--backend", "cuda"],
     "unrolled": ["--unroll", "full", "--backend", "cuda,hip"],
     "tables": ["--unroll", "none"],
+    "built": ["--backend", "cuda"],
 }
 
 
@@ -34,6 +35,8 @@ def test_golden(tmp_path, link, request, case):
     assert made.keys() == contents(expected).keys()
     for name, data in made.items():
         assert data.decode() == (expected / name).read_text(), "if this is meant: ./run goldens"
+    if request.config.getoption("refresh_goldens"):
+        return
     for compiler in (SANITIZED, CLANG):
         assert "passed" in mpiexec(2, link(compiler, gen)).stdout
     for backend in {name.partition("/")[0] for name in made} & {"cuda", "hip", "omp"}:

@@ -183,7 +183,9 @@ class _ExchangePlanner:
             parts.append(repr((layout.type.value, factors, member.field.sizes, content)))
             if self._checked.description.takes_builder:
                 field = member.field
-                parts.append(repr((member.pattern.name, exchange.reverse, field.vector, field.size)))
+                parts.append(
+                    repr((member.pattern.name, exchange.reverse, field.vector, field.size))
+                )
             if member.field.nproma:
                 parts.append(repr((member.field.nproma, layout.blocks)))
             if moved.swapped.any():

@@ -29,8 +29,8 @@ _MOVES = ("pack", "copy", "copy_negated", "unpack", "unpack_negated")
 KINDS = (
     *_MOVES,
     *(f"{move}_runs" for move in _MOVES),
-    *("pack_lists", "gather_lists", "join_two", "join_lists", "scatter", "clear", "watch"),
-    *("combine", "stash", "fold_lists"),
+    *("pack_lists", "gather_lists", "join_two", "join_four", "join_lists", "scatter"),
+    *("clear", "watch", "combine", "stash", "fold_lists"),
 )
 _OUT = (Counting(0), Lookup(0))
 _IN = (Lookup(0), Counting(0))
@@ -45,6 +45,12 @@ class _Kind(NamedTuple):
     walk: Walk = Walk.ROWS
 
 
+def _join(length: int) -> _Kind:
+    columns = tuple(range(length))
+    form = Form(columns, tuple(Term(column, in_place=True) for column in columns))
+    return _Kind(Role.HTOH, form, tuple(map(Lookup, columns)))
+
+
 def _kinds(exchange: Exchange, vector: bool) -> dict[str, _Kind]:
     moves = {"pack": _Kind(Role.HTOB, MOVE, _OUT)}
     if exchange.op is Op.COPY:
@@ -57,7 +63,6 @@ def _kinds(exchange: Exchange, vector: bool) -> dict[str, _Kind]:
 
     # The form of a list stands for any length.
     listed = Form((0,), (Term(1, flag=1 if vector and exchange.op is Op.ADD else None),) * 2)
-    joined = Form((0, 1), (_OLD, Term(1, in_place=True)))
     combined = Form((0,), (_OLD, Term(1)))
     if exchange.adjoint_of:
         kinds["clear"] = _Kind(Role.ZTOH, Form((0,), ()), (Lookup(0),))
@@ -66,8 +71,9 @@ def _kinds(exchange: Exchange, vector: bool) -> dict[str, _Kind]:
     return kinds | {
         "pack_lists": _Kind(Role.HTOB, listed, _OUT, Walk.LISTS),
         "gather_lists": _Kind(Role.HTOS, listed, _OUT, Walk.LISTS),
-        "join_two": _Kind(Role.HTOH, joined, _BOTH),
-        "join_lists": _Kind(Role.HTOH, joined, _BOTH, Walk.LISTS),
+        "join_two": _join(2),
+        "join_four": _join(4),
+        "join_lists": _join(2)._replace(walk=Walk.LISTS),
         "scatter": _Kind(Role.STOH, MOVE, _BOTH),
         "combine": _Kind(Role.BTOH, combined, _BOTH),
         "stash": _Kind(Role.BTOS, MOVE, _OUT),

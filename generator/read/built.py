@@ -27,7 +27,9 @@ def check_buildable(description: Description, field_nodes: Mapping[str, Node]) -
         entries = values.table(field_nodes[field.name], "a field").values
         if "size" in entries and field.size is None:
             message = f"the size of field {field.name} must be one number"
-            raise InputError(entries["size"].at, message, "a builder may give any number of domains")
+            raise InputError(
+                entries["size"].at, message, "a builder may give any number of domains"
+            )
     for exchange in description.exchanges:
         for member in exchange.members:
             if member.pattern.swaps and member.field.partner:

@@ -8,7 +8,18 @@ from dataclasses import dataclass
 from ..errors import counted
 from ..model import Op, ValueType
 from ..plan.device import DevicePlan, phase_of
-from ..plan.ir import Generic, Layout, Product, Recipe, Role, Specialised, Statement, Step, Term, Walk
+from ..plan.ir import (
+    Generic,
+    Layout,
+    Product,
+    Recipe,
+    Role,
+    Specialised,
+    Statement,
+    Step,
+    Term,
+    Walk,
+)
 from ..plan.recipes import KINDS
 from . import spelling
 from .kernels import COUNTERS, KernelText, array_names, generic_row, spell_point

@@ -150,7 +150,9 @@ class _KernelSpeller:
         if kernel.walk is Walk.LISTS:
             fold = fold_list(kernel, self._spell, self._spell.value_place, "step.")
             fold = block(loop_head("v", "width"), fold) if self._spell.wide else fold
-            return block(loop_head("i", "step.rows", shared=True), [list_declaration("step."), *fold])
+            return block(
+                loop_head("i", "step.rows", shared=True), [list_declaration("step."), *fold]
+            )
         if statement.form == MOVE and not columns:
             spell = replace(self._spell, shares_moves=True)
             return spell.move("step.first[0]", "step.first[1]", "step.rows")

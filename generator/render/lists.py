@@ -36,7 +36,10 @@ def fold_list(kernel: Generic, spell: StatementSpeller, place: Placer, holder: s
     def loop(start: int) -> str:
         return f"for (ptrdiff_t k = {start}; k < {holder}first[1]; ++k)"
 
-    fold = [f"const {spell.c_type} next = {term('k')};", f"value = {spell.combine('value', 'next')};"]
+    fold = [
+        f"const {spell.c_type} next = {term('k')};",
+        f"value = {spell.combine('value', 'next')};",
+    ]
     lines = [f"value = {term('0')};", *block(loop(1), fold)]
     if spell.is_float:
         lines.append(f"value = {spell.result('value', in_vectors=False)};")

@@ -14,7 +14,9 @@ def with_sample_mesh(description: Description) -> Description:
     topology = description.topology
     patterns = {name: _pattern(description, one) for name, one in topology.patterns.items()}
     fields = {
-        field.name: replace(field, sizes=(_POINTS if field.size is None else field.size,) * _DOMAINS)
+        field.name: replace(
+            field, sizes=(_POINTS if field.size is None else field.size,) * _DOMAINS
+        )
         for field in description.fields
     }
     exchanges = tuple(
@@ -41,7 +43,9 @@ def with_sample_mesh(description: Description) -> Description:
 def _pattern(description: Description, pattern: Pattern) -> Pattern:
     """Each domain sends a run, a reversed run and a scattered list, each to another. Unless a copy
     uses the pattern, they all lead to the same points."""
-    uses = [(e.op, m.field) for e in description.exchanges for m in e.members if m.pattern is pattern]
+    uses = [
+        (e.op, m.field) for e in description.exchanges for m in e.members if m.pattern is pattern
+    ]
     length = min([_POINTS, *(f.size for _, f in uses if f.size is not None)]) // (2 * _DOMAINS)
     signed = not any(field.vector and op not in (Op.COPY, Op.ADD) for op, field in uses)
     copies = any(op is Op.COPY for op, _ in uses)

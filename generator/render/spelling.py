@@ -54,7 +54,7 @@ def comment(text: str) -> str:
 
 
 def c_strings(text: str) -> list[str]:
-    """Short literals that join to the text, which has no backslash. A compiler may refuse long ones."""
+    """Literals that join to the text, which has no backslash. Compilers may refuse long ones."""
     pieces = re.findall(r".{1,70}(?: |\n)|.{1,70}|\n", text)
     return ['"' + piece.replace('"', '\\"').replace("\n", "\\n") + '"' for piece in pieces]
 

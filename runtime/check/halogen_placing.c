@@ -25,7 +25,8 @@ void reference_give_halves(halogen_builder *builder, int index_base, const int *
             if (domain_rank[link->from] == rank)
                 halogen_builder_send(builder, pattern->name, link->from, link->to, count, htob);
             if (domain_rank[link->to] == rank)
-                halogen_builder_receive(builder, pattern->name, link->from, link->to, count, btoh, sign);
+                halogen_builder_receive(builder, pattern->name, link->from, link->to, count, btoh,
+                                        sign);
             free(htob);
             free(btoh);
             free(sign);

@@ -109,7 +109,7 @@ typedef struct halogen_device_plan {
     int table_count;
     const halogen_table *tables;
     const halogen_device_shape *const *shapes; /* one for each link of the host's plan */
-    const int (*cases)[HALOGEN_KIND_COUNT]; /* by field, for a mesh that a builder gives */
+    const int (*cases)[HALOGEN_KIND_COUNT];    /* by field, for a mesh that a builder gives */
 } halogen_device_plan;
 
 #endif

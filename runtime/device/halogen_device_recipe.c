@@ -1,4 +1,5 @@
-/* The device's plan for an exchange that runs from tables: one piece for each of the host's jobs. */
+/* The device's plan for an exchange that runs from tables: one piece for each of the host's jobs.
+ */
 #include "halogen_device_internal.h"
 #include "halogen_tables.h"
 
@@ -47,9 +48,15 @@ static halogen_status make_shape(const draft *made, const halogen_table_shape *h
         const halogen_piece *sides = &by_role[step.role];
         made->tables[number] =
             (halogen_table){job->points, (size_t)(job->rows * job->columns) * sizeof *job->points};
-        made->pieces[number] = (halogen_piece){
-            sides->phase, plan->cases[host->shape.field][job->kind], sides->to, sides->from,
-            step.rows, number, {step.first[0], step.first[1]}, step.to_points, step.from_points};
+        made->pieces[number] = (halogen_piece){sides->phase,
+                                               plan->cases[host->shape.field][job->kind],
+                                               sides->to,
+                                               sides->from,
+                                               step.rows,
+                                               number,
+                                               {step.first[0], step.first[1]},
+                                               step.to_points,
+                                               step.from_points};
         ++shape->piece_count;
     }
     return HALOGEN_OK;

@@ -88,14 +88,8 @@ def ratios(times, ours):
 
 def report(results):
     """A table of times, and one of ratios."""
-    names = [name for name in (*PEERS, *OURS) if any(name in times for times in results.values())]
-    table(
-        [*names, "barrier"],
-        {
-            workload: [*(number(times.get(name)) for name in names), spread(times["barrier"])]
-            for workload, times in results.items()
-        },
-    )
+    names = [n for n in (*PEERS, *OURS, "barrier") if any(n in t for t in results.values())]
+    table(names, {key: [number(t.get(name)) for name in names] for key, t in results.items()})
     ours = [name for name in names if name in OURS]
     rows = {workload: [ratios(t, name) for name in ours] for workload, t in results.items()}
     rows["geometric mean"] = [
@@ -125,6 +119,15 @@ def spread(values):
     return f"{statistics.median(values):.2f} ({min(values):.2f}-{max(values):.2f})"
 
 
+def compete(programs, toolchain, ranks, runs, arguments):
+    results = defaultdict(lambda: defaultdict(list))
+    for _ in range(runs):
+        for name, program in programs.items():
+            for exchange, who, time in measure(program, toolchain, ranks, arguments):
+                results[f"{name} {exchange}"][who].append(time)
+    report(results)
+
+
 def write_suite(name, folder):
     folder.mkdir(parents=True, exist_ok=True)
     for description in SUITES[name]():
@@ -135,7 +138,7 @@ def write_suite(name, folder):
 
 @click.command()
 @click.argument("descriptions", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option("--suite", "suites", multiple=True, type=click.Choice(list(SUITES)))
+@click.option("--suite", "suites", multiple=True, type=click.Choice([*SUITES, "set-up"]))
 @click.option("--petsc", type=click.Path(exists=True, resolve_path=True, path_type=Path))
 @click.option("--no-petsc", is_flag=True, help="Use mpicc, and leave PetscSF out.")
 @click.option("--ranks", default=2, show_default=True)
@@ -153,7 +156,10 @@ def main(descriptions, suites, petsc, no_petsc, ranks, rounds, runs, cflags, unr
         )
     toolchain = Toolchain(None if no_petsc else petsc, shlex.split(cflags))
     groups = [descriptions] if descriptions else []
-    groups += [list(write_suite(name, work)) for name in suites or ([] if groups else SUITES)]
+    suites = suites or ([] if groups else [*SUITES, *["set-up"] * (not no_petsc)])
+    if no_petsc and "set-up" in suites:
+        raise click.UsageError("the suite set-up needs PETSc")
+    groups += [list(write_suite(name, work)) for name in suites if name in SUITES]
     click.echo(
         f"Microseconds per exchange on {ranks} ranks, with {cflags}. A ratio is the best peer's "
         f"time over halogen's: the median of {runs} runs, and their range.\n"
@@ -162,14 +168,13 @@ def main(descriptions, suites, petsc, no_petsc, ranks, rounds, runs, cflags, unr
         programs = {
             path.stem: build(path, work / path.stem, toolchain, Unroll(unroll)) for path in paths
         }
-        results = defaultdict(lambda: defaultdict(list))
-        for _ in range(runs):
-            for name, program in programs.items():
-                for exchange, who, time in measure(
-                    program, toolchain, ranks, [str(rounds), *extents]
-                ):
-                    results[f"{name} {exchange}"][who].append(time)
-        report(results)
+        compete(programs, toolchain, ranks, runs, [str(rounds), *extents])
+    if "set-up" in suites:
+        here = HERE / "set_up"
+        program = build(
+            here / "mesh.yaml", work / "set_up", toolchain, Unroll.AUTO, here / "main.c"
+        )
+        compete({"set-up": program}, toolchain, ranks, runs, ["9"])
 
 
 if __name__ == "__main__":

@@ -3,11 +3,14 @@
  *
  * `placing` has the rank of each domain, and then all domains in the order for local lists.
  * With DRIVER_TEAMS set, the threads of a parallel region make the calls.
+ * With DRIVER_FORM=halves or ids, a builder gives the mesh. `kernels` says what each exchange used.
  * Usage: driver [EXTENT=VALUE]... */
 #include "halogen_reference.h"
+#include "halogen_stats.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define ROUNDS 3
 
@@ -81,11 +84,43 @@ static void run_round(const halogen_context *context, reference_round *all, int 
     }
 }
 
+static void give_ids(halogen_builder *builder, int index_base, const int *domain_rank)
+{
+    static const char *const suffixes[] = {"ids", "owned", "orientation"};
+    (void)index_base;
+    for (const reference_pattern *pattern = halogen_reference.patterns; pattern->name; ++pattern) {
+        for (int domain = 0; domain < halogen_reference.domain_count; ++domain) {
+            if (domain_rank[domain] != rank) continue;
+            void *lists[3];
+            for (int k = 0; k < 3; ++k) {
+                char path[256];
+                size_t bytes = 0;
+                snprintf(path, sizeof path, "%s.%d.%s", pattern->name, domain, suffixes[k]);
+                lists[k] = read_file(path, &bytes);
+            }
+            halogen_builder_ids(builder, pattern->name, domain, lists[0], lists[1], lists[2]);
+            for (int k = 0; k < 3; ++k) free(lists[k]);
+        }
+    }
+}
+
+static void write_kernels(const reference_round *all, int count)
+{
+    FILE *file = fopen("kernels", "w");
+    if (!file) abort();
+    for (int i = 0; i < count; ++i) {
+        halogen_stats stats;
+        reference_require(halogen_get_stats(all[i].exchange, &stats));
+        fprintf(file, "%s\n", stats.uses_tables ? "tables" : "specialised");
+    }
+    fclose(file);
+}
+
 static void run_all(const halogen_options *options, const int *extents, const char *suffix)
 {
-    halogen_context *context = NULL;
-    reference_require(
-        halogen_context_create(halogen_reference.mesh, MPI_COMM_WORLD, options, &context));
+    const char *form = getenv("DRIVER_FORM");
+    reference_giver *give = form && strcmp(form, "ids") == 0 ? give_ids : reference_give_halves;
+    halogen_context *context = reference_create_context(*options, form ? give : NULL);
     int count = 0;
     while (halogen_reference.exchanges[count].name) ++count;
     reference_round *all = reference_allocate((size_t)count, sizeof *all);
@@ -100,6 +135,7 @@ static void run_all(const halogen_options *options, const int *extents, const ch
         }
     }
     for (int round = 0; round < ROUNDS; ++round) run_round(context, all, count, suffix);
+    if (rank == 0) write_kernels(all, count);
     for (int i = 0; i < count; ++i) {
         reference_require(halogen_exchange_destroy(all[i].exchange));
         for (int field = 0; field < all[i].array.exchange->field_count; ++field)

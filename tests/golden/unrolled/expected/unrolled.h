@@ -3,13 +3,14 @@
 #define HALOGEN_GENERATED_unrolled_H
 
 #include "halogen.h"
-#include "halogen_team.h"
 
 #include <stdint.h>
 
 #if HALOGEN_ABI != 2
 #error "unrolled.h needs a halogen runtime with ABI 2: generate both with one halogen"
 #endif
+
+#include "halogen_team.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -121,6 +121,7 @@ HALOGEN_EXPORT const halogen_device_plan *channel_halo_adjoint_device_plan(void)
         0,
         NULL,
         shapes,
+        NULL,
     };
     return &plan;
 }

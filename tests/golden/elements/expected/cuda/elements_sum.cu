@@ -276,6 +276,7 @@ HALOGEN_EXPORT const halogen_device_plan *elements_sum_device_plan(void)
         6,
         tables,
         shapes,
+        NULL,
     };
     return &plan;
 }

@@ -102,6 +102,7 @@ HALOGEN_EXPORT const halogen_device_plan *unrolled_halo_device_plan(void)
         0,
         NULL,
         shapes,
+        NULL,
     };
     return &plan;
 }

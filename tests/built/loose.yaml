@@ -1,0 +1,11 @@
+format: 1
+name: loose
+mesh: {kind: runtime, patterns: {halo: cell, unused: edge}}
+fields:
+  h: {location: cell}
+  u: {location: cell, vector: true}
+  short: {location: cell, size: 4}
+exchanges:
+  fill: {fields: {h: halo}}
+  least: {fields: {u: halo}, op: min}
+  narrow: {fields: {short: halo}, op: add}

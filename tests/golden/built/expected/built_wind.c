@@ -1,0 +1,275 @@
+/* Written by halogen. Do not edit: change the description and generate again. */
+#include "built.h"
+
+#include "halogen_kernel.h"
+
+/* Takes its points from the step. */
+static void pack_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+{
+    double *buffer = to;
+    const double *field = from;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, buffer += step.to_points, field += step.from_points) {
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
+            buffer[step.first[0] + i] = field[points[i]];
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void copy_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+{
+    double *target = to;
+    const double *source = from;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, target += step.to_points, source += step.from_points) {
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
+            target[points[2 * i]] = source[points[2 * i + 1]];
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void unpack_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+{
+    double *field = to;
+    const double *buffer = from;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, field += step.to_points, buffer += step.from_points) {
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
+            field[points[i]] = buffer[step.first[0] + i];
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void copy_negated_u_built(void *restrict to, const void *restrict from,
+                                 const halogen_work *work)
+{
+    double *target = to;
+    const double *source = from;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, target += step.to_points, source += step.from_points) {
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
+            target[points[2 * i]] = -source[points[2 * i + 1]];
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void unpack_negated_u_built(void *restrict to, const void *restrict from,
+                                   const halogen_work *work)
+{
+    double *field = to;
+    const double *buffer = from;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, field += step.to_points, buffer += step.from_points) {
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
+            field[points[i]] = -buffer[step.first[0] + i];
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void pack_runs_u_built(void *restrict to, const void *restrict from,
+                              const halogen_work *work)
+{
+    double *buffer = to;
+    const double *field = from;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const halogen_run *runs = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, buffer += step.to_points, field += step.from_points) {
+        for (ptrdiff_t r = 0; r < step.first[0]; ++r) {
+            const halogen_run run = runs[r];
+            if (run.to_stride == 1 && run.from_stride == 1) {
+                halogen_move_part(&buffer[(ptrdiff_t)run.to], &field[(ptrdiff_t)run.from],
+                                  (ptrdiff_t)run.count * sizeof(double), part);
+            } else {
+                HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
+                    buffer[run.to + i * run.to_stride] = field[run.from + i * run.from_stride];
+                }
+            }
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void copy_runs_u_built(void *restrict to, const void *restrict from,
+                              const halogen_work *work)
+{
+    double *target = to;
+    const double *source = from;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const halogen_run *runs = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, target += step.to_points, source += step.from_points) {
+        for (ptrdiff_t r = 0; r < step.first[0]; ++r) {
+            const halogen_run run = runs[r];
+            if (run.to_stride == 1 && run.from_stride == 1) {
+                halogen_move_part(&target[(ptrdiff_t)run.to], &source[(ptrdiff_t)run.from],
+                                  (ptrdiff_t)run.count * sizeof(double), part);
+            } else {
+                HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
+                    target[run.to + i * run.to_stride] = source[run.from + i * run.from_stride];
+                }
+            }
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void unpack_runs_u_built(void *restrict to, const void *restrict from,
+                                const halogen_work *work)
+{
+    double *field = to;
+    const double *buffer = from;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const halogen_run *runs = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, field += step.to_points, buffer += step.from_points) {
+        for (ptrdiff_t r = 0; r < step.first[0]; ++r) {
+            const halogen_run run = runs[r];
+            if (run.to_stride == 1 && run.from_stride == 1) {
+                halogen_move_part(&field[(ptrdiff_t)run.to], &buffer[(ptrdiff_t)run.from],
+                                  (ptrdiff_t)run.count * sizeof(double), part);
+            } else {
+                HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
+                    field[run.to + i * run.to_stride] = buffer[run.from + i * run.from_stride];
+                }
+            }
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void copy_negated_runs_u_built(void *restrict to, const void *restrict from,
+                                      const halogen_work *work)
+{
+    double *target = to;
+    const double *source = from;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const halogen_run *runs = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, target += step.to_points, source += step.from_points) {
+        for (ptrdiff_t r = 0; r < step.first[0]; ++r) {
+            const halogen_run run = runs[r];
+            if (run.to_stride == 1 && run.from_stride == 1) {
+                HALOGEN_PART_FOR (i, run.count, part) target[run.to + i] = -source[run.from + i];
+            } else {
+                HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
+                    target[run.to + i * run.to_stride] = -source[run.from + i * run.from_stride];
+                }
+            }
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void unpack_negated_runs_u_built(void *restrict to, const void *restrict from,
+                                        const halogen_work *work)
+{
+    double *field = to;
+    const double *buffer = from;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const halogen_run *runs = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, field += step.to_points, buffer += step.from_points) {
+        for (ptrdiff_t r = 0; r < step.first[0]; ++r) {
+            const halogen_run run = runs[r];
+            if (run.to_stride == 1 && run.from_stride == 1) {
+                HALOGEN_PART_FOR (i, run.count, part) field[run.to + i] = -buffer[run.from + i];
+            } else {
+                HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
+                    field[run.to + i * run.to_stride] = -buffer[run.from + i * run.from_stride];
+                }
+            }
+        }
+    }
+}
+
+static const halogen_member members[] = {
+    {
+        .pattern = 0, /* u on edge_halo */
+        .digest = UINT64_C(0x0000000000000000),
+        .vector = true,
+        .size = -1,
+        .block = 1,
+        .kernels = {
+            [HALOGEN_KIND_PACK] = pack_u_built,
+            [HALOGEN_KIND_COPY] = copy_u_built,
+            [HALOGEN_KIND_UNPACK] = unpack_u_built,
+            [HALOGEN_KIND_COPY_NEGATED] = copy_negated_u_built,
+            [HALOGEN_KIND_UNPACK_NEGATED] = unpack_negated_u_built,
+            [HALOGEN_KIND_PACK_RUNS] = pack_runs_u_built,
+            [HALOGEN_KIND_COPY_RUNS] = copy_runs_u_built,
+            [HALOGEN_KIND_UNPACK_RUNS] = unpack_runs_u_built,
+            [HALOGEN_KIND_COPY_NEGATED_RUNS] = copy_negated_runs_u_built,
+            [HALOGEN_KIND_UNPACK_NEGATED_RUNS] = unpack_negated_runs_u_built,
+        },
+    },
+};
+
+static const halogen_recipe recipe = {
+    .reverse = false,
+    .clears_sources = false,
+    .members = members,
+};
+
+static const halogen_plan plan = {
+    .mesh = &built_mesh,
+    .name = "wind",
+    .signature = UINT64_C(0xb106ecacae20313d),
+    .field_count = 1,
+    .extent_count = 1,
+    .recipe = &recipe,
+};
+
+halogen_status built_wind_create(halogen_context *context, int nlev_extent,
+                                 halogen_exchange **exchange)
+{
+    const halogen_extent extents[] = {
+        {"nlev", nlev_extent},
+    };
+    const halogen_layout layouts[] = {
+        {"u", HALOGEN_FLOAT64, .width = 1, .layers = nlev_extent},
+    };
+    return halogen_exchange_create(context, &plan, extents, layouts, exchange);
+}
+
+halogen_status built_wind_start(halogen_exchange *exchange, double *const u_arrays[])
+{
+    const void *const lists[] = {
+        u_arrays,
+    };
+    return halogen_exchange_start(exchange, &plan, lists);
+}
+
+halogen_status built_wind_start_team(halogen_exchange *exchange, halogen_team team,
+                                     double *const u_arrays[])
+{
+    const void *const lists[] = {
+        u_arrays,
+    };
+    return halogen_exchange_start_team(exchange, &plan, lists, team);
+}

@@ -1,0 +1,324 @@
+/* Written by halogen. Do not edit: change the description and generate again. */
+#include "built.h"
+
+#include "halogen_kernel.h"
+#include "halogen_reduce.h"
+
+/* Takes its points from the step. */
+static void pack_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+{
+    double *buffer = to;
+    const double *field = from;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, buffer += step.to_points, field += step.from_points) {
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
+            buffer[step.first[0] + i] = field[points[i]];
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void pack_runs_u_built(void *restrict to, const void *restrict from,
+                              const halogen_work *work)
+{
+    double *buffer = to;
+    const double *field = from;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const halogen_run *runs = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, buffer += step.to_points, field += step.from_points) {
+        for (ptrdiff_t r = 0; r < step.first[0]; ++r) {
+            const halogen_run run = runs[r];
+            if (run.to_stride == 1 && run.from_stride == 1) {
+                halogen_move_part(&buffer[(ptrdiff_t)run.to], &field[(ptrdiff_t)run.from],
+                                  (ptrdiff_t)run.count * sizeof(double), part);
+            } else {
+                HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
+                    buffer[run.to + i * run.to_stride] = field[run.from + i * run.from_stride];
+                }
+            }
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void clear_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+{
+    double *field = to;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    (void)from;
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += step.to_points) {
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) field[points[i]] = 0;
+    }
+}
+
+/* Takes its points from the step. */
+static void pack_lists_u_built(void *restrict to, const void *restrict from,
+                               const halogen_work *work)
+{
+    double *buffer = to;
+    const double *field = from;
+    const halogen_part part = work->part;
+    double value;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, buffer += step.to_points, field += step.from_points) {
+        HALOGEN_PART_FOR (i, step.rows, part) {
+            const uint32_t *list = &points[step.first[1] * i];
+            value = list[0] & HALOGEN_NEGATED ? -field[list[0] - HALOGEN_NEGATED] : field[list[0]];
+            for (ptrdiff_t k = 1; k < step.first[1]; ++k) {
+                const double next = list[k] & HALOGEN_NEGATED ? -field[list[k] - HALOGEN_NEGATED] : field[list[k]];
+                value = value + next;
+            }
+            value = halogen_canonical_float64(value);
+            buffer[step.first[0] + i] = value;
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void gather_lists_u_built(void *restrict to, const void *restrict from,
+                                 const halogen_work *work)
+{
+    double *scratch = to;
+    const double *field = from;
+    const halogen_part part = work->part;
+    double value;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, scratch += step.to_points, field += step.from_points) {
+        HALOGEN_PART_FOR (i, step.rows, part) {
+            const uint32_t *list = &points[step.first[1] * i];
+            value = list[0] & HALOGEN_NEGATED ? -field[list[0] - HALOGEN_NEGATED] : field[list[0]];
+            for (ptrdiff_t k = 1; k < step.first[1]; ++k) {
+                const double next = list[k] & HALOGEN_NEGATED ? -field[list[k] - HALOGEN_NEGATED] : field[list[k]];
+                value = value + next;
+            }
+            value = halogen_canonical_float64(value);
+            scratch[step.first[0] + i] = value;
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void join_two_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+{
+    double *field = to;
+    const halogen_part part = work->part;
+    double value;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    (void)from;
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += step.to_points) {
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
+            value = field[points[2 * i]];
+            value = value + field[points[2 * i + 1]];
+            value = halogen_canonical_float64(value);
+            field[points[2 * i]] = value;
+            field[points[2 * i + 1]] = value;
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void join_four_u_built(void *restrict to, const void *restrict from,
+                              const halogen_work *work)
+{
+    double *field = to;
+    const halogen_part part = work->part;
+    double value;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    (void)from;
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += step.to_points) {
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
+            value = field[points[4 * i]];
+            value = value + field[points[4 * i + 1]];
+            value = value + field[points[4 * i + 2]];
+            value = value + field[points[4 * i + 3]];
+            value = halogen_canonical_float64(value);
+            field[points[4 * i]] = value;
+            field[points[4 * i + 1]] = value;
+            field[points[4 * i + 2]] = value;
+            field[points[4 * i + 3]] = value;
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void join_lists_u_built(void *restrict to, const void *restrict from,
+                               const halogen_work *work)
+{
+    double *field = to;
+    const halogen_part part = work->part;
+    double value;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    (void)from;
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += step.to_points) {
+        HALOGEN_PART_FOR (i, step.rows, part) {
+            const uint32_t *list = &points[step.first[1] * i];
+            value = field[list[0]];
+            for (ptrdiff_t k = 1; k < step.first[1]; ++k) {
+                const double next = field[list[k]];
+                value = value + next;
+            }
+            value = halogen_canonical_float64(value);
+            for (ptrdiff_t k = 0; k < step.first[1]; ++k) field[list[k]] = value;
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void scatter_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+{
+    double *field = to;
+    const double *scratch = from;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, field += step.to_points, scratch += step.from_points) {
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
+            field[points[2 * i]] = scratch[points[2 * i + 1]];
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void combine_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+{
+    double *field = to;
+    const double *buffer = from;
+    const halogen_part part = work->part;
+    double value;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, field += step.to_points, buffer += step.from_points) {
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
+            value = field[points[2 * i]];
+            value = value + buffer[points[2 * i + 1]];
+            value = halogen_canonical_float64(value);
+            field[points[2 * i]] = value;
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void stash_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+{
+    double *scratch = to;
+    const double *buffer = from;
+    const halogen_part part = work->part;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, scratch += step.to_points, buffer += step.from_points) {
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
+            scratch[step.first[0] + i] = buffer[points[i]];
+        }
+    }
+}
+
+/* Takes its points from the step. */
+static void fold_lists_u_built(void *restrict to, const void *restrict from,
+                               const halogen_work *work)
+{
+    double *field = to;
+    const double *scratch = from;
+    const halogen_part part = work->part;
+    double value;
+    const halogen_step step = *work->step;
+    const uint32_t *points = step.table;
+    for (ptrdiff_t layer = 0; layer < work->layers;
+         ++layer, field += step.to_points, scratch += step.from_points) {
+        HALOGEN_PART_FOR (i, step.rows, part) {
+            const uint32_t *list = &points[step.first[1] * i];
+            value = 0 == step.first[0] ? field[list[0]] : scratch[list[0]];
+            for (ptrdiff_t k = 1; k < step.first[1]; ++k) {
+                const double next = k == step.first[0] ? field[list[k]] : scratch[list[k]];
+                value = value + next;
+            }
+            value = halogen_canonical_float64(value);
+            field[list[step.first[0]]] = value;
+        }
+    }
+}
+
+static const halogen_member members[] = {
+    {
+        .pattern = 0, /* u on edge_halo */
+        .digest = UINT64_C(0x0000000000000000),
+        .vector = true,
+        .size = -1,
+        .block = 1,
+        .kernels = {
+            [HALOGEN_KIND_PACK] = pack_u_built,
+            [HALOGEN_KIND_PACK_RUNS] = pack_runs_u_built,
+            [HALOGEN_KIND_CLEAR] = clear_u_built,
+            [HALOGEN_KIND_PACK_LISTS] = pack_lists_u_built,
+            [HALOGEN_KIND_GATHER_LISTS] = gather_lists_u_built,
+            [HALOGEN_KIND_JOIN_TWO] = join_two_u_built,
+            [HALOGEN_KIND_JOIN_FOUR] = join_four_u_built,
+            [HALOGEN_KIND_JOIN_LISTS] = join_lists_u_built,
+            [HALOGEN_KIND_SCATTER] = scatter_u_built,
+            [HALOGEN_KIND_COMBINE] = combine_u_built,
+            [HALOGEN_KIND_STASH] = stash_u_built,
+            [HALOGEN_KIND_FOLD_LISTS] = fold_lists_u_built,
+        },
+    },
+};
+
+static const halogen_recipe recipe = {
+    .reverse = true,
+    .clears_sources = true,
+    .members = members,
+};
+
+static const halogen_plan plan = {
+    .mesh = &built_mesh,
+    .name = "wind_adjoint",
+    .signature = UINT64_C(0x392b55084056ea82),
+    .field_count = 1,
+    .extent_count = 1,
+    .reduces = true,
+    .recipe = &recipe,
+};
+
+halogen_status built_wind_adjoint_create(halogen_context *context, int nlev_extent,
+                                         halogen_exchange **exchange)
+{
+    const halogen_extent extents[] = {
+        {"nlev", nlev_extent},
+    };
+    const halogen_layout layouts[] = {
+        {"u", HALOGEN_FLOAT64, .width = 1, .layers = nlev_extent},
+    };
+    return halogen_exchange_create(context, &plan, extents, layouts, exchange);
+}
+
+halogen_status built_wind_adjoint_start(halogen_exchange *exchange, double *const u_arrays[])
+{
+    const void *const lists[] = {
+        u_arrays,
+    };
+    return halogen_exchange_start(exchange, &plan, lists);
+}
+
+halogen_status built_wind_adjoint_start_team(halogen_exchange *exchange, halogen_team team,
+                                             double *const u_arrays[])
+{
+    const void *const lists[] = {
+        u_arrays,
+    };
+    return halogen_exchange_start_team(exchange, &plan, lists, team);
+}
