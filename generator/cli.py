@@ -2,6 +2,7 @@
 
 import re
 import sys
+from json import dumps
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,9 @@ from .explain import Question, as_json, as_svg, as_text, study
 from .numbering_files import write_numbering
 from .plan import Unroll
 from .render import Backend, Build
+from .render.layout import DATA
+from .schema import schema as description_schema
+from .starters import STARTERS, starter_text
 from .write import find_changes
 
 _OUT_OF_DATE = 1
@@ -110,6 +114,13 @@ def _one_line(_context: click.Context, _option: click.Parameter, value: str) -> 
     callback=_backends,
     help="The kernels to emit, from c, cuda, hip and omp, between commas. c is always made.",
 )
+@click.option("--fortran", is_flag=True, help="Add a Fortran module.")
+@click.option(
+    "--depfile",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a rule for Make or Ninja with all files that were read.",
+)
+@click.option("--list-outputs", is_flag=True, help="Write nothing; print the files of the output.")
 @click.option(
     "--cc",
     default=Build.compiler,
@@ -131,13 +142,19 @@ def generate(
     unroll: str,
     no_runtime: bool,
     backend: tuple[str, ...],
+    fortran: bool,
+    depfile: Path | None,
+    list_outputs: bool,
     cc: str,
     cflags: str,
 ) -> None:
     """Write the exchanges of DESCRIPTION as C."""
-    build = Build(not no_runtime, cc, cflags, backend)
+    build = Build(not no_runtime, cc, cflags, backend, fortran)
+    if list_outputs:
+        click.echo("\n".join(map(str, pipeline.list_outputs(description, output, build))))
+        return
     if not check:
-        for path in pipeline.generate(description, output, Unroll(unroll), build).remove:
+        for path in pipeline.generate(description, output, Unroll(unroll), build, depfile).remove:
             click.echo(f"removed, since it is no longer generated: {path}")
         return
     changes = find_changes(pipeline.compile_description(description, Unroll(unroll), build), output)
@@ -165,6 +182,36 @@ def numbering(description: Path, output: Path) -> None:
     read = pipeline.load_with_domains(description).description
     for path in write_numbering(read, description, output):
         click.echo(f"removed, since it is no longer generated: {path}")
+
+
+@main.command()
+@click.argument("kind", type=click.Choice(list(STARTERS)), default="cartesian")
+@click.option(
+    "-o",
+    "--output",
+    default="mesh.yaml",
+    show_default=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write, which must not exist.",
+)
+def init(kind: str, output: Path) -> None:
+    """Write a commented description to start from."""
+    text = starter_text(kind, output.name if output.name.isprintable() else "FILE")
+    with output.open("x", encoding="utf-8") as file:
+        file.write(text)
+    click.echo(f"wrote {output}")
+
+
+@main.command()
+def schema() -> None:
+    """Print a JSON Schema of descriptions, for editors."""
+    click.echo(dumps(description_schema(), indent=2))
+
+
+@main.command("cmake-dir")
+def cmake_dir() -> None:
+    """Print the folder to give CMake as halogen_DIR."""
+    click.echo((DATA / "templates").resolve())
 
 
 def _extents(

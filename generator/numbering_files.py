@@ -8,7 +8,7 @@ import numpy as np
 
 from .errors import InputError, Position, Source
 from .model import Description, Numbering, Points, Topology
-from .render.files import BANNER
+from .render.environment import BANNER
 from .write import not_ours, replace_files
 
 _ROWS_AT_ONCE = 65536

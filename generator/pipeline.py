@@ -3,10 +3,14 @@
 from pathlib import Path
 
 from . import progress, write
+from .depfile import depfile_text
 from .errors import InputError, Position, Source
 from .plan import Unroll, plan
 from .read import read_description
+from .read.files import noting_inputs
 from .render import Build, Output, render
+from .render.fortran import check_names
+from .render.layout import generated_files, runtime_files
 from .validate import Checked, validate
 
 
@@ -26,18 +30,35 @@ def load_with_domains(path: Path) -> Checked:
     return checked
 
 
+def list_outputs(path: Path, folder: Path, build: Build) -> list[Path]:
+    with progress.task("reading", 0.5):
+        description = read_description(path)
+    manifest = write.manifest_name(description.name, build.with_runtime)
+    names = [*generated_files(description, build), *runtime_files(build), manifest]
+    return [folder / name for name in sorted(names)]
+
+
 def compile_description(path: Path, unroll: Unroll, build: Build) -> Output:
     with progress.task("generating", 1):
         checked = load(path)
+        if build.fortran:
+            check_names(checked.description, Position(Source(str(path))), bool(build.devices))
         with progress.task("planning", 0.25):
             planned = plan(checked, unroll)
         with progress.task("rendering", 0.25):
             return render(planned, build)
 
 
-def generate(path: Path, folder: Path, unroll: Unroll, build: Build) -> write.Changes:
-    output = compile_description(path, unroll, build)
+def generate(
+    path: Path, folder: Path, unroll: Unroll, build: Build, depfile: Path | None = None
+) -> write.Changes:
+    with noting_inputs() as inputs:
+        output = compile_description(path, unroll, build)
+    rule = [(depfile, depfile_text(depfile, inputs))] if depfile else []
+    if depfile and depfile.resolve() in {one.resolve() for one in inputs}:
+        raise write.not_ours(depfile)
     changes = write.find_changes(output, folder)
     write.refuse_to_overwrite_others(output, folder, changes)
     write.apply(changes)
+    write.replace_files(rule, [])
     return changes

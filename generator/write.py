@@ -12,10 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import InputError, Position, Source
-from .render.files import BANNER, Output
+from .render import Output
+from .render.environment import BANNER
+from .render.layout import CMAKE_LISTS
 
 _MAIN_MANIFEST = "halogen.manifest"
-_OWN_PATH = re.compile(r"(\w+/)?\w+\.\w+", re.ASCII)
+_OWN_PATH = re.compile(r"(\w+/)?\w+(\.\w+)+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -24,16 +26,23 @@ class Changes:
     remove: list[Path]
 
 
-def find_changes(output: Output, folder: Path) -> Changes:
-    own_manifest = f"{output.name}.manifest"
-    manifest = _MAIN_MANIFEST if output.with_runtime else own_manifest
-    listing = "".join(f"{path}\n" for path in sorted([*output.files, manifest]))
-    files = {**output.files, manifest: f"# {BANNER}: these are its files.\n{listing}"}
+def manifest_name(name: str, with_runtime: bool) -> str:
+    return _MAIN_MANIFEST if with_runtime else f"{name}.manifest"
 
-    earlier = _listed(folder / own_manifest)
+
+def find_changes(output: Output, folder: Path) -> Changes:
+    earlier = _listed(folder / manifest_name(output.name, with_runtime=False))
     main = _listed(folder / _MAIN_MANIFEST)
     if output.with_runtime or f"{output.name}.h" in main:
         earlier |= main
+
+    # This one is the same for all descriptions, so no manifest lists it. A user's own one stays.
+    files = {path: text for path, text in output.files.items() if path != CMAKE_LISTS}
+    manifest = manifest_name(output.name, output.with_runtime)
+    listing = "".join(f"{path}\n" for path in sorted([*files, manifest]))
+    files[manifest] = f"# {BANNER}: these are its files.\n{listing}"
+    if not os.path.lexists(folder / CMAKE_LISTS) or _is_generated(folder / CMAKE_LISTS):
+        files[CMAKE_LISTS] = output.files[CMAKE_LISTS]
     wanted = {folder / path: text.encode() for path, text in files.items()}
     stale = [folder / path for path in sorted(earlier - files.keys())]
     return Changes(

@@ -209,6 +209,20 @@ halogen_status halogen_builder_receive(halogen_builder *builder, const char *pat
     return remember(builder, add_half(builder, pattern, from, to, false, count, btoh, sign));
 }
 
+halogen_status halogen_builder_check_length(halogen_builder *builder, const char *pattern,
+                                            int domain, int length, int wanted)
+{
+    if (!builder) return HALOGEN_IS_NULL("the builder");
+    target place;
+    HALOGEN_TRY(remember(builder, find_target(builder, pattern, domain, &place)));
+    if (wanted < 0) wanted = place.points;
+    if (length == wanted) return HALOGEN_OK;
+    return remember(builder,
+                    HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
+                                 "pattern %s, domain%d: a list has %d values for %d points",
+                                 pattern, domain, length, wanted));
+}
+
 static halogen_status add_ids(halogen_builder *builder, const char *pattern, int domain,
                               const int64_t *ids, const int *owned, const int *orientation)
 {

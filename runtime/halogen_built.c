@@ -194,7 +194,7 @@ static halogen_status finish(halogen_builder *builder, MPI_Comm comm, halogen_op
     }
     free(all.rows);
     free(all.domain_rank);
-    if (status != HALOGEN_OK) {
+    if (status != HALOGEN_OK || !context) {
         if (builder) halogen_built_free(all.built, builder->mesh);
         return status;
     }

@@ -102,6 +102,10 @@ struct halogen_builder {
     char failure_message[HALOGEN_MESSAGE_LENGTH];
 };
 
+/* For Fortran, which knows the lengths of its lists. A `wanted` of -1 means the domain's points. */
+halogen_status halogen_builder_check_length(halogen_builder *builder, const char *pattern,
+                                            int domain, int length, int wanted);
+
 /* ---- halogen_built.c ---- */
 
 struct halogen_built {

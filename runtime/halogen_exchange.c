@@ -51,7 +51,7 @@ void halogen_free_exchange(halogen_exchange *exchange)
     free(exchange->fold_tasks.items);
     free(exchange->watch_tasks.items);
     free(exchange->arrays);
-    free(exchange->array_used);
+    free(exchange->array_needs);
     free(exchange->layouts);
     free(exchange);
 }
@@ -111,9 +111,9 @@ static halogen_status prepare(halogen_exchange *exchange, const halogen_extent *
     const size_t field_count = (size_t)plan->field_count;
     exchange->array_count = field_count * (size_t)context->local_count;
     exchange->arrays = calloc(2 * exchange->array_count + 1, sizeof *exchange->arrays);
-    exchange->array_used = calloc(exchange->array_count + 1, sizeof *exchange->array_used);
+    exchange->array_needs = calloc(exchange->array_count + 1, sizeof *exchange->array_needs);
     exchange->layouts = calloc(field_count, sizeof *layouts);
-    if (!exchange->arrays || !exchange->array_used || !exchange->layouts) {
+    if (!exchange->arrays || !exchange->array_needs || !exchange->layouts) {
         return HALOGEN_OUT_OF_MEMORY("the list of arrays");
     }
     memcpy(exchange->layouts, layouts, field_count * sizeof *layouts);

@@ -258,7 +258,7 @@ struct halogen_exchange {
     /* The caller's arrays, by field and then local domain, and then as many scratch arrays. */
     void **arrays;
     size_t array_count;
-    bool *array_used;
+    size_t *array_needs; /* the bytes of each that a round reaches into; 0 if it is not used */
     halogen_layout *layouts;
 
     halogen_channel *channels; /* sends, then receives */

@@ -94,6 +94,7 @@ struct halogen_step {
 typedef struct halogen_shape {
     int field;        /* the one that it writes */
     int source_field; /* the one that it reads: the same, or a partner with the same layout */
+    ptrdiff_t to_reach, from_reach; /* 1 + the highest point that it touches in each */
     ptrdiff_t buffer_points;
     ptrdiff_t scratch_points; /* on a domain's link to itself only */
     int step_count;
@@ -134,8 +135,8 @@ typedef struct halogen_plan {
     const halogen_recipe *recipe; /* NULL if the mesh is fixed */
 } halogen_plan;
 
-/* With the ABI in its name, objects that were compiled against another runtime fail to link. */
-#define halogen_exchange_create halogen_exchange_create_abi_2
+/* Objects that were compiled against another runtime fail to link, and the name says what to do. */
+#define halogen_exchange_create halogen_abi_2_generate_all_code_and_the_runtime_with_one_halogen
 
 halogen_status halogen_exchange_create(halogen_context *context, const halogen_plan *plan,
                                        const halogen_extent *extents, const halogen_layout *layouts,

@@ -223,7 +223,7 @@ halogen_status halogen_take_arrays(halogen_exchange *exchange, const void *const
             if (lists[field]) {
                 memcpy(&array, (const char *)lists[field] + local * sizeof array, sizeof array);
             }
-            if (!array && exchange->array_used[index]) {
+            if (!array && exchange->array_needs[index]) {
                 return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
                                     "exchange %s: the array of field %s for domain %d is NULL",
                                     exchange->plan->name, exchange->layouts[field].field,

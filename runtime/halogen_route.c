@@ -34,20 +34,21 @@ size_t halogen_source_index(const halogen_exchange *exchange, const halogen_link
            (size_t)halogen_local_index(context, link->from);
 }
 
-static size_t used_array(halogen_exchange *exchange, size_t index)
+/* The index of a field's array, which a step with layers of `points` touches up to `reach`. */
+static size_t used_array(halogen_exchange *exchange, size_t index, ptrdiff_t points,
+                         ptrdiff_t reach)
 {
-    exchange->array_used[index] = true;
+    const halogen_layout *layout =
+        &exchange->layouts[index / (size_t)exchange->context->local_count];
+    const size_t bytes = (size_t)(layout->layers - 1) * halogen_layer_bytes(layout, points, true) +
+                         halogen_layer_bytes(layout, reach, true);
+    if (bytes > exchange->array_needs[index]) exchange->array_needs[index] = bytes;
     return index;
 }
 
-static size_t field_array(halogen_exchange *exchange, const halogen_link *link, int domain)
+static size_t scratch_array(const halogen_exchange *exchange, const halogen_link *link)
 {
-    return used_array(exchange, halogen_array_index(exchange, link, domain));
-}
-
-static size_t scratch_array(halogen_exchange *exchange, const halogen_link *link)
-{
-    return exchange->array_count + field_array(exchange, link, link->to);
+    return exchange->array_count + halogen_array_index(exchange, link, link->to);
 }
 
 static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
@@ -68,13 +69,15 @@ static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
     tasks->bytes += (size_t)step->rows * (size_t)layout->layers * halogen_point_bytes(layout);
     if (role == HALOGEN_HTOS || role == HALOGEN_BTOS) {
         task.to = scratch_array(exchange, link);
-    } else if (role != HALOGEN_HTOB) {
-        task.to = field_array(exchange, link, link->to);
+    } else if (halogen_writes_field(role)) {
+        task.to = used_array(exchange, halogen_array_index(exchange, link, link->to),
+                             step->to_points, link->shape->to_reach);
     }
     if (role == HALOGEN_STOH || role == HALOGEN_FOLD) {
         task.from = scratch_array(exchange, link);
     } else if (role != HALOGEN_BTOH && role != HALOGEN_BTOS) {
-        task.from = used_array(exchange, halogen_source_index(exchange, link));
+        task.from = used_array(exchange, halogen_source_index(exchange, link), step->from_points,
+                               link->shape->from_reach);
     }
     tasks->items[tasks->count++] = task;
     return HALOGEN_OK;

@@ -56,6 +56,15 @@ halogen_status halogen_add_route(halogen_lowering *field, int from, int to,
     return HALOGEN_OK;
 }
 
+void halogen_note_reach(halogen_table_route *route, const halogen_pair *first,
+                        const halogen_pair *end)
+{
+    for (const halogen_pair *one = first; one < end; ++one) {
+        if (halogen_htob(one) >= route->from_reach) route->from_reach = halogen_htob(one) + 1;
+    }
+    route->to_reach = halogen_btoh(end - 1) + 1;
+}
+
 halogen_status halogen_add_job(halogen_lowering *field, halogen_table_route *route,
                                halogen_table_job job, uint32_t **points)
 {
@@ -127,10 +136,10 @@ static int in_message_order(const void *left_link, const void *right_link)
 }
 
 static halogen_status list_links(halogen_tables *tables, const halogen_lowering *fields,
-                                 const halogen_layout *layouts)
+                                 int field_count, const halogen_layout *layouts)
 {
     size_t count = 0;
-    for (int i = 0; i < tables->plan.field_count; ++i) {
+    for (int i = 0; i < field_count; ++i) {
         for (const halogen_table_route *route = fields[i].routes; route; route = route->next)
             ++count;
     }
@@ -138,12 +147,14 @@ static halogen_status list_links(halogen_tables *tables, const halogen_lowering 
     halogen_table_shape *shapes = halogen_tables_take(tables, count, sizeof *shapes);
     if (!links || !shapes) return HALOGEN_OUT_OF_MEMORY("the list of links");
     count = 0;
-    for (int i = 0; i < tables->plan.field_count; ++i) {
+    for (int i = 0; i < field_count; ++i) {
         for (const halogen_table_route *route = fields[i].routes; route; route = route->next) {
             if (!route->jobs) continue;
             halogen_table_shape *shape = &shapes[count];
-            *shape = (halogen_table_shape){
-                {i, i, route->buffer_points, .scratch_points = route->scratch_points}, route};
+            *shape = (halogen_table_shape){{i, i, route->to_reach, route->from_reach,
+                                            route->buffer_points,
+                                            .scratch_points = route->scratch_points},
+                                           route};
             HALOGEN_TRY(halogen_make_steps(tables, fields[i].member, &layouts[i], shape));
             links[count++] = (halogen_link){route->from, route->to, &shape->shape};
         }
@@ -169,12 +180,13 @@ halogen_status halogen_choose_plan(halogen_exchange *exchange, const halogen_lay
     const halogen_context *context = exchange->context;
     const halogen_plan *plan = exchange->plan;
     if (!context->built || !plan->recipe || suits_specialised(context, plan)) return HALOGEN_OK;
+    const int field_count = plan->field_count;
     halogen_tables *tables = exchange->tables = calloc(1, sizeof *tables);
     halogen_lowering *fields =
-        tables ? halogen_tables_take(tables, (size_t)plan->field_count, sizeof *fields) : NULL;
+        tables ? halogen_tables_take(tables, (size_t)field_count, sizeof *fields) : NULL;
     if (!fields) return HALOGEN_OUT_OF_MEMORY("the tables of an exchange");
     tables->plan = *plan;
-    for (int i = 0; i < plan->field_count; ++i) {
+    for (int i = 0; i < field_count; ++i) {
         const halogen_member *members = plan->recipe->members;
         fields[i] =
             (halogen_lowering){context, plan, &members[i], layouts[i].field, .tables = tables};
@@ -183,7 +195,7 @@ halogen_status halogen_choose_plan(halogen_exchange *exchange, const halogen_lay
         fields[i].routes = fields[alike].routes;
         if (alike == i) HALOGEN_TRY(lower(&fields[i]));
     }
-    HALOGEN_TRY(list_links(tables, fields, layouts));
+    HALOGEN_TRY(list_links(tables, fields, field_count, layouts));
     exchange->plan = &tables->plan;
     return HALOGEN_OK;
 }

@@ -20,6 +20,7 @@ typedef struct halogen_table_job {
 typedef struct halogen_table_route {
     int from, to;
     ptrdiff_t from_points, to_points; /* in the field's arrays */
+    ptrdiff_t from_reach, to_reach;
     ptrdiff_t buffer_points, scratch_points;
     const struct halogen_table_route *receiver; /* has the scratch array of `to`, if that is here */
     halogen_table_job *jobs;
@@ -55,6 +56,8 @@ void *halogen_tables_take(halogen_tables *tables, size_t count, size_t bytes);
 ptrdiff_t halogen_field_points(const halogen_lowering *field, int domain);
 halogen_status halogen_add_route(halogen_lowering *field, int from, int to,
                                  halogen_table_route **route);
+void halogen_note_reach(halogen_table_route *route, const halogen_pair *first,
+                        const halogen_pair *end);
 /* The caller fills `*points`. A job with no rows is left out, and gives NULL. */
 halogen_status halogen_add_job(halogen_lowering *field, halogen_table_route *route,
                                halogen_table_job job, uint32_t **points);

@@ -41,6 +41,7 @@ static halogen_status lower_link(halogen_lowering *field, const halogen_pair *fi
 {
     halogen_table_route *route = NULL;
     HALOGEN_TRY(halogen_add_route(field, halogen_from(first), halogen_to(first), &route));
+    halogen_note_reach(route, first, end);
     const ptrdiff_t count = route->buffer_points = end - first;
     ptrdiff_t plain = 0;
     for (const halogen_pair *one = first; one < end; ++one) plain += !is_negated(field, one);

@@ -26,7 +26,8 @@ static receiver *receiver_of(const reduction *all, int domain)
 {
     const halogen_context *context = all->field->context;
     if (!halogen_is_here(context, domain)) return NULL;
-    return &all->receivers[halogen_local_index(context, domain)];
+    receiver *found = &all->receivers[halogen_local_index(context, domain)];
+    return found->marks ? found : NULL;
 }
 
 static halogen_status open_receivers(const reduction *all)
@@ -160,6 +161,9 @@ static halogen_status lower_link(const reduction *all, const halogen_pair *first
                                       ? lower_own(all->field, target->own, &partials)
                                       : lower_message(all, from, to, &partials);
     halogen_partials_free(&partials);
+    /* A message's route is the latest. */
+    if (status == HALOGEN_OK)
+        halogen_note_reach(target && from == to ? target->own : all->field->routes, first, end);
     return status;
 }
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +21,13 @@ def pytest_configure(config):
         os.environ["PATH"] = f"/usr/lib/ccache:{os.environ['PATH']}"
         os.environ["CCACHE_DIR"] = str(ROOT / "build" / "ccache")
         os.environ["CCACHE_NOHASHDIR"] = "1"
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs"):
+        if not shutil.which(marker.args[0]):
+            assert not os.environ.get("CI"), f"CI must have {marker.args[0]}"
+            pytest.skip(f"{marker.args[0]} is not installed")
 
 
 def pytest_generate_tests(metafunc):

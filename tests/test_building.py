@@ -8,9 +8,13 @@ import pytest
 
 from support import ROOT, SHARED
 from support.commands import CLANG, GCC, WARNINGS, generate, mpiexec, run
+from support.other_mpis import environment_of
 
 OCEAN = ROOT / "tests" / "golden" / "ocean" / "mesh.yaml"
 FESOM = SHARED / "cases" / "fesom2_pi.yaml"
+PUBLIC_HEADERS = [
+    f"halogen_{part}.h" for part in ("builder", "memory", "payload", "progress", "stats", "team")
+]
 STRICT = " ".join(["-O3", *WARNINGS])
 
 
@@ -77,8 +81,8 @@ def test_compiler_and_flags_are_chosen_without_editing(tmp_path):
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 def test_header_is_cxx17(built, tmp_path, compiler):
     (tmp_path / "model.cpp").write_text(
-        '#include "ocean.h"\n'
-        "int main() {\n"
+        "".join(f'#include "{header}"\n' for header in ["ocean.h", *PUBLIC_HEADERS])
+        + "int main() {\n"
         "    halogen_options options = {};\n"
         "    halogen_context *context = nullptr;\n"
         "    halogen_context_create(&ocean_mesh, MPI_COMM_WORLD, &options, &context);\n"
@@ -97,7 +101,7 @@ def test_a_runtime_of_another_abi_fails_to_compile_or_link(built, tmp_path):
     done = GCC("-fsyntax-only", tmp_path / "ocean.h", expect=1)
     assert "generate both with one halogen" in done.stderr
     abi = re.search(r"HALOGEN_ABI (\d+)", header)[1]
-    assert f"U halogen_exchange_create_abi_{abi}\n" in run("nm", built / "libocean.a").stdout
+    assert f"U halogen_abi_{abi}_generate_all_code" in run("nm", built / "libocean.a").stdout
 
 
 def test_reductions_refuse_fast_math(tmp_path):
@@ -116,8 +120,19 @@ def test_second_description_uses_the_first_ones_runtime(built, tmp_path):
     assert "heat 1000.000000" in mpiexec(2, tmp_path / "model").stdout
 
 
+@pytest.mark.parametrize("mpi", ["mpich5", "openmpi"])
+def test_other_mpis(tmp_path, mpi):
+    variables = environment_of(mpi)
+    gen = generate(tmp_path, ROOT / "tests" / "golden" / "built" / "mesh.yaml")
+    run("ninja", "-C", gen, CFLAGS=" ".join(["-O1", *WARNINGS]), **variables)
+    for transport in ("mpi", "shm"):
+        done = mpiexec(3, gen / "built_check", HALOGEN_TRANSPORT=transport, **variables)
+        assert "passed on 3 ranks" in done.stdout
+
+
 def test_benchmark_verifies_every_contender(tmp_path):
     """Only that it runs: nothing is timed in a test."""
     options = ["--no-petsc", "--rounds", "1", "--runs", "1", "--cflags", STRICT, "--work", tmp_path]
     table = run(sys.executable, ROOT / "tests" / "bench" / "compare.py", OCEAN, *options).stdout
-    assert re.search(r"\| mesh dynamics \| [\d.]+ \| - \| [\d.]+ \| [\d.]+ \| [\d.]+ \|", table)
+    assert "| workload | tables | datatypes | default | mpi |" in table
+    assert re.search(r"\| mesh dynamics( \| [\d.]+){5}", table)

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
@@ -9,6 +10,7 @@ from support import ROOT
 from support.commands import GCC, WARNINGS, generate, mpiexec, run
 
 EXAMPLES = ROOT / "examples"
+TOOLS = [f"HALOGEN={sys.executable} -m halogen_hpc", f"CFLAGS=-O1 {' '.join(WARNINGS)}"]
 
 
 def test_heat_is_conserved_with_the_same_bits(tmp_path, link):
@@ -23,8 +25,7 @@ def poisson(tmp_path):
     def solve(order, elements, ranks, *arguments):
         build = tmp_path / f"{order}-{elements}"
         settings = [f"ORDER={order}", f"ELEMENTS={elements}", f"BUILD={build}"]
-        tools = [f"HALOGEN={sys.executable} -m halogen_hpc", f"CFLAGS=-O1 {' '.join(WARNINGS)}"]
-        run("make", "-C", EXAMPLES / "poisson", *settings, *tools)
+        run("make", "-C", EXAMPLES / "poisson", *settings, *TOOLS)
         output = mpiexec(ranks, build / "poisson", *arguments).stdout
         return dict(line.split() for line in output.splitlines())
 
@@ -42,3 +43,19 @@ def test_poisson_converges_at_the_expected_rate(poisson):
     errors = {case: float(poisson(*case, 2)["error"]) for case in [(3, 4), (3, 8), (7, 4)]}
     assert math.log2(errors[3, 4] / errors[3, 8]) == pytest.approx(3 + 1, abs=0.15)
     assert errors[7, 4] < 1e-4 * errors[3, 4]
+
+
+def test_shallow_water_converges_and_keeps_its_mass_and_its_bits(tmp_path):
+    def simulate(nbp, split, ranks, *picture):
+        build = tmp_path / f"{nbp}-{split[0]}-{split[1]}"
+        settings = [f"NBP={nbp}", f"SPLIT_I={split[0]}", f"SPLIT_J={split[1]}", f"BUILD={build}"]
+        run("make", "-C", EXAMPLES / "shallow_water", *settings, *TOOLS)
+        output = mpiexec(ranks, build / "shallow_water", 5, *picture).stdout
+        return dict(line.split() for line in output.splitlines())
+
+    coarse = [simulate(9, (1, 1), 1), simulate(9, (3, 2), 1), simulate(9, (3, 2), 3)]
+    fine = simulate(17, (2, 2), 2, tmp_path / "flow.svg")
+    assert len({one["checksum"] for one in coarse}) == 1
+    assert 0 < float(fine["error"]) < float(coarse[0]["error"]) / 2 < 0.005
+    assert abs(float(fine["mass"])) < 1e-14
+    assert len(ElementTree.parse(tmp_path / "flow.svg").findall("{*}polygon")) > 1200

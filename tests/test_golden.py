@@ -9,7 +9,7 @@ from support.commands import CLANG, GCC, SANITIZED, contents, generate, mpiexec
 
 GOLDEN = ROOT / "tests" / "golden"
 CASES = {
-    "ocean": [],
+    "ocean": ["--fortran"],
     "channel": ["--backend", "hip,omp"],
     "elements": ["--backend", "cuda"],
     "unrolled": ["--unroll", "full", "--backend", "cuda,hip"],
@@ -24,7 +24,9 @@ def test_golden(tmp_path, link, request, case):
     made = {
         name: data
         for name, data in contents(gen).items()
-        if name.rpartition("/")[2].startswith(case) and not name.startswith("check/")
+        if name.rpartition("/")[2].startswith(case)
+        and not name.startswith("check/")
+        and not name.endswith(".cmake")
     }
     expected = GOLDEN / case / "expected"
     if request.config.getoption("refresh_goldens"):

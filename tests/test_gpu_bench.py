@@ -66,7 +66,7 @@ def emulated(tmp_path_factory):
     gen = generate(folder, TINY, "--backend", "cuda")
     includes = [f"-I{gen}", f"-I{gen}/check", f"-I{bench.HERE}"]
     host = [*gen.glob("*.c"), *gen.glob("device/*.c")]
-    host += [*gen.glob("check/*_reference.c"), *bench.C_SOURCES]
+    host += [*gen.glob("check/*_reference.c"), gen / "check/halogen_placing.c", *bench.C_SOURCES]
     GCC("-O0", "-DHALOGEN_CHECK_DEVICE", *includes, "-c", *host, cwd=folder)
     compile_device(GCC, [*gen.rglob("*.cu"), bench.HERE / "vendor.cu"], folder, *includes)
     objects = sorted(folder.glob("*.o"))

@@ -6,25 +6,9 @@ import numpy as np
 import pytest
 
 from support.commands import expand, on_mesh
-from support.mesh_files import MESHES, needs_real_meshes, refusal, write_netcdf
+from support.mesh_files import MESHES, needs_real_meshes, refusal, write_mosaic, write_netcdf
 
 FOLDED = [("a", "a", "16:16,1:8::1:1,1:8"), ("a", "a", "1:8,8:8::16:9,8:8")]
-
-
-def strings(dimension, texts, pad=b"\0"):
-    rows = [np.frombuffer(text.encode().ljust(80, pad), "S1") for text in texts]
-    return f"{dimension} string", np.array(rows), {}
-
-
-def write_mosaic(path, tiles, contacts, pad=b"\0", form="NETCDF3_CLASSIC"):
-    variables = {
-        "gridtiles": strings("ntiles", tiles, pad),
-        "gridfiles": strings("ntiles", [f"{tile}.nc" for tile in tiles], pad),
-    }
-    if contacts:
-        variables["contacts"] = strings("n", [f"m:{a}::m:{b}" for a, b, _ in contacts], pad)
-        variables["contact_index"] = strings("n", [index for *_, index in contacts], pad)
-    write_netcdf(path, variables, form)
 
 
 def assert_same_mesh(folder, mosaic, built_in, **common):

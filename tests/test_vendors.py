@@ -1,9 +1,7 @@
 """The vendors' own compilers build the output, with no warning and no spill. Nothing runs."""
 
-import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -34,12 +32,8 @@ exchanges:
 """
 
 
-@pytest.fixture(params=COMPILERS)
+@pytest.fixture(params=[pytest.param(v, marks=pytest.mark.needs(c)) for v, c in COMPILERS.items()])
 def vendor(request):
-    compiler = COMPILERS[request.param]
-    if not shutil.which(compiler):
-        assert not os.environ.get("CI"), f"CI must have {compiler}"
-        pytest.skip(f"{compiler} is not installed")
     return request.param
 
 
@@ -85,18 +79,16 @@ def test_straight_line_kernels_compile(tmp_path, vendor):
     assert compile_and_count_spills(vendor, source, tmp_path, f"-I{gen}") >= 3
 
 
-def test_ninja_builds_the_library_the_check_and_the_example(tmp_path, vendor):
+def test_ninja_builds_the_library_and_the_check(tmp_path, vendor):
     gen = generate(tmp_path, HEAT / "mesh.yaml", "--backend", vendor)
     run("ninja", "-C", gen, CFLAGS=" ".join(WARNINGS))
     assert (gen / f"heat_{vendor}_check").exists()
     has_nvtx = b"NVTX_INJECTION" in (gen / f"libheat_{vendor}.a").read_bytes()
     assert has_nvtx == (vendor == "cuda")
 
-    hip = ["-DUSE_HIP"] * (vendor == "hip")
-    kernel = tmp_path / "diffuse.o"
-    run(COMPILERS[vendor], *FLAGS[vendor].split(), *hip, "-c", HEAT / "diffuse.cu", "-o", kernel)
-    libraries = ["-lamdhip64"]
-    if vendor == "cuda":
-        libraries = [f"-L{Path(shutil.which('nvcc')).parent.parent}/lib64", "-lcudart"]
-    inputs = [HEAT / "model_gpu.c", kernel, gen / f"libheat_{vendor}.a"]
-    run("mpicc", *WARNINGS, *hip, f"-I{gen}", *inputs, *libraries, "-lstdc++", "-lm", cwd=tmp_path)
+
+def test_heat_example_builds_from_vendored_sources(tmp_path, vendor):
+    folder = shutil.copytree(HEAT, tmp_path / "heat")
+    generate(folder, folder / "mesh.yaml", "--backend", "cuda,hip")
+    run("make", "-C", folder, f"build/heat_{vendor}", f"CFLAGS={' '.join(WARNINGS)}")
+    assert "T heat_step_start_device" in run("nm", folder / "build" / f"heat_{vendor}").stdout

@@ -307,6 +307,20 @@ class Shape:
     steps: tuple[Step, ...]
     jobs: tuple[Job, ...]  # from which device code is planned
 
+    def reach(self, written: bool) -> int:
+        """1 + the highest point that it touches in the field that it writes, or that it reads."""
+        highest = -1
+        for job in self.jobs:
+            if job.role.name[-1 if written else 0] != "H" and not (
+                written and job.role is Role.FOLD
+            ):
+                continue
+            for batch in job.batches:
+                terms = (t.column for t in batch.form.terms if t.in_place == written)
+                columns = [*terms, *batch.form.targets * written]
+                highest = max(highest, int(batch.points[:, columns].max(initial=-1)))
+        return highest + 1
+
 
 class PlannedLink(NamedTuple):
     source: int

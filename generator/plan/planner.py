@@ -195,7 +195,7 @@ class _ExchangePlanner:
 
 def exported_symbols(description: Description) -> set[str]:
     calls = ("create", "start", "start_team", "prepare_device", "start_device", "device_plan")
-    names = ["mesh", "domain_count"]
+    names = ["mesh", "domain_count", "mesh_address", "size_in"]
     names += [f"{exchange.name}_{call}" for exchange in description.exchanges for call in calls]
     names += [
         f"{at}_{fact}" for at in description.topology.locations for fact in ("points", "shape")

@@ -1,12 +1,26 @@
 """The bytes and the text of input files."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
 from ..errors import InputError, Position, Source
+
+_opened: ContextVar[dict[Path, None] | None] = ContextVar("opened", default=None)
+
+
+@contextmanager
+def noting_inputs() -> Iterator[Collection[Path]]:
+    """Yields a collection that takes each file as it is opened."""
+    opened: dict[Path, None] = {}
+    token = _opened.set(opened)
+    try:
+        yield opened
+    finally:
+        _opened.reset(token)
 
 
 @contextmanager
@@ -17,6 +31,8 @@ def open_input(path: Path, named_at: Position) -> Iterator[BinaryIO]:
             stream = path.open("rb")
         except ValueError:
             raise InputError(named_at, f"{str(path)!r} is not a possible file name") from None
+        if (opened := _opened.get()) is not None:
+            opened[path] = None
         with stream:
             yield stream
     except OSError as error:

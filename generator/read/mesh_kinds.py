@@ -21,8 +21,8 @@ _LARGEST_NBP = 2049
 def read_mesh(node: Node, index_base: int) -> Topology:
     table = values.table(node, "mesh")
     if "kind" not in table.keys:
-        raise InputError(node.at, "mesh lacks the key 'kind'", f"one of {', '.join(_KINDS)}")
-    return _KINDS[values.reference(table.values["kind"], "mesh kind", _KINDS)](node, index_base)
+        raise InputError(node.at, "mesh lacks the key 'kind'", f"one of {', '.join(KINDS)}")
+    return KINDS[values.reference(table.values["kind"], "mesh kind", KINDS)](node, index_base)
 
 
 def _cartesian(node: Node, _index_base: int) -> Topology:
@@ -84,7 +84,7 @@ def _ids(node: Node, index_base: int) -> Topology:
     return mesh.topology(node.at)
 
 
-_KINDS: dict[str, Callable[[Node, int], Topology]] = {
+KINDS: dict[str, Callable[[Node, int], Topology]] = {
     "cartesian": _cartesian,
     "icosahedral": _icosahedral,
     "ids": _ids,

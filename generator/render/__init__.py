@@ -1,5 +1,6 @@
-"""From a plan to the text of every output file."""
+"""From a plan to the text of the output's files."""
 
-from .files import Backend, Build, Output, render
+from .files import Output, render
+from .layout import Backend, Build
 
 __all__ = ["Backend", "Build", "Output", "render"]

@@ -81,7 +81,8 @@ static void *create(const problem *task)
     for (int i = 0; i < task->exchange->field_count; ++i) lines += task->fields[i].bytes / LINE + 2;
     runs *all = reference_allocate(1, sizeof *all);
     all->items = reference_allocate(lines, sizeof *all->items);
-    for (int i = 0; i < task->exchange->field_count; ++i) add_field(task, &task->fields[i], all);
+    for (int i = 0; all->items && i < task->exchange->field_count; ++i)
+        add_field(task, &task->fields[i], all);
     return all;
 }
 

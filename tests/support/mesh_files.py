@@ -80,3 +80,19 @@ def edges_of(faces, ends=None):
     ends = ends or sorted({side for face in faces for side in sides(face)})
     number = {tuple(sorted(pair)): k for k, pair in enumerate(ends)}
     return [[number[side] for side in sides(face)] for face in faces]
+
+
+def strings(dimension, texts, pad=b"\0"):
+    rows = [np.frombuffer(text.encode().ljust(80, pad), "S1") for text in texts]
+    return f"{dimension} string", np.array(rows), {}
+
+
+def write_mosaic(path, tiles, contacts, pad=b"\0", form="NETCDF3_CLASSIC"):
+    variables = {
+        "gridtiles": strings("ntiles", tiles, pad),
+        "gridfiles": strings("ntiles", [f"{tile}.nc" for tile in tiles], pad),
+    }
+    if contacts:
+        variables["contacts"] = strings("n", [f"m:{a}::m:{b}" for a, b, _ in contacts], pad)
+        variables["contact_index"] = strings("n", [index for *_, index in contacts], pad)
+    write_netcdf(path, variables, form)

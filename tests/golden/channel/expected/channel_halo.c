@@ -72,6 +72,8 @@ static void unpack_h_block_1_0_to_block_0_0(void *restrict to, const void *restr
 static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
     .field = 0,
     .source_field = 0,
+    .to_reach = 1478,
+    .from_reach = 1510,
     .buffer_points = 40,
     .step_count = 3,
     .steps = (const halogen_step[]){
@@ -87,6 +89,8 @@ static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
 static const halogen_shape shape_h_block_1_0_to_block_0_0 = {
     .field = 0,
     .source_field = 0,
+    .to_reach = 1511,
+    .from_reach = 1479,
     .buffer_points = 40,
     .step_count = 3,
     .steps = (const halogen_step[]){

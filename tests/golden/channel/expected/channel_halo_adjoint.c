@@ -69,6 +69,8 @@ static void unpack_h_block_1_0_to_block_0_0(void *restrict to, const void *restr
 static const halogen_shape shape_h_within_block_0_0 = {
     .field = 0,
     .source_field = 0,
+    .to_reach = 1511,
+    .from_reach = 0,
     .step_count = 1,
     .steps = (const halogen_step[]){
         {.role = HALOGEN_ZTOH, .kernel = clear_h_within_block_0_0, .rows = 80, .to_points = 1584,
@@ -79,6 +81,8 @@ static const halogen_shape shape_h_within_block_0_0 = {
 static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
     .field = 0,
     .source_field = 0,
+    .to_reach = 1479,
+    .from_reach = 1511,
     .buffer_points = 40,
     .step_count = 2,
     .steps = (const halogen_step[]){
@@ -92,6 +96,8 @@ static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
 static const halogen_shape shape_h_block_1_0_to_block_0_0 = {
     .field = 0,
     .source_field = 0,
+    .to_reach = 1510,
+    .from_reach = 1478,
     .buffer_points = 40,
     .step_count = 2,
     .steps = (const halogen_step[]){

@@ -78,6 +78,8 @@ static void unpack_q_east_to_west(void *restrict to, const void *restrict from,
 static const halogen_shape shape_q_west_to_east = {
     .field = 0,
     .source_field = 0,
+    .to_reach = 9,
+    .from_reach = 11,
     .buffer_points = 3,
     .step_count = 3,
     .steps = (const halogen_step[]){
@@ -93,6 +95,8 @@ static const halogen_shape shape_q_west_to_east = {
 static const halogen_shape shape_q_east_to_west = {
     .field = 0,
     .source_field = 0,
+    .to_reach = 12,
+    .from_reach = 10,
     .buffer_points = 3,
     .step_count = 3,
     .steps = (const halogen_step[]){

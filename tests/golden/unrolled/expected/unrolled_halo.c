@@ -64,6 +64,8 @@ static void unpack_flux_a_to_b(void *restrict to, const void *restrict from,
 static const halogen_shape shape_flux_a_to_b = {
     .field = 0,
     .source_field = 0,
+    .to_reach = 18,
+    .from_reach = 31,
     .buffer_points = 10,
     .step_count = 3,
     .steps = (const halogen_step[]){

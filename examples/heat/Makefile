@@ -1,0 +1,26 @@
+# `make vendor` writes gen/, which a model would commit. The other targets need no Python.
+MPICC = mpicc
+CFLAGS = -O2
+NVCC = nvcc
+HIPCC = hipcc --offload-arch=gfx90a
+CUDA_LIBS = -L$(dir $(shell command -v $(NVCC)))../lib64 -lcudart
+HOST = $(MPICC) $(CFLAGS) -pthread -Igen gen/*.c
+SOURCES = $(wildcard *.c *.h *.cu gen/*.* gen/*/*)
+
+build/heat: $(SOURCES) | build
+	$(HOST) model.c -lm -o $@
+
+build/heat_cuda: $(SOURCES) | build
+	$(NVCC) -O3 -Igen --lib diffuse.cu gen/cuda/*.cu -o build/cuda.a
+	$(HOST) gen/device/*.c model_gpu.c build/cuda.a $(CUDA_LIBS) -lstdc++ -lm -o $@
+
+build/heat_hip: $(SOURCES) | build
+	cd build && $(HIPCC) -O3 -fPIC -DUSE_HIP -I../gen -c ../diffuse.cu ../gen/hip/*.hip
+	$(HOST) -DUSE_HIP gen/device/*.c model_gpu.c build/*.o -lamdhip64 -lstdc++ -lm -o $@
+
+build:
+	mkdir $@
+
+.PHONY: vendor
+vendor:
+	halogen mesh.yaml -o gen --backend cuda,hip

@@ -1,0 +1,106 @@
+"""What the templates may use."""
+
+import jinja2
+
+from ..expand import declarations
+from ..model import Description, Exchange, Extent, Op
+from . import fortran, spelling
+from .device import recipe_cases, spell_piece
+from .kernels import spell_step
+from .layout import DATA, Backend, Build
+
+ABI = 2
+BANNER = "Written by halogen. Do not edit"
+
+
+def template_environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader([DATA / "templates", DATA]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+
+
+def environment_for(description: Description, build: Build) -> jinja2.Environment:
+    environment = template_environment()
+    name = description.name
+    environment.globals.update(
+        abi=ABI,
+        banner=f"{BANNER}: change the description and generate again.",
+        backends=build.devices,
+        build=build,
+        continued=fortran.continued,
+        description=description,
+        extra=fortran.EXTRA,
+        name=name,
+        Backend=Backend,
+        Op=Op,
+        call=spelling.call,
+        declarations=declarations,
+        recipe_cases=recipe_cases,
+    )
+    environment.filters.update(
+        array_dummy=fortran.array_dummy,
+        each=lambda items, form: list(map(form.format, items)),
+        fortran_type=fortran.fortran_type,
+        braced=lambda items: "{" + ", ".join(map(str, items)) + "}",
+        c_strings=spelling.c_strings,
+        c_type=spelling.c_type,
+        comment=spelling.comment,
+        create_head=lambda exchange, tail="": _create_head(name, exchange, tail),
+        described=spelling.described,
+        extent_parameter=spelling.extent_parameter,
+        field_parameter=spelling.field_parameter,
+        filled=lambda items: spelling.filled(map(str, items)),
+        ninja=lambda text: text.replace("$", "$$"),
+        piece=spell_piece,
+        product=spelling.product,
+        rows=spelling.rows,
+        start_head=lambda exchange, tail="", kind="": _start_head(name, exchange, tail, kind),
+        step=spell_step,
+        summary=_summary,
+        table_type=spelling.table_type_of,
+    )
+    return environment
+
+
+def _create_head(name: str, exchange: Exchange, tail: str) -> str:
+    extents = [f"int {spelling.extent_parameter(extent)}" for extent in exchange.extents]
+    parameters = ["halogen_context *context", *extents, "halogen_exchange **exchange"]
+    return spelling.call(f"halogen_status {name}_{exchange.name}_create", parameters, tail)
+
+
+def _start_head(name: str, exchange: Exchange, tail: str, kind: str) -> str:
+    extra = {"": [], "_device": ["void *stream"], "_team": ["halogen_team team"]}[kind]
+    parameters = ["halogen_exchange *exchange", *extra] + [
+        f"{spelling.c_type(m.field.type)} *const {spelling.field_parameter(m.field.name)}[]"
+        for m in exchange.members
+    ]
+    call = f"{name}_{exchange.name}_start{kind}"
+    return spelling.call(f"halogen_status {call}", parameters, tail)
+
+
+def _summary(exchange: Exchange, fortran: bool = False) -> list[str]:
+    """A line on the exchange, and one on each field with its array as it would be declared."""
+    if exchange.adjoint_of:
+        lines = [f"{exchange.name}: the adjoint of {exchange.adjoint_of}."]
+    else:
+        lines = [f"{exchange.name}: {exchange.op.value}{', reversed' * exchange.reverse}."]
+    for member in exchange.members:
+        field = member.field
+        extents: dict[str, Extent] = {
+            "point": field.nproma or f"{field.location} points",
+            "block": f"{field.location} blocks",
+            "level": field.levels,
+            "component": field.components,
+        }
+        lengths = [str(extents[axis.value]) for axis in field.order if extents[axis.value] != 1]
+        axes = f"({', '.join(lengths)})" if fortran else "".join(f"[{n}]" for n in lengths[::-1])
+        vector = ", a vector" * field.vector
+        partner = f", paired with {field.partner}" if field.partner else ""
+        kind = field.type.value if fortran else spelling.c_type(field.type)
+        declaration = f"{kind} {field.name}{axes}"
+        lines.append(f"  {declaration} on {member.pattern.name}{vector}{partner}")
+    return lines

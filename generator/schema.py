@@ -1,0 +1,172 @@
+"""A JSON Schema of the description, for editors. It knows the form, and not what names refer to."""
+
+from typing import Any
+
+from .model import FORMAT, Axis, Op, ValueType
+
+Schema = dict[str, Any]
+
+_NAME: Schema = {"type": "string", "pattern": "^[A-Za-z][A-Za-z0-9_]{0,62}$"}
+_PATH: Schema = {"type": "string", "minLength": 1}
+_FLAG: Schema = {"type": "boolean"}
+_INTEGER: Schema = {"type": "integer"}
+_LIST: Schema = {"$ref": "#/definitions/list"}
+
+
+def _record(required: dict[str, Schema], **optional: Schema) -> Schema:
+    return {
+        "type": "object",
+        "properties": required | optional,
+        "required": list(required),
+        "additionalProperties": False,
+    }
+
+
+def _at_least(least: int) -> Schema:
+    return {"type": "integer", "minimum": least}
+
+
+def _array(item: Schema) -> Schema:
+    return {"type": "array", "items": item}
+
+
+def _one_or_each(item: Schema) -> Schema:
+    return {"anyOf": [item, _array(item)]}
+
+
+def _named(value: Schema) -> Schema:
+    return {"type": "object", "propertyNames": _NAME, "additionalProperties": value}
+
+
+def _said(text: str, schema: Schema) -> Schema:
+    return {"description": text, **schema}
+
+
+def _lists() -> Schema:
+    run = _record({"start": _INTEGER, "count": _at_least(0)}, step=_INTEGER)
+    file = _record({"file": _PATH}, columns=_at_least(1))
+    return {"anyOf": [run, file, _array({"anyOf": [_INTEGER, _array(_INTEGER), run, file]})]}
+
+
+def _domains(required: str) -> Schema:
+    keys = {
+        "name": _NAME,
+        "size": _said("The number of points on each location.", _named(_at_least(0))),
+        "shape": _said("Axis lengths, fastest first.", _named(_array(_at_least(0)))),
+        "element_offsets": _named(_array(_INTEGER)),
+        "ids": _said("The global id of each point; -1 is padding.", _named(_LIST)),
+        "owned": _said("The points that the domain owns.", _named(_LIST)),
+        "orientation": _named({"anyOf": [{"enum": [1, -1]}, _LIST]}),
+        "coordinates": _named(_array(_one_or_each({"type": "number"}))),
+    }
+    return _array(_record({required: keys.pop(required)}, **keys)) | {"minItems": 1}
+
+
+def _pattern() -> Schema:
+    domain = {"anyOf": [_NAME, _at_least(0)]}
+    link = _record(
+        {
+            "from": domain,
+            "to": domain,
+            "HtoB": _said("The points that are read.", _LIST),
+            "BtoH": _said("The points that are written.", _LIST),
+        },
+        sign=_said("For vector fields.", {"anyOf": [{"enum": [1, -1]}, _LIST]}),
+        swap=_said("Read the partner's array.", _FLAG),
+    )
+    return _record({"location": _NAME, "links": _array(link)}, partner_location=_NAME)
+
+
+def _meshes() -> dict[str, Schema]:
+    counts, widths = _one_or_each(_at_least(1)), _one_or_each(_at_least(0))
+    tiled = {
+        "split": _said("The domains along each axis.", _one_or_each(counts)),
+        "halo": _said("The halo's width.", widths),
+        "corners": _FLAG,
+        "staggered": _FLAG,
+        "symmetric": _FLAG,
+    }
+    parted = {
+        "partition": _said("A part file.", _PATH),
+        "parts": _said("The number of parts, for METIS.", _at_least(1)),
+        "halo": _said("The number of rings.", _at_least(0)),
+    }
+    rings = {"enum": ["edge", "vertex"]}
+    wraps = {
+        "periodic": _one_or_each(_FLAG),
+        "fold": {"enum": ["north"]},
+        "pivot": {"enum": ["F", "T"]},
+    }
+    keys: dict[str, tuple[dict[str, Schema], dict[str, Schema]]] = {
+        "cartesian": ({"size": counts}, tiled | wraps),
+        "icosahedral": ({"nbp": _at_least(2)}, {"split": counts, "padding": widths}),
+        "ids": ({"domains": _domains("ids")}, {}),
+        "runtime": ({"patterns": _said("The location of each.", _named(_NAME))}, {}),
+        "cubed_sphere": ({"n": _at_least(1)}, tiled),
+        "mosaic": ({"file": _PATH}, tiled | {"size": _one_or_each(counts)}),
+        "graph": ({"file": _PATH}, parted),
+        "mpas": ({"file": _PATH}, parted | {"rings": rings}),
+        "ugrid": ({"file": _PATH}, parted | {"rings": rings, "topology": _PATH}),
+        "fesom": ({"dist": _PATH}, {}),
+    }
+    return {
+        kind: _record({"kind": {"const": kind}, **required}, **optional)
+        for kind, (required, optional) in keys.items()
+    }
+
+
+def _mesh() -> Schema:
+    meshes = _meshes()
+    return {
+        "type": "object",
+        "required": ["kind"],
+        "properties": {"kind": {"enum": list(meshes)}},
+        "allOf": [
+            {"if": {"properties": {"kind": {"const": kind}}, "required": ["kind"]}, "then": keys}
+            for kind, keys in meshes.items()
+        ],
+    }
+
+
+def _field() -> Schema:
+    extent = _said("A number, or the name of a run-time extent.", {"anyOf": [_at_least(1), _NAME]})
+    return _record(
+        {"location": _NAME},
+        type={"enum": [one.value for one in ValueType]},
+        levels=extent,
+        components=extent,
+        nproma=extent,
+        order=_said("The axes, fastest first.", _array({"enum": [axis.value for axis in Axis]})),
+        vector=_said("Whether the signs of links apply.", _FLAG),
+        size=_said("Replaces the location's number of points.", _one_or_each(_at_least(0))),
+        partner=_said("The other component of a pair.", _NAME),
+    )
+
+
+def schema() -> Schema:
+    exchange = _record(
+        {"fields": _said("The pattern of each field.", _named(_NAME) | {"minProperties": 1})},
+        op={"enum": [op.value for op in Op]},
+        reverse=_said("Swap the two ends of every link.", _FLAG),
+        adjoint=_said("Also make NAME_adjoint.", _FLAG),
+    )
+    description = _record(
+        {"format": {"const": FORMAT}, "name": _said("The prefix of generated names.", _NAME)},
+        index_base={"enum": [0, 1]},
+        fallback=_said("Let a builder give this mesh or another at start-up.", _FLAG),
+        mesh=_mesh(),
+        domains=_domains("size"),
+        patterns=_named(_pattern()),
+        fields=_named(_field()),
+        exchanges=_named(exchange),
+    )
+    explicit = [{"required": ["domains"]}, {"required": ["patterns"]}]
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "halogen description",
+        **description,
+        "if": {"required": ["mesh"]},
+        "then": {"not": {"anyOf": explicit}},
+        "else": {"allOf": explicit},
+        "definitions": {"list": _lists()},
+    }

@@ -1,0 +1,54 @@
+# find_package(halogen) gives one function:
+#
+#   halogen_add_library(TARGET DESCRIPTION [FORTRAN] [BACKEND cuda|hip|omp] [OPTIONS flags...])
+#
+# It generates while CMake configures, since the description decides which sources there are. A
+# change of the description, or of any file that it reads, configures again.
+if(CMAKE_VERSION VERSION_LESS 3.18)
+    message(FATAL_ERROR "halogen needs CMake 3.18 or later")
+endif()
+enable_language(C)
+find_program(HALOGEN_EXECUTABLE halogen HINTS "${CMAKE_CURRENT_LIST_DIR}/../../../bin" REQUIRED)
+
+function(halogen_add_library target description)
+    cmake_parse_arguments(PARSE_ARGV 2 given "FORTRAN" "BACKEND" "OPTIONS")
+    if(given_UNPARSED_ARGUMENTS)
+        message(FATAL_ERROR "halogen_add_library: unknown arguments: ${given_UNPARSED_ARGUMENTS}")
+    endif()
+    get_filename_component(description "${description}" ABSOLUTE)
+    set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}_generated")
+    set(suffix "")
+    if(given_FORTRAN)
+        list(APPEND given_OPTIONS --fortran)
+    endif()
+    if(given_BACKEND)
+        list(APPEND given_OPTIONS --backend ${given_BACKEND})
+        set(suffix "_${given_BACKEND}")
+    endif()
+    execute_process(
+        COMMAND "${HALOGEN_EXECUTABLE}" "${description}" -o "${folder}" --depfile "${folder}.d"
+            ${given_OPTIONS}
+        RESULT_VARIABLE status)
+    if(NOT status EQUAL 0)
+        message(FATAL_ERROR "halogen could not generate from ${description}")
+    endif()
+
+    # Each input also stands alone on a line, as a target.
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${HALOGEN_EXECUTABLE}")
+    file(STRINGS "${folder}.d" inputs REGEX ":$" ENCODING UTF-8)
+    foreach(input IN LISTS inputs)
+        string(REGEX REPLACE ":$" "" input "${input}")
+        string(REGEX REPLACE "\\\\(.)" "\\1" input "${input}")
+        string(REPLACE "$$" "$" input "${input}")
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${input}")
+    endforeach()
+
+    add_subdirectory("${folder}" "${folder}_objects")
+    file(GLOB name RELATIVE "${folder}" "${folder}/*.halogen.cmake")
+    string(REPLACE ".halogen.cmake" "" name "${name}")
+    if(NOT TARGET halogen::${name}${suffix})
+        message(FATAL_ERROR "BACKEND ${given_BACKEND} needs its language in project()")
+    endif()
+    add_library(${target} INTERFACE)
+    target_link_libraries(${target} INTERFACE halogen::${name}${suffix})
+endfunction()

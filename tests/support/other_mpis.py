@@ -1,0 +1,30 @@
+"""Programs from conda-forge, which `./run test` installs in CI."""
+
+import os
+
+import pytest
+
+from support import ROOT
+
+
+def conda_prefix(name):
+    prefix = ROOT / "build" / name
+    if not (prefix / "include").is_dir():
+        assert not os.environ.get("CI"), f"CI must have {prefix}"
+        pytest.skip(f"{name} is not in build/; CI=true ./run test installs it")
+    return prefix
+
+
+def environment_of(name):
+    """For commands that use that MPI with the system's compilers."""
+    if name == "system":
+        return {}
+    return {
+        "PATH": f"{conda_prefix(name) / 'bin'}:{os.environ['PATH']}",
+        "LD_RUN_PATH": str(conda_prefix(name) / "lib"),
+        "MPICH_CC": "gcc",
+        "OMPI_CC": "gcc",
+        "OMPI_ALLOW_RUN_AS_ROOT": "1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+        "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    }
