@@ -15,7 +15,7 @@ from .explain import Question, as_json, as_svg, as_text, study
 from .numbering_files import write_numbering
 from .plan import Unroll
 from .render import Backend, Build
-from .render.layout import DATA
+from .render.layout import DATA, TRANSPORTS
 from .schema import schema as description_schema
 from .starters import STARTERS, starter_text
 from .write import find_changes
@@ -95,6 +95,13 @@ def _backends(_context: click.Context, _option: click.Parameter, value: str) -> 
     return backends
 
 
+def _transports(_context: click.Context, _option: click.Parameter, value: str) -> tuple[str, ...]:
+    named = {name.strip() for name in value.split(",") if value}
+    for name in sorted(named - TRANSPORTS.keys()):
+        raise click.BadParameter(f"{name!r} is not nccl or nvshmem; the others are always there")
+    return tuple(sorted(named))
+
+
 def _one_line(_context: click.Context, _option: click.Parameter, value: str) -> str:
     if not value.isprintable():
         raise click.BadParameter("it must be one line of text")
@@ -113,6 +120,12 @@ def _one_line(_context: click.Context, _option: click.Parameter, value: str) -> 
     show_default=True,
     callback=_backends,
     help="The kernels to emit, from c, cuda, hip and omp, between commas. c is always made.",
+)
+@click.option(
+    "--transport",
+    default="",
+    callback=_transports,
+    help="Add the transports nccl and nvshmem, which need their libraries. Between commas.",
 )
 @click.option("--fortran", is_flag=True, help="Add a Fortran module.")
 @click.option(
@@ -142,6 +155,7 @@ def generate(
     unroll: str,
     no_runtime: bool,
     backend: tuple[str, ...],
+    transport: tuple[str, ...],
     fortran: bool,
     depfile: Path | None,
     list_outputs: bool,
@@ -149,7 +163,11 @@ def generate(
     cflags: str,
 ) -> None:
     """Write the exchanges of DESCRIPTION as C."""
-    build = Build(not no_runtime, cc, cflags, backend, fortran)
+    for name in transport:
+        if not set(backend) & set(TRANSPORTS[name]):
+            needed = " or ".join(TRANSPORTS[name])
+            raise click.UsageError(f"--transport {name} needs --backend {needed}")
+    build = Build(not no_runtime, cc, cflags, backend, fortran, transport)
     if list_outputs:
         click.echo("\n".join(map(str, pipeline.list_outputs(description, output, build))))
         return

@@ -41,8 +41,24 @@ typedef enum halogen_status {
 typedef enum halogen_transport {
     HALOGEN_TRANSPORT_AUTO = 0, /* the fastest for each peer */
     HALOGEN_TRANSPORT_MPI = 1,
-    HALOGEN_TRANSPORT_SHM = 2 /* shared memory within a node, MPI between nodes */
+    HALOGEN_TRANSPORT_SHM = 2,    /* shared memory within a node, MPI between nodes */
+    HALOGEN_TRANSPORT_DIRECT = 3, /* the same, but copies go from field to halo: halogen_shared.h */
+    HALOGEN_TRANSPORT_RMA = 4, /* MPI's one-sided puts; start may wait until the peers are in MPI */
+    HALOGEN_TRANSPORT_NCCL = 5, /* these two for device arrays, once they are registered */
+    HALOGEN_TRANSPORT_NVSHMEM = 6,
+    HALOGEN_TRANSPORT_MOCK = 7 /* moves nothing between ranks, to time the kernels alone */
 } halogen_transport;
+
+/* Each is defined by the folder of its name. */
+void halogen_register_nccl(void);
+void halogen_register_nvshmem(void);
+
+/* What one message holds. The bits are the same. */
+typedef enum halogen_messages {
+    HALOGEN_MESSAGES_PEER = 0,  /* all that goes to a peer */
+    HALOGEN_MESSAGES_FIELD = 1, /* one field's part of that */
+    HALOGEN_MESSAGES_CHUNK = 2  /* links until they pass 64 KiB, so that packing overlaps sending */
+} halogen_messages;
 
 /* How a round on device arrays is queued. The bits are the same. */
 typedef enum halogen_device_mode {
@@ -72,6 +88,7 @@ typedef struct halogen_options {
     bool synchronous_send; /* no round ends before its receivers start; HALOGEN_SYNCHRONOUS_SEND */
     bool timers;           /* measure the times of halogen_stats.h, as HALOGEN_STATS does */
     bool tables; /* a built mesh uses tables even where it was compiled in; HALOGEN_TABLES */
+    halogen_messages messages; /* HALOGEN_MESSAGES overrides this */
 } halogen_options;
 
 typedef struct halogen_mesh halogen_mesh;

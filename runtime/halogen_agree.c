@@ -31,6 +31,13 @@ halogen_status halogen_reduce_in_place(MPI_Comm comm, void *values, size_t count
     return halogen_await(&request);
 }
 
+halogen_status halogen_broadcast(MPI_Comm comm, void *data, size_t bytes, int root)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Ibcast, data, (int)bytes, MPI_BYTE, root, comm, &request));
+    return halogen_await(&request);
+}
+
 /* A rank that failed keeps its own error. The others take that of `failed_rank`. */
 static halogen_status share_failure(MPI_Comm comm, halogen_status status, int failed_rank)
 {
@@ -40,10 +47,7 @@ static halogen_status share_failure(MPI_Comm comm, halogen_status status, int fa
     } failure = {status, ""};
     snprintf(failure.message, sizeof failure.message, "%s", halogen_last_error());
 
-    MPI_Request request = MPI_REQUEST_NULL;
-    HALOGEN_TRY(
-        HALOGEN_MPI(MPI_Ibcast, &failure, sizeof failure, MPI_BYTE, failed_rank, comm, &request));
-    HALOGEN_TRY(halogen_await(&request));
+    HALOGEN_TRY(halogen_broadcast(comm, &failure, sizeof failure, failed_rank));
     if (status != HALOGEN_OK) return status;
     return HALOGEN_FAIL(failure.status, "on rank %d: %s", failed_rank, failure.message);
 }

@@ -1,5 +1,5 @@
-/* Shared memory for the `shm` transport. MPI windows are slow to make and few may be live, so a
- * context keeps a handful that double in size, and each rank deals out its own part of them. */
+/* Windows for `shm`, `direct` and `rma`. They are slow to make and few may be live, so a context
+ * keeps a handful that double in size, and each rank deals out its own part of them. */
 #include "halogen_internal.h"
 
 #include <stdlib.h>
@@ -9,15 +9,17 @@
 
 struct halogen_arena {
     MPI_Win window;
-    int number; /* the same on all ranks of the node */
-    size_t bytes;
+    int number;            /* the same on all ranks of the node */
+    char *base;            /* of this rank's part */
+    size_t skipped, bytes; /* the first bytes are skipped, to reach a cache line */
     halogen_block *blocks; /* by ascending offset */
-    halogen_arena *next;   /* the one made before */
+    char *bases[];         /* by rank on the node, unless the transport is `rma` */
 };
 
 bool halogen_arena_take(halogen_context *context, halogen_block *block)
 {
-    for (halogen_arena *arena = context->arenas; arena; arena = arena->next) {
+    for (int number = 0; number < context->arena_count; ++number) {
+        halogen_arena *arena = context->arenas[number];
         size_t offset = 0;
         for (halogen_block **place = &arena->blocks;; place = &(*place)->next) {
             if ((*place ? (*place)->offset : arena->bytes) - offset >= block->bytes) {
@@ -41,18 +43,46 @@ void halogen_arena_give_back(halogen_block *block)
     block->arena = NULL;
 }
 
+static bool is_for_rma(const halogen_context *context)
+{
+    return context->transport == HALOGEN_TRANSPORT_RMA;
+}
+
 static halogen_status open_window(const halogen_context *context, halogen_arena *arena)
 {
     /* Only a hint: it lets each rank's part have pages of its own. */
     MPI_Info info = MPI_INFO_NULL;
     if (MPI_Info_create(&info) == MPI_SUCCESS) MPI_Info_set(info, "alloc_shared_noncontig", "true");
-    void *base = NULL;
-    const halogen_status status =
-        HALOGEN_MPI(MPI_Win_allocate_shared, (MPI_Aint)(arena->bytes + HALOGEN_LINE), 1, info,
-                    context->node, &base, &arena->window);
+    const MPI_Aint bytes = (MPI_Aint)(arena->bytes + HALOGEN_LINE);
+    const halogen_status status = is_for_rma(context)
+                                      ? HALOGEN_MPI(MPI_Win_allocate, bytes, 1, info, context->node,
+                                                    &arena->base, &arena->window)
+                                      : HALOGEN_MPI(MPI_Win_allocate_shared, bytes, 1, info,
+                                                    context->node, &arena->base, &arena->window);
     if (info != MPI_INFO_NULL) MPI_Info_free(&info);
-    if (status == HALOGEN_OK) MPI_Win_set_errhandler(arena->window, MPI_ERRORS_RETURN);
+    arena->skipped = -(uintptr_t)arena->base % HALOGEN_LINE;
     return status;
+}
+
+/* The window's one epoch lasts as long as it does. Loads and stores between ranks have a meaning
+ * only in MPI's unified memory model. */
+static halogen_status enter_window(const halogen_context *context, halogen_arena *arena, int ranks)
+{
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Win_set_errhandler, arena->window, MPI_ERRORS_RETURN));
+    int *model = NULL;
+    int found = 0;
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Win_get_attr, arena->window, MPI_WIN_MODEL, &model, &found));
+    if (!is_for_rma(context) && found && *model != MPI_WIN_UNIFIED) {
+        return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT,
+                            "this MPI's shared windows are not in the unified memory model");
+    }
+    for (int rank = 0; rank < ranks; ++rank) {
+        MPI_Aint bytes = 0;
+        int unit = 0;
+        HALOGEN_TRY(HALOGEN_MPI(MPI_Win_shared_query, arena->window, rank, &bytes, &unit,
+                                &arena->bases[rank]));
+    }
+    return HALOGEN_MPI(MPI_Win_lock_all, MPI_MODE_NOCHECK, arena->window);
 }
 
 /* Collective on the node. MPI makes a window whether or not its pages can be had, and the first
@@ -60,38 +90,48 @@ static halogen_status open_window(const halogen_context *context, halogen_arena 
 static halogen_status check_room(const halogen_context *context, size_t bytes)
 {
     double needed = (double)bytes;
-    for (const halogen_arena *arena = context->arenas; arena; arena = arena->next) {
-        needed += (double)arena->bytes;
-    }
+    for (int i = 0; i < context->arena_count; ++i) needed += (double)context->arenas[i]->bytes;
     HALOGEN_TRY(halogen_reduce_in_place(context->node, &needed, 1, MPI_DOUBLE, MPI_SUM));
     struct statvfs store;
     if (statvfs("/dev/shm", &store) != 0 || store.f_blocks == 0) return HALOGEN_OK;
     const double room = (double)store.f_bavail * (double)store.f_frsize;
     if (needed <= room) return HALOGEN_OK;
-    return HALOGEN_FAIL(
-        HALOGEN_ERROR_LIMIT,
-        "the shm transport needs %.0f bytes on this node, but /dev/shm has %.0f free", needed,
-        room);
+    return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT,
+                        "shared memory needs %.0f bytes on this node, but /dev/shm has %.0f free",
+                        needed, room);
 }
 
 /* Collective on the node. */
 static halogen_status add_arena(halogen_context *context, size_t bytes)
 {
-    halogen_arena *last = context->arenas;
-    const int number = last ? last->number + 1 : 0;
+    const int number = context->arena_count;
+    if (number == HALOGEN_MOST_ARENAS) return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT, "too many windows");
     if (bytes < FIRST_ARENA_BYTES << number) bytes = FIRST_ARENA_BYTES << number;
-    halogen_status status = check_room(context, bytes);
-    halogen_arena *arena = status == HALOGEN_OK ? malloc(sizeof *arena) : NULL;
+    int ranks = 0;
+    halogen_status status = HALOGEN_OK;
+    if (!is_for_rma(context)) {
+        status = check_room(context, bytes);
+        if (status == HALOGEN_OK) status = HALOGEN_MPI(MPI_Comm_size, context->node, &ranks);
+    }
+    halogen_arena *arena =
+        status == HALOGEN_OK ? calloc(1, sizeof *arena + (size_t)ranks * sizeof(char *)) : NULL;
     if (!arena) {
         if (status == HALOGEN_OK) status = HALOGEN_OUT_OF_MEMORY("an arena");
         return halogen_agree(context->node, status, NULL, NULL);
     }
 
-    *arena = (halogen_arena){MPI_WIN_NULL, number, bytes, NULL, last};
+    *arena = (halogen_arena){MPI_WIN_NULL, number, .bytes = bytes};
     status = halogen_agree(context->node, HALOGEN_OK, NULL, NULL);
     if (status == HALOGEN_OK) status = open_window(context, arena);
     if (status == HALOGEN_OK) {
-        context->arenas = arena;
+        const halogen_status entered = enter_window(context, arena, ranks);
+        status = halogen_agree(context->node, entered, NULL, NULL);
+        if (status != HALOGEN_OK && entered == HALOGEN_OK) MPI_Win_unlock_all(arena->window);
+        if (status != HALOGEN_OK) MPI_Win_free(&arena->window);
+    }
+    if (status == HALOGEN_OK) {
+        context->arenas[number] = arena;
+        context->arena_count = number + 1;
     } else {
         free(arena);
     }
@@ -108,31 +148,45 @@ halogen_status halogen_arena_grow(halogen_context *context, size_t bytes)
     return lacks_room ? halogen_agree(context->comm, status, NULL, NULL) : HALOGEN_OK;
 }
 
-int halogen_arena_number(const halogen_arena *arena)
+char *halogen_block_memory(const halogen_block *block)
 {
-    return arena->number;
+    return block->arena->base + block->arena->skipped + block->offset;
 }
 
-halogen_status halogen_arena_base(const halogen_context *context, int number, int rank_on_node,
-                                  char **base)
+void halogen_block_address(const halogen_block *block, size_t offset, int64_t address[2])
 {
-    const halogen_arena *arena = context->arenas;
-    while (arena->number != number) arena = arena->next;
-    MPI_Aint bytes = 0;
-    int unit = 0;
-    HALOGEN_TRY(
-        HALOGEN_MPI(MPI_Win_shared_query, arena->window, rank_on_node, &bytes, &unit, base));
-    /* Processes map whole pages, so all skip the same number of bytes. */
-    *base += -(uintptr_t)*base % HALOGEN_LINE;
-    return HALOGEN_OK;
+    address[0] = block->arena->number;
+    address[1] = (int64_t)(block->arena->skipped + block->offset + offset);
+}
+
+MPI_Win halogen_arena_window(const halogen_context *context, int number)
+{
+    return context->arenas[number]->window;
+}
+
+uint64_t halogen_arena_place(const halogen_context *context, const void *memory, size_t bytes)
+{
+    for (int number = context->arena_count; number-- > 0;) {
+        const halogen_arena *arena = context->arenas[number];
+        const size_t end = arena->skipped + arena->bytes;
+        const size_t offset = (uintptr_t)memory - (uintptr_t)arena->base;
+        if (offset < end && bytes <= end - offset) return halogen_place_of(number, (int64_t)offset);
+    }
+    return 0;
+}
+
+char *halogen_arena_address(const halogen_context *context, int rank_on_node, uint64_t place)
+{
+    const halogen_arena *arena = context->arenas[(place >> HALOGEN_OFFSET_BITS) - 1];
+    return arena->bases[rank_on_node] + (place & ((UINT64_C(1) << HALOGEN_OFFSET_BITS) - 1));
 }
 
 halogen_status halogen_arena_free_all(halogen_context *context)
 {
     halogen_status status = HALOGEN_OK;
-    while (context->arenas) {
-        halogen_arena *arena = context->arenas;
-        context->arenas = arena->next;
+    while (context->arena_count > 0) {
+        halogen_arena *arena = context->arenas[--context->arena_count];
+        MPI_Win_unlock_all(arena->window);
         const halogen_status freed = HALOGEN_MPI(MPI_Win_free, &arena->window);
         if (freed != HALOGEN_OK) status = freed;
         free(arena);

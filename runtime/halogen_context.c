@@ -26,7 +26,8 @@ static halogen_status query_mpi(halogen_context *context)
     HALOGEN_TRY(HALOGEN_MPI(MPI_Comm_get_attr, MPI_COMM_WORLD, MPI_TAG_UB, &max_tag, &found));
     context->threaded = thread_level == MPI_THREAD_MULTIPLE;
     if (thread_level == MPI_THREAD_FUNNELED) context->main_thread = &halogen_this_thread;
-    context->max_tag = found ? *max_tag : 32767; /* the least that the standard allows */
+    /* 32767 is the least that the standard allows. The last tag is kept for HALOGEN_DEBUG. */
+    context->max_tag = (found ? *max_tag : 32767) - 1;
     return HALOGEN_OK;
 }
 
@@ -65,7 +66,9 @@ static halogen_status agree_on_context(halogen_context *context)
     const halogen_fact facts[HALOGEN_FACT_COUNT] = {
         {context->mesh->signature, "the ranks were built from different descriptions"},
         {map, "the ranks were given different domain maps"},
-        {context->transport, "the ranks were given different transports"},
+        {16U * context->messages + context->transport +
+             64U * (context->debugs && context->on_streams),
+         "the ranks were given different transports, or different settings for them"},
         {8U * context->prefers_tables + 4U * context->synchronous + 2U * context->prints_stats +
              !!context->trace_path,
          "synchronous sends, HALOGEN_STATS, HALOGEN_TRACE or HALOGEN_TABLES are set on some ranks "
@@ -79,9 +82,14 @@ static halogen_status agree_on_context(halogen_context *context)
     return HALOGEN_OK;
 }
 
-static halogen_status find_node(halogen_context *context)
+static halogen_status open_transport(halogen_context *context)
 {
-    if (context->transport == HALOGEN_TRANSPORT_MPI || context->rank_count == 1) return HALOGEN_OK;
+    if (context->on_streams) return context->on_streams->open(context);
+    if (context->transport == HALOGEN_TRANSPORT_MPI ||
+        context->transport == HALOGEN_TRANSPORT_MOCK || context->rank_count == 1)
+        return HALOGEN_OK;
+    if (context->transport == HALOGEN_TRANSPORT_RMA)
+        return halogen_duplicate(context->comm, &context->node);
     int size = 0;
     HALOGEN_TRY(HALOGEN_MPI(MPI_Comm_split_type, context->comm, MPI_COMM_TYPE_SHARED, 0,
                             MPI_INFO_NULL, &context->node));
@@ -92,6 +100,8 @@ static halogen_status find_node(halogen_context *context)
 halogen_status halogen_free_context(halogen_context *context)
 {
     const halogen_status reported = halogen_insight_end(context);
+    if (context->on_streams) context->on_streams->close(context);
+    halogen_shared_free_all(context);
     const halogen_status status = halogen_arena_free_all(context);
     if (context->node != MPI_COMM_NULL) MPI_Comm_free(&context->node);
     MPI_Comm_free(&context->comm);
@@ -142,7 +152,7 @@ halogen_status halogen_open_context(const halogen_mesh *mesh, int domain_count, 
     } else {
         halogen_agree(comm, status, NULL, NULL);
     }
-    if (status == HALOGEN_OK) status = find_node(made);
+    if (status == HALOGEN_OK) status = open_transport(made);
     if (status == HALOGEN_OK && made->timed) status = halogen_insight_begin(made);
     if (status == HALOGEN_OK) {
         *context = made;

@@ -69,6 +69,8 @@ typedef struct halogen_device {
     /* A named range on the calling thread, for the vendor's profiler. Both may be NULL. */
     void (*range_begin)(const char *name);
     void (*range_end)(void);
+
+    const char *(*is_capturing)(void *stream, bool *answer); /* NULL where there are no graphs */
 } halogen_device;
 
 /* Each is defined by its back end's folder. */

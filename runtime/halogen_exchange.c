@@ -36,6 +36,7 @@ void halogen_free_exchange(halogen_exchange *exchange)
     halogen_debug_free(exchange->debug);
     if (exchange->payload) halogen_payload_free(exchange);
     if (exchange->device) exchange->detach_device(exchange);
+    if (exchange->stream_links) context->on_streams->disconnect(exchange);
     for (size_t i = 0; i < exchange->channel_count; ++i) {
         halogen_channel *channel = &exchange->channels[i];
         if (channel->transport && channel->transport->close) channel->transport->close(channel);
@@ -73,19 +74,33 @@ static halogen_status locate_on_node(const halogen_context *context, halogen_cha
     return status;
 }
 
+halogen_status halogen_choose_transport(const halogen_exchange *exchange, halogen_channel *channel)
+{
+    const halogen_context *context = exchange->context;
+    const bool copies = !exchange->plan->reduces && !exchange->plan->has_sizes_only;
+    HALOGEN_TRY(locate_on_node(context, channel));
+    if (channel->peer == context->rank) {
+        channel->transport = &halogen_transport_self;
+    } else if (context->transport == HALOGEN_TRANSPORT_MOCK) {
+        channel->transport = &halogen_transport_mock;
+    } else if (channel->peer_on_node == MPI_UNDEFINED) {
+        channel->transport = &halogen_transport_mpi;
+    } else if (context->transport == HALOGEN_TRANSPORT_RMA) {
+        channel->transport = &halogen_transport_rma;
+    } else if (context->transport == HALOGEN_TRANSPORT_DIRECT && copies) {
+        channel->transport = &halogen_transport_direct;
+    } else {
+        channel->transport = &halogen_transport_shm;
+    }
+    return HALOGEN_OK;
+}
+
 static halogen_status open_channels(halogen_exchange *exchange)
 {
     for (size_t i = 0; i < exchange->channel_count; ++i) {
         halogen_channel *channel = &exchange->channels[i];
-        HALOGEN_TRY(locate_on_node(exchange->context, channel));
-        if (channel->peer == exchange->context->rank) {
-            channel->transport = &halogen_transport_self;
-        } else if (channel->peer_on_node != MPI_UNDEFINED) {
-            channel->transport = &halogen_transport_shm;
-        } else {
-            channel->transport = &halogen_transport_mpi;
-        }
         HALOGEN_TRY(channel->transport->open(exchange, channel));
+        if (!channel->outgoing) exchange->shared_block.bytes += channel->window_bytes;
     }
     return HALOGEN_OK;
 }
@@ -155,6 +170,7 @@ static halogen_status fall_back_to_mpi(halogen_exchange *exchange)
         halogen_channel *channel = &exchange->channels[i];
         if (channel->transport != &halogen_transport_shm) continue;
         channel->transport = &halogen_transport_mpi;
+        channel->window_bytes = 0;
         HALOGEN_TRY(channel->transport->open(exchange, channel));
     }
     return HALOGEN_OK;
@@ -175,7 +191,9 @@ static halogen_status connect_ranks(halogen_exchange *exchange, const halogen_ex
     }
     HALOGEN_TRY(grown);
     if (lacking) halogen_arena_take(context, block);
-    return halogen_agree(context->comm, halogen_shm_connect(exchange), NULL, NULL);
+    HALOGEN_TRY(halogen_agree(context->comm, halogen_connect_windows(exchange), NULL, NULL));
+    const bool is_on_streams = context->on_streams && !exchange->plan->has_sizes_only;
+    return is_on_streams ? context->on_streams->connect(exchange) : HALOGEN_OK;
 }
 
 halogen_status halogen_exchange_create(halogen_context *context, const halogen_plan *plan,
@@ -196,6 +214,7 @@ halogen_status halogen_exchange_create(halogen_context *context, const halogen_p
     }
     made->context = context;
     made->generated = made->plan = plan;
+    made->round = HALOGEN_FIRST_ROUND;
     atomic_init(&made->state, HALOGEN_UNUSED);
 
     halogen_status status = prepare(made, extents, layouts);

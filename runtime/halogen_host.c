@@ -3,6 +3,8 @@
 
 /* Smaller work is done before a sleeping thread would be awake. */
 #define FEWEST_BACKGROUND_BYTES ((size_t)64 << 10)
+/* A `direct` copy is better made by its receiver, which will read the halo next. */
+#define POLLS_BEFORE_PUSHING 200
 
 static bool ran_shared(halogen_exchange *exchange, const halogen_tasks *tasks, const char *message)
 {
@@ -11,30 +13,44 @@ static bool ran_shared(halogen_exchange *exchange, const halogen_tasks *tasks, c
            halogen_run_shared(exchange, tasks, (char *)message);
 }
 
+static void run_between_arrays(halogen_exchange *exchange, const halogen_tasks *tasks)
+{
+    if (ran_shared(exchange, tasks, NULL)) return;
+    for (size_t i = 0; i < tasks->count; ++i) {
+        const halogen_task *task = &tasks->items[i];
+        task->kernel(exchange->arrays[task->to], exchange->arrays[task->from], &task->work);
+    }
+}
+
 static void run_local(halogen_exchange *exchange, const halogen_tasks *tasks)
 {
     if (tasks->count == 0) return;
     halogen_begin_activity(exchange);
-    if (!ran_shared(exchange, tasks, NULL)) {
-        for (size_t i = 0; i < tasks->count; ++i) {
-            const halogen_task *task = &tasks->items[i];
-            task->kernel(exchange->arrays[task->to], exchange->arrays[task->from], &task->work);
-        }
-    }
+    run_between_arrays(exchange, tasks);
     halogen_end_activity(exchange, HALOGEN_COPYING, NULL);
+}
+
+static halogen_status copy_if_unclaimed(halogen_exchange *exchange, halogen_channel *channel)
+{
+    if (!halogen_direct_claim(exchange, channel)) return HALOGEN_OK;
+    halogen_begin_activity(exchange);
+    run_between_arrays(exchange, &channel->tasks);
+    halogen_end_activity(exchange, channel->outgoing ? HALOGEN_PACKING : HALOGEN_UNPACKING,
+                         channel);
+    return halogen_release(channel, exchange->round);
 }
 
 static halogen_status pack_and_send(halogen_exchange *exchange, halogen_channel *channel)
 {
     halogen_begin_activity(exchange);
-    char *message = channel->transport->send_buffer(channel, exchange->round);
+    char *message = halogen_send_buffer(channel, exchange->round);
     if (!ran_shared(exchange, &channel->tasks, message)) {
         for (size_t i = 0; i < channel->tasks.count; ++i) {
             const halogen_task *task = &channel->tasks.items[i];
             task->kernel(message + task->offset, exchange->arrays[task->from], &task->work);
         }
     }
-    if (channel->transport->send) HALOGEN_TRY(channel->transport->send(channel, exchange->round));
+    HALOGEN_TRY(halogen_send(channel, exchange->round));
     halogen_end_activity(exchange, HALOGEN_PACKING, channel);
     return HALOGEN_OK;
 }
@@ -44,7 +60,8 @@ static halogen_status unpack_if_arrived(halogen_exchange *exchange, halogen_chan
 {
     const char *message = NULL;
     HALOGEN_TRY(channel->transport->poll_receive(channel, exchange->round, &message));
-    if (!message) return HALOGEN_OK;
+    *done = message != NULL;
+    if (!message || channel->is_in_place) return HALOGEN_OK;
     halogen_begin_activity(exchange);
     if (!ran_shared(exchange, &channel->tasks, message)) {
         /* Backwards, to begin with the domains that start touched last and the cache still has. */
@@ -53,23 +70,34 @@ static halogen_status unpack_if_arrived(halogen_exchange *exchange, halogen_chan
             task->kernel(exchange->arrays[task->to], message + task->offset, &task->work);
         }
     }
-    if (channel->transport->release) channel->transport->release(channel, exchange->round);
+    HALOGEN_TRY(halogen_release(channel, exchange->round));
     halogen_end_activity(exchange, HALOGEN_UNPACKING, channel);
-    *done = true;
+    return HALOGEN_OK;
+}
+
+static halogen_status begin_channel(halogen_exchange *exchange, halogen_channel *channel)
+{
+    if (channel->is_in_place) {
+        const halogen_task *task = channel->tasks.items;
+        char *array = exchange->arrays[channel->outgoing ? task->from : task->to];
+        return halogen_mpi_start_in_place(channel, array + channel->run_offset);
+    }
+    if (!halogen_is_direct(channel))
+        return channel->outgoing ? pack_and_send(exchange, channel)
+                                 : halogen_expect(channel, exchange->round);
+    halogen_direct_offer(exchange, channel);
     return HALOGEN_OK;
 }
 
 halogen_status halogen_host_send(halogen_exchange *exchange)
 {
     exchange->pending_count = exchange->channel_count;
-    for (size_t i = exchange->send_count; i < exchange->channel_count; ++i) {
-        HALOGEN_TRY(halogen_expect(&exchange->channels[i], exchange->round));
-    }
-    for (size_t i = 0; i < exchange->send_count; ++i) {
-        HALOGEN_TRY(pack_and_send(exchange, &exchange->channels[i]));
-        exchange->channels[i].pending = true;
-    }
-    return HALOGEN_OK;
+    for (size_t i = exchange->send_count; i < exchange->channel_count; ++i)
+        HALOGEN_TRY(begin_channel(exchange, &exchange->channels[i]));
+    for (size_t i = 0; i < exchange->send_count; ++i)
+        HALOGEN_TRY(begin_channel(exchange, &exchange->channels[i]));
+    exchange->idle_polls = 0;
+    return halogen_complete_sends(exchange);
 }
 
 void halogen_host_run_locals(halogen_exchange *exchange)
@@ -91,12 +119,16 @@ halogen_status halogen_host_poll(halogen_exchange *exchange)
         halogen_channel *channel = &exchange->channels[i];
         if (!channel->pending) continue;
         bool done = false;
-        HALOGEN_TRY(channel->outgoing
+        if (halogen_is_direct(channel) &&
+            (!channel->outgoing || exchange->idle_polls >= POLLS_BEFORE_PUSHING))
+            HALOGEN_TRY(copy_if_unclaimed(exchange, channel));
+        HALOGEN_TRY(channel->outgoing || halogen_is_direct(channel)
                         ? channel->transport->poll_send(channel, exchange->round, &done)
                         : unpack_if_arrived(exchange, channel, &done));
         channel->pending = !done;
         exchange->pending_count -= done;
     }
+    exchange->idle_polls += exchange->idle_polls < POLLS_BEFORE_PUSHING;
     if (exchange->pending_count == 0) run_local(exchange, &exchange->fold_tasks);
     return HALOGEN_OK;
 }
@@ -119,6 +151,7 @@ halogen_status halogen_host_start(halogen_exchange *exchange, const halogen_plan
     }
     HALOGEN_TRY(halogen_check_idle(exchange));
     HALOGEN_TRY(halogen_take_arrays(exchange, lists));
+    if (exchange->peer_array_count > 0) HALOGEN_TRY(halogen_direct_check(exchange));
     exchange->crew = crew;
     return halogen_begin_round(exchange, exchange->debug ? &halogen_debug_driver : &on_host,
                                crew > 0 ? &halogen_this_thread : NULL,

@@ -12,6 +12,11 @@
 #define HALOGEN_LINE ((size_t)128)
 #define HALOGEN_MESSAGE_LENGTH 512
 #define HALOGEN_SETUP_TAG 0
+#define HALOGEN_MOST_ARENAS 40 /* each is twice the last */
+/* Where round counters begin. A test sets it, to see them wrap. */
+#ifndef HALOGEN_FIRST_ROUND
+#define HALOGEN_FIRST_ROUND 0
+#endif
 
 #define HALOGEN_TRY(call)                                                                          \
     do {                                                                                           \
@@ -74,6 +79,8 @@ typedef struct halogen_pooled halogen_pooled;
 typedef struct halogen_progress_thread halogen_progress_thread;
 typedef struct halogen_insight halogen_insight;
 typedef struct halogen_built halogen_built;
+typedef struct halogen_field_memory halogen_field_memory;
+typedef struct halogen_stream_transport halogen_stream_transport;
 
 /* A part of this rank's shared memory. */
 typedef struct halogen_block {
@@ -91,9 +98,12 @@ struct halogen_context {
     halogen_built *built; /* NULL unless a builder gave the mesh */
     int domain_count;
     MPI_Comm comm; /* private, so the model's messages are never matched */
-    MPI_Comm node; /* MPI_COMM_NULL unless shared memory is in use on this node */
+    MPI_Comm node; /* the ranks that share windows, which under `rma` is all; or MPI_COMM_NULL */
     int rank, rank_count, max_tag;
     halogen_transport transport;
+    const halogen_stream_transport *on_streams; /* carries device rounds, or is NULL */
+    void *stream_session;
+    halogen_messages messages;
     halogen_device_mode device_mode;
     unsigned mpi_backends;             /* those whose device memory goes straight to MPI */
     bool threaded;                     /* several threads may be inside halogen at once */
@@ -108,7 +118,9 @@ struct halogen_context {
     int local_count;
     int *local_domains;
     halogen_local *locals_by_domain;
-    halogen_arena *arenas;
+    halogen_arena *arenas[HALOGEN_MOST_ARENAS];
+    atomic_int arena_count;
+    halogen_field_memory *field_memory;
     halogen_exchange *exchanges;   /* the live ones, by ascending tag */
     halogen_exchange *most_urgent; /* the same, by descending priority */
     halogen_pooled *pool;
@@ -169,7 +181,8 @@ typedef struct halogen_meeting {
 typedef struct halogen_channel halogen_channel;
 
 /* How bytes reach a peer. Only `open` may allocate, and nothing blocks. A transport with nothing
- * to do in `close`, `send`, `expect` or `release` leaves it NULL. */
+ * to do in `close`, `send`, `expect` or `release` leaves it NULL, and so for `send_buffer` if that
+ * is the channel's memory. */
 typedef struct halogen_transport_ops {
     const char *name;
     halogen_status (*open)(halogen_exchange *exchange, halogen_channel *channel);
@@ -183,13 +196,29 @@ typedef struct halogen_transport_ops {
     halogen_status (*expect)(halogen_channel *channel, uint64_t round);
     /* Leaves `*message` alone until the message has arrived. */
     halogen_status (*poll_receive)(halogen_channel *channel, uint64_t round, const char **message);
-    void (*release)(halogen_channel *channel, uint64_t round);
+    halogen_status (*release)(halogen_channel *channel, uint64_t round);
 } halogen_transport_ops;
 
-/* The one message per round that goes to a peer, or comes from it. */
+/* How device rounds reach their peers with no help from the host. The first five are collective
+ * but for `probe`, and fail on all ranks or none. The last three queue work on streams. */
+struct halogen_stream_transport {
+    halogen_status (*probe)(const halogen_context *context);
+    halogen_status (*open)(halogen_context *context);
+    void (*close)(halogen_context *context); /* also after an `open` that failed, or none */
+    halogen_status (*connect)(halogen_exchange *exchange);
+    void (*disconnect)(halogen_exchange *exchange); /* if `connect` left `stream_links` */
+    char *(*memory)(const halogen_exchange *exchange,
+                    size_t channel);                       /* NULL leaves it to the pool */
+    halogen_status (*send)(halogen_exchange *exchange);    /* after the event `packed` */
+    halogen_status (*await)(halogen_exchange *exchange);   /* before the unpack */
+    halogen_status (*release)(halogen_exchange *exchange); /* after it; optional */
+};
+
+/* A message of each round that goes to a peer, or comes from it. */
 struct halogen_channel {
     const halogen_transport_ops *transport;
     int peer, peer_on_node;
+    int part; /* counts the messages in this direction with this peer */
     bool outgoing, pending, synchronous;
     size_t bytes;
     halogen_tasks tasks;
@@ -197,11 +226,46 @@ struct halogen_channel {
     char *memory;
     bool borrows_memory; /* it was set before `open`, and `close` leaves it */
     MPI_Request request;
-    int64_t address[2];          /* the arena and the offset of an `shm` channel */
+    MPI_Comm comm;
+    int tag;
+    /* If the message is one run of a field, it travels from there or to there. */
+    bool is_in_place;
+    size_t run_offset;
+    size_t window_bytes; /* that it needs in the receiver's window */
+    MPI_Win window;
+    int64_t address[2];          /* the arena, and the offset there */
+    int holder;                  /* the receiver's rank */
+    uint64_t counted;            /* a counter that is on its way */
     const halogen_channel *twin; /* carries its device messages, or the data of a payload */
     uint64_t payload_bytes;
     int64_t working_time, waiting_time; /* in nanoseconds, if the exchange is timed */
 };
+
+extern const halogen_transport_ops halogen_transport_mpi, halogen_transport_shm,
+    halogen_transport_direct, halogen_transport_rma, halogen_transport_self, halogen_transport_mock;
+
+static inline bool halogen_is_direct(const halogen_channel *channel)
+{
+    return channel->transport == &halogen_transport_direct;
+}
+
+static inline char *halogen_send_buffer(halogen_channel *channel, uint64_t round)
+{
+    const halogen_transport_ops *transport = channel->transport;
+    return transport->send_buffer ? transport->send_buffer(channel, round) : channel->memory;
+}
+
+static inline halogen_status halogen_send(halogen_channel *channel, uint64_t round)
+{
+    if (channel->transport->send) HALOGEN_TRY(channel->transport->send(channel, round));
+    channel->pending = true;
+    return HALOGEN_OK;
+}
+
+static inline halogen_status halogen_release(halogen_channel *channel, uint64_t round)
+{
+    return channel->transport->release ? channel->transport->release(channel, round) : HALOGEN_OK;
+}
 
 static inline halogen_status halogen_expect(halogen_channel *channel, uint64_t round)
 {
@@ -255,9 +319,10 @@ struct halogen_exchange {
     uint64_t round;
     int tag;
 
-    /* The caller's arrays, by field and then local domain, and then as many scratch arrays. */
+    /* The caller's arrays, by field and then local domain, then as many scratch arrays, and then
+     * the peer's array for each task of a `direct` channel. */
     void **arrays;
-    size_t array_count;
+    size_t array_count, peer_array_count;
     size_t *array_needs; /* the bytes of each that a round reaches into; 0 if it is not used */
     halogen_layout *layouts;
 
@@ -269,6 +334,7 @@ struct halogen_exchange {
     /* Of the last round. */
     const halogen_driver *driver;
     halogen_stage stage;
+    int idle_polls;
     const halogen_thread *starter; /* NULL for a plain start on host arrays */
     int crew;                      /* the threads of the team call that is driving it, or 0 */
     halogen_callback *callback;
@@ -276,6 +342,7 @@ struct halogen_exchange {
     atomic_bool detached;
 
     /* Each is NULL unless it is in use. */
+    void *stream_links;
     halogen_tables *tables;
     halogen_timers *timers;
     halogen_debug *debug;
@@ -342,6 +409,7 @@ halogen_status halogen_agree(MPI_Comm comm, halogen_status status, const halogen
 halogen_status halogen_await(MPI_Request *request);
 halogen_status halogen_reduce_in_place(MPI_Comm comm, void *values, size_t count, MPI_Datatype type,
                                        MPI_Op op);
+halogen_status halogen_broadcast(MPI_Comm comm, void *data, size_t bytes, int root);
 uint64_t halogen_digest(uint64_t digest, uint64_t value);
 
 /* ---- halogen_context.c ---- */
@@ -369,7 +437,7 @@ int halogen_local_index(const halogen_context *context, int domain);
 
 /* ---- halogen_route.c ---- */
 
-/* Turns the plan's links into this rank's channels and tasks. Makes no MPI call. */
+/* Turns the plan's links into this rank's channels and tasks. Its only MPI calls are local. */
 halogen_status halogen_route(halogen_exchange *exchange);
 
 size_t halogen_array_index(const halogen_exchange *exchange, const halogen_link *link, int domain);
@@ -380,6 +448,8 @@ bool halogen_is_local_link(const halogen_exchange *exchange, const halogen_link 
 /* ---- halogen_exchange.c ---- */
 
 void halogen_free_exchange(halogen_exchange *exchange);
+/* For a channel that has its peer. */
+halogen_status halogen_choose_transport(const halogen_exchange *exchange, halogen_channel *channel);
 
 /* ---- halogen_round.c ---- */
 
@@ -510,17 +580,59 @@ void halogen_arena_give_back(halogen_block *block);
 /* Collective. Adds an arena in which this rank has at least `bytes`. If any node lacks the room,
  * all ranks get HALOGEN_ERROR_LIMIT. */
 halogen_status halogen_arena_grow(halogen_context *context, size_t bytes);
-int halogen_arena_number(const halogen_arena *arena);
-halogen_status halogen_arena_base(const halogen_context *context, int number, int rank_on_node,
-                                  char **base);
+char *halogen_block_memory(const halogen_block *block);
+/* For a peer: the arena, and the displacement in its window of the block's byte `offset`. */
+void halogen_block_address(const halogen_block *block, size_t offset, int64_t address[2]);
+MPI_Win halogen_arena_window(const halogen_context *context, int number);
 halogen_status halogen_arena_free_all(halogen_context *context);
+
+/* Such an address in one word, which is never 0. */
+#define HALOGEN_OFFSET_BITS 56
+
+static inline uint64_t halogen_place_of(int64_t arena, int64_t displacement)
+{
+    return (uint64_t)(arena + 1) << HALOGEN_OFFSET_BITS | (uint64_t)displacement;
+}
+
+/* The place of this rank's memory, or 0 unless all its bytes are in one arena. */
+uint64_t halogen_arena_place(const halogen_context *context, const void *memory, size_t bytes);
+char *halogen_arena_address(const halogen_context *context, int rank_on_node, uint64_t place);
+
+/* ---- halogen_shared.c ---- */
+
+void halogen_shared_free_all(halogen_context *context);
+
+/* ---- halogen_connect.c ---- */
+
+/* Collective. Gives the channels that need a window their parts of the exchange's shared block. */
+halogen_status halogen_connect_windows(halogen_exchange *exchange);
+/* Passes `address` to the other end. The teller then awaits the channel's request. */
+halogen_status halogen_tell(const halogen_context *context, halogen_channel *channel);
+halogen_status halogen_hear(const halogen_context *context, halogen_channel *channel);
 
 /* ---- halogen_transport_*.c ---- */
 
-extern const halogen_transport_ops halogen_transport_mpi, halogen_transport_shm,
-    halogen_transport_self;
+/* Sends or receives at `place` in a field, in place of `send` or `expect`. */
+halogen_status halogen_mpi_start_in_place(halogen_channel *channel, char *place);
 
-/* Collective. Gives the opened `shm` channels their slabs in the exchange's shared block. */
-halogen_status halogen_shm_connect(halogen_exchange *exchange);
+halogen_status halogen_rma_announce(halogen_exchange *exchange);
+
+/* After the last `send` of a round. */
+static inline halogen_status halogen_complete_sends(halogen_exchange *exchange)
+{
+    const bool uses_rma = exchange->context->transport == HALOGEN_TRANSPORT_RMA;
+    return uses_rma ? halogen_rma_announce(exchange) : HALOGEN_OK;
+}
+
+/* Fails unless the peers can reach the round's arrays. */
+halogen_status halogen_direct_check(const halogen_exchange *exchange);
+void halogen_direct_offer(halogen_exchange *exchange, halogen_channel *channel);
+/* True if this rank is to run the channel's tasks now, and then to release it. */
+bool halogen_direct_claim(halogen_exchange *exchange, halogen_channel *channel);
+
+/* ---- halogen_stream_transports.c ---- */
+
+void halogen_register(halogen_transport which, const halogen_stream_transport *transport);
+halogen_status halogen_find_stream_transport(halogen_context *context);
 
 #endif

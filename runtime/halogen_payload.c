@@ -74,22 +74,21 @@ static halogen_status launch(halogen_exchange *exchange)
     for (size_t i = 0; i < exchange->send_count; ++i) {
         halogen_channel *channel = &exchange->channels[i];
         halogen_channel *carrier = &sack_at(exchange, i, round)->carrier;
-        uint64_t *sizes = (uint64_t *)channel->transport->send_buffer(channel, round);
+        uint64_t *sizes = (uint64_t *)halogen_send_buffer(channel, round);
         for (size_t k = 0; k < payload->plan.link_count; ++k) {
             const parcel *one = &payload->parcels[k];
             if (one->place == i) sizes[one->slot] = one->bytes;
         }
-        HALOGEN_TRY(channel->transport->send(channel, round));
-        channel->pending = true;
+        HALOGEN_TRY(halogen_send(channel, round));
         channel->twin = &sack_at(exchange, i, round + 1)->carrier;
         channel->payload_bytes += carrier->bytes;
-        if (carrier->bytes == 0) continue;
+        if (carrier->bytes == 0 || channel->transport == &halogen_transport_mock) continue;
         HALOGEN_TRY(HALOGEN_MPI(MPI_Isend, carrier->memory, (int)carrier->bytes, MPI_BYTE,
                                 channel->peer, exchange->tag, exchange->context->comm,
                                 &carrier->request));
         carrier->pending = true;
     }
-    return HALOGEN_OK;
+    return halogen_complete_sends(exchange);
 }
 
 static halogen_status take_sizes(halogen_exchange *exchange, size_t place, const uint64_t *sizes)
@@ -105,7 +104,7 @@ static halogen_status take_sizes(halogen_exchange *exchange, size_t place, const
         one->bytes = (size_t)sizes[one->slot];
         carrier->bytes += padded(one->bytes);
     }
-    if (channel->transport->release) channel->transport->release(channel, exchange->round);
+    HALOGEN_TRY(halogen_release(channel, exchange->round));
     channel->pending = false;
     channel->twin = carrier;
     channel->payload_bytes += carrier->bytes;
@@ -275,9 +274,13 @@ static halogen_payload *plan_payload(const halogen_exchange *like)
         if (kept == 0 || by_ends(&made->links[kept - 1], &made->links[i]) != 0)
             made->links[kept++] = made->links[i];
     }
-    made->plan =
-        (halogen_plan){plan->mesh,       made->name,         halogen_digest(plan->signature, 1),
-                       .field_count = 1, .link_count = kept, .links = made->links};
+    made->plan = (halogen_plan){plan->mesh,
+                                made->name,
+                                halogen_digest(plan->signature, 1),
+                                .field_count = 1,
+                                .has_sizes_only = true,
+                                .link_count = kept,
+                                .links = made->links};
     return made;
 }
 

@@ -95,6 +95,7 @@ typedef struct halogen_shape {
     int field;        /* the one that it writes */
     int source_field; /* the one that it reads: the same, or a partner with the same layout */
     ptrdiff_t to_reach, from_reach; /* 1 + the highest point that it touches in each */
+    bool to_is_run, from_is_run;    /* the buffer is a copy of the points just below that reach */
     ptrdiff_t buffer_points;
     ptrdiff_t scratch_points; /* on a domain's link to itself only */
     int step_count;
@@ -130,6 +131,7 @@ typedef struct halogen_plan {
     /* In a reduction every source is read before any destination is written, so a link with
      * buffer points goes through a buffer even within a rank, or within a domain. */
     bool reduces;
+    bool has_sizes_only; /* of a payload, whose links have no kernels */
     size_t link_count;
     const halogen_link *links;    /* a message holds its links in this order */
     const halogen_recipe *recipe; /* NULL if the mesh is fixed */

@@ -4,10 +4,15 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#define CHUNK_BYTES 65536
+/* Below this, a persistent request saves more than the copy costs. */
+#define FEWEST_IN_PLACE_BYTES 4096
+
 /* A link that travels in a message of this rank. */
 typedef struct passage {
     bool outgoing;
     int peer;
+    int part;
     int turn; /* peers are served from this rank upwards, so that none is everyone's first */
     const halogen_link *link;
 } passage;
@@ -51,6 +56,16 @@ static size_t scratch_array(const halogen_exchange *exchange, const halogen_link
     return exchange->array_count + halogen_array_index(exchange, link, link->to);
 }
 
+static size_t peer_array(halogen_exchange *exchange)
+{
+    return 2 * exchange->array_count + exchange->peer_array_count++;
+}
+
+static bool is_here(const halogen_exchange *exchange, int domain)
+{
+    return exchange->context->domain_rank[domain] == exchange->context->rank;
+}
+
 static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
                                const halogen_link *link, const halogen_step *step, size_t offset)
 {
@@ -69,13 +84,17 @@ static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
     tasks->bytes += (size_t)step->rows * (size_t)layout->layers * halogen_point_bytes(layout);
     if (role == HALOGEN_HTOS || role == HALOGEN_BTOS) {
         task.to = scratch_array(exchange, link);
+    } else if (halogen_writes_field(role) && !is_here(exchange, link->to)) {
+        task.to = peer_array(exchange);
     } else if (halogen_writes_field(role)) {
         task.to = used_array(exchange, halogen_array_index(exchange, link, link->to),
                              step->to_points, link->shape->to_reach);
     }
     if (role == HALOGEN_STOH || role == HALOGEN_FOLD) {
         task.from = scratch_array(exchange, link);
-    } else if (role != HALOGEN_BTOH && role != HALOGEN_BTOS) {
+    } else if (halogen_reads_field(role) && !is_here(exchange, link->from)) {
+        task.from = peer_array(exchange);
+    } else if (halogen_reads_field(role)) {
         task.from = used_array(exchange, halogen_source_index(exchange, link), step->from_points,
                                link->shape->from_reach);
     }
@@ -123,6 +142,11 @@ bool halogen_is_local_link(const halogen_exchange *exchange, const halogen_link 
     return context->domain_rank[link->to] == context->rank && !needs_buffer(exchange, link);
 }
 
+static int turn_of(const halogen_context *context, int peer)
+{
+    return peer - context->rank + (peer > context->rank ? 0 : context->rank_count);
+}
+
 /* Returns how many passages there are, and lists them unless `passages` is NULL. */
 static size_t list_passages(const halogen_exchange *exchange, passage *passages)
 {
@@ -135,9 +159,8 @@ static size_t list_passages(const halogen_exchange *exchange, passage *passages)
         for (int end = 0; end < 2; ++end) {
             if (ends[end] != context->rank) continue;
             const int peer = ends[1 - end];
-            const int turn =
-                peer - context->rank + (peer > context->rank ? 0 : context->rank_count);
-            if (passages) passages[count] = (passage){end == 0, peer, turn, link};
+            if (passages)
+                passages[count] = (passage){end == 0, peer, 0, turn_of(context, peer), link};
             ++count;
         }
     }
@@ -147,7 +170,7 @@ static size_t list_passages(const halogen_exchange *exchange, passage *passages)
 static int by_message(const passage *left, const passage *right)
 {
     if (left->outgoing != right->outgoing) return left->outgoing ? -1 : 1;
-    return left->turn - right->turn;
+    return left->turn != right->turn ? left->turn - right->turn : left->part - right->part;
 }
 
 static int by_message_and_link(const void *left_passage, const void *right_passage)
@@ -158,10 +181,45 @@ static int by_message_and_link(const void *left_passage, const void *right_passa
     return order ? order : (left->link > right->link) - (left->link < right->link);
 }
 
+/* Numbers the messages of each peer and direction. The passages are in order. */
+static void cut_into_parts(const halogen_exchange *exchange, passage *passages, size_t count)
+{
+    const halogen_context *context = exchange->context;
+    if (context->messages == HALOGEN_MESSAGES_PEER || exchange->plan->has_sizes_only) return;
+    double bytes = 0;
+    for (size_t i = 1; i < count; ++i) {
+        const passage *last = &passages[i - 1];
+        const halogen_shape *shape = last->link->shape;
+        const bool goes_on =
+            last->peer == passages[i].peer && last->outgoing == passages[i].outgoing;
+        bytes += bytes_of(exchange, shape->field, shape->buffer_points);
+        const bool is_full = context->messages == HALOGEN_MESSAGES_FIELD
+                                 ? shape->field != passages[i].link->shape->field
+                                 : bytes >= CHUNK_BYTES;
+        passages[i].part = goes_on ? last->part + is_full : 0;
+        if (!goes_on || is_full) bytes = 0;
+    }
+}
+
+static void look_for_run(const halogen_exchange *exchange, halogen_channel *channel,
+                         const halogen_shape *shape)
+{
+    const halogen_layout *layout = &exchange->layouts[shape->field];
+    const ptrdiff_t reach = channel->outgoing ? shape->from_reach : shape->to_reach;
+    channel->is_in_place = (channel->outgoing ? shape->from_is_run : shape->to_is_run) &&
+                           channel->transport == &halogen_transport_mpi && layout->layers == 1 &&
+                           !layout->nproma && channel->bytes >= FEWEST_IN_PLACE_BYTES;
+    if (channel->is_in_place)
+        channel->run_offset = (size_t)reach * halogen_point_bytes(layout) - channel->bytes;
+}
+
 /* Both ends see the same links in the same order, so they agree on the layout without talking. */
 static halogen_status fill_channel(halogen_exchange *exchange, halogen_channel *channel,
                                    const passage *passages, size_t count)
 {
+    const halogen_role first = channel->outgoing ? HALOGEN_HTOB : HALOGEN_BTOH;
+    const halogen_role last = channel->outgoing ? HALOGEN_HTOB : HALOGEN_BTOS;
+    const bool is_direct = halogen_is_direct(channel);
     double total = 0;
     for (size_t i = 0; i < count; ++i) {
         const halogen_shape *shape = passages[i].link->shape;
@@ -174,10 +232,10 @@ static halogen_status fill_channel(halogen_exchange *exchange, halogen_channel *
         /* Long parts start a cache line. Short ones stay close, to fill few lines. */
         const size_t offset = halogen_round_up(channel->bytes, bytes >= 1024 ? 64 : 8);
         channel->bytes = offset + bytes;
-        HALOGEN_TRY(add_tasks(exchange, &channel->tasks, link,
-                              channel->outgoing ? HALOGEN_HTOB : HALOGEN_BTOH,
-                              channel->outgoing ? HALOGEN_HTOB : HALOGEN_BTOS, offset));
+        HALOGEN_TRY(add_tasks(exchange, &channel->tasks, link, is_direct ? HALOGEN_HTOH : first,
+                              is_direct ? HALOGEN_HTOH : last, offset));
     }
+    if (count == 1) look_for_run(exchange, channel, passages->link->shape);
     if (total <= INT_MAX && channel->bytes <= INT_MAX) return HALOGEN_OK;
     return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT,
                         "exchange %s: the message %s rank %d has %.0f bytes, and the limit is %d: "
@@ -200,23 +258,45 @@ static halogen_status make_channels(halogen_exchange *exchange, const passage *p
         halogen_channel *channel = &exchange->channels[exchange->channel_count++];
         channel->peer = passages[first].peer;
         channel->outgoing = passages[first].outgoing;
+        channel->part = passages[first].part;
         channel->synchronous = exchange->context->synchronous;
         channel->request = MPI_REQUEST_NULL;
         exchange->send_count += channel->outgoing;
+        HALOGEN_TRY(halogen_choose_transport(exchange, channel));
         HALOGEN_TRY(fill_channel(exchange, channel, &passages[first], end - first));
     }
     return HALOGEN_OK;
 }
 
+/* Sends and receives both ascend by turn and part. */
 static void pair_channels(halogen_exchange *exchange)
 {
-    for (size_t i = 0; i < exchange->send_count; ++i) {
-        for (size_t j = exchange->send_count; j < exchange->channel_count; ++j) {
-            if (exchange->channels[i].peer != exchange->channels[j].peer) continue;
-            exchange->channels[i].opposite = &exchange->channels[j];
-            exchange->channels[j].opposite = &exchange->channels[i];
+    const halogen_context *context = exchange->context;
+    halogen_channel *send = exchange->channels;
+    halogen_channel *const first_receive = send + exchange->send_count;
+    for (halogen_channel *receive = first_receive;
+         send < first_receive && receive < exchange->channels + exchange->channel_count;) {
+        const int order = send->peer == receive->peer
+                              ? send->part - receive->part
+                              : turn_of(context, send->peer) - turn_of(context, receive->peer);
+        if (order == 0) {
+            send->opposite = receive;
+            receive->opposite = send;
         }
+        send += order <= 0;
+        receive += order >= 0;
     }
+}
+
+static halogen_status make_room_for_peers(halogen_exchange *exchange)
+{
+    if (exchange->peer_array_count == 0) return HALOGEN_OK;
+    void **arrays =
+        realloc(exchange->arrays,
+                (2 * exchange->array_count + exchange->peer_array_count) * sizeof *arrays);
+    if (!arrays) return HALOGEN_OUT_OF_MEMORY("the list of arrays");
+    exchange->arrays = arrays;
+    return HALOGEN_OK;
 }
 
 halogen_status halogen_route(halogen_exchange *exchange)
@@ -232,8 +312,10 @@ halogen_status halogen_route(halogen_exchange *exchange)
     if (!passages) return HALOGEN_OUT_OF_MEMORY("the list of links");
     list_passages(exchange, passages);
     qsort(passages, count, sizeof *passages, by_message_and_link);
+    cut_into_parts(exchange, passages, count);
     const halogen_status status = make_channels(exchange, passages, count);
     free(passages);
-    if (status == HALOGEN_OK) pair_channels(exchange);
-    return status;
+    HALOGEN_TRY(status);
+    pair_channels(exchange);
+    return make_room_for_peers(exchange);
 }

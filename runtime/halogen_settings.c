@@ -2,27 +2,37 @@
 #include "halogen_device.h"
 #include "halogen_internal.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
 #endif
 
-/* These settings have three values, numbered as their names. The variable overrides the option. */
-static halogen_status choose(const char *variable, const char *option, const char *const names[3],
+/* Values are numbered as their names, which end with NULL. The variable overrides the option. */
+static halogen_status choose(const char *variable, const char *option, const char *const *names,
                              unsigned *value)
 {
     const char *name = getenv(variable);
-    if (!name || !*name) {
-        if (*value < 3) return HALOGEN_OK;
-        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "options.%s is %d, which is unknown", option,
-                            (int)*value);
+    const bool is_named = name && *name;
+    char choices[128] = "";
+    for (unsigned i = 0; names[i]; ++i) {
+        if (is_named ? strcmp(name, names[i]) == 0 : *value == i) {
+            *value = i;
+            return HALOGEN_OK;
+        }
+        const size_t length = strlen(choices);
+        snprintf(choices + length, sizeof choices - length, "%s%s",
+                 i == 0         ? ""
+                 : names[i + 1] ? ", "
+                                : " or ",
+                 names[i]);
     }
-    for (*value = 0; *value < 3; ++*value) {
-        if (strcmp(name, names[*value]) == 0) return HALOGEN_OK;
-    }
-    return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "%s is '%s', but must be %s, %s or %s", variable,
-                        name, names[0], names[1], names[2]);
+    if (is_named)
+        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "%s is '%s', but must be %s", variable, name,
+                            choices);
+    return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "options.%s is %d, which is unknown", option,
+                        (int)*value);
 }
 
 /* The back ends whose device memory MPI says that it takes. The standard has no such query. */
@@ -117,11 +127,17 @@ halogen_status halogen_choose_settings(halogen_context *context, const halogen_o
     unsigned mode = options->device_mode;
     unsigned aware = options->gpu_aware_mpi;
     HALOGEN_TRY(choose("HALOGEN_TRANSPORT", "transport",
-                       (const char *const[]){"auto", "mpi", "shm"}, &transport));
+                       (const char *const[]){"auto", "mpi", "shm", "direct", "rma", "nccl",
+                                             "nvshmem", "mock", NULL},
+                       &transport));
     HALOGEN_TRY(choose("HALOGEN_DEVICE_MODE", "device_mode",
-                       (const char *const[]){"plain", "pipelined", "graph"}, &mode));
+                       (const char *const[]){"plain", "pipelined", "graph", NULL}, &mode));
     HALOGEN_TRY(choose("HALOGEN_GPU_AWARE_MPI", "gpu_aware_mpi",
-                       (const char *const[]){"auto", "yes", "no"}, &aware));
+                       (const char *const[]){"auto", "yes", "no", NULL}, &aware));
+    unsigned messages = options->messages;
+    HALOGEN_TRY(choose("HALOGEN_MESSAGES", "messages",
+                       (const char *const[]){"peer", "field", "chunk", NULL}, &messages));
+    context->messages = (halogen_messages)messages;
     context->transport = (halogen_transport)transport;
     context->device_mode = (halogen_device_mode)mode;
     context->mpi_backends = aware == HALOGEN_GPU_AWARE_NO ? 0 : context->mesh->backends;
@@ -132,5 +148,9 @@ halogen_status halogen_choose_settings(halogen_context *context, const halogen_o
     context->prefers_tables = options->tables;
     HALOGEN_TRY(choose_switch("HALOGEN_TABLES", &context->prefers_tables));
     HALOGEN_TRY(choose_threads(options->threads, &context->threads));
-    return choose_insight(context, options->timers);
+    HALOGEN_TRY(choose_insight(context, options->timers));
+    /* Poison and the look at the sources need a buffer between the two ends. */
+    if (context->debugs && context->transport == HALOGEN_TRANSPORT_DIRECT)
+        context->transport = HALOGEN_TRANSPORT_SHM;
+    return halogen_find_stream_transport(context);
 }

@@ -13,28 +13,36 @@ static double seconds(int64_t nanoseconds)
 /* True for one channel of each peer. */
 static bool stands_for_peer(const halogen_exchange *exchange, const halogen_channel *channel)
 {
-    return channel->peer != exchange->context->rank && (channel->outgoing || !channel->opposite);
+    return channel->peer != exchange->context->rank && channel->part == 0 &&
+           (channel->outgoing || !channel->opposite);
+}
+
+static uint64_t rounds_of(const halogen_exchange *exchange)
+{
+    return exchange->round - HALOGEN_FIRST_ROUND;
 }
 
 static halogen_peer_stats peer_stats(const halogen_exchange *exchange,
                                      const halogen_channel *channel)
 {
-    halogen_peer_stats stats = {channel->peer, channel->transport->name, .rounds = exchange->round};
-    const halogen_channel *both[] = {channel, channel->opposite};
-    for (int i = 0; i < 2 && both[i]; ++i) {
-        const bool outgoing = both[i]->outgoing;
-        const double waited = seconds(both[i]->waiting_time);
-        *(outgoing ? &stats.bytes_sent : &stats.bytes_received) =
-            exchange->round * both[i]->bytes + both[i]->payload_bytes;
-        *(outgoing ? &stats.pack_seconds : &stats.unpack_seconds) = seconds(both[i]->working_time);
-        if (waited > stats.wait_seconds) stats.wait_seconds = waited;
+    halogen_peer_stats stats = {channel->peer, channel->transport->name,
+                                .rounds = rounds_of(exchange)};
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        const halogen_channel *one = &exchange->channels[i];
+        if (one->peer != channel->peer) continue;
+        *(one->outgoing ? &stats.bytes_sent : &stats.bytes_received) +=
+            stats.rounds * one->bytes + one->payload_bytes;
+        *(one->outgoing ? &stats.pack_seconds : &stats.unpack_seconds) +=
+            seconds(one->working_time);
+        if (seconds(one->waiting_time) > stats.wait_seconds)
+            stats.wait_seconds = seconds(one->waiting_time);
     }
     return stats;
 }
 
 static halogen_stats exchange_stats(const halogen_exchange *exchange)
 {
-    halogen_stats stats = {.rounds = exchange->round, .uses_tables = exchange->tables != NULL};
+    halogen_stats stats = {.rounds = rounds_of(exchange), .uses_tables = exchange->tables != NULL};
     for (size_t i = 0; i < exchange->channel_count; ++i) {
         if (!stands_for_peer(exchange, &exchange->channels[i])) continue;
         const halogen_peer_stats peer = peer_stats(exchange, &exchange->channels[i]);
@@ -86,14 +94,15 @@ void halogen_settle_account(const halogen_exchange *exchange)
     double *figures = exchange->timers->account->figures;
     for (int i = 0; i < HALOGEN_ACTIVITY_COUNT; ++i)
         figures[i] += seconds(exchange->timers->times[i]);
-    figures[HALOGEN_ROUNDS] += (double)exchange->round;
+    figures[HALOGEN_ROUNDS] += (double)rounds_of(exchange);
     figures[HALOGEN_BYTES_SENT] += (double)exchange_stats(exchange).bytes_sent;
     figures[HALOGEN_MPI_PEERS] = figures[HALOGEN_SHM_PEERS] = 0;
     for (size_t i = 0; i < exchange->channel_count; ++i) {
         const halogen_channel *channel = &exchange->channels[i];
         if (!stands_for_peer(exchange, channel)) continue;
-        ++figures[channel->transport == &halogen_transport_shm ? HALOGEN_SHM_PEERS
-                                                               : HALOGEN_MPI_PEERS];
+        const bool is_shared =
+            channel->transport == &halogen_transport_shm || halogen_is_direct(channel);
+        ++figures[is_shared ? HALOGEN_SHM_PEERS : HALOGEN_MPI_PEERS];
     }
 }
 

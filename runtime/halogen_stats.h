@@ -24,7 +24,7 @@ typedef struct halogen_stats {
 
 typedef struct halogen_peer_stats {
     int rank;
-    const char *transport; /* "mpi" or "shm" */
+    const char *transport; /* of rounds on host arrays, such as "mpi" or "shm" */
     uint64_t rounds;
     uint64_t bytes_sent, bytes_received;
     /* Waiting counts for every peer that was still missing. */

@@ -151,10 +151,10 @@ static halogen_status list_links(halogen_tables *tables, const halogen_lowering 
         for (const halogen_table_route *route = fields[i].routes; route; route = route->next) {
             if (!route->jobs) continue;
             halogen_table_shape *shape = &shapes[count];
-            *shape = (halogen_table_shape){{i, i, route->to_reach, route->from_reach,
-                                            route->buffer_points,
-                                            .scratch_points = route->scratch_points},
-                                           route};
+            *shape = (halogen_table_shape){
+                {i, i, route->to_reach, route->from_reach, route->to_is_run, route->from_is_run,
+                 route->buffer_points, .scratch_points = route->scratch_points},
+                route};
             HALOGEN_TRY(halogen_make_steps(tables, fields[i].member, &layouts[i], shape));
             links[count++] = (halogen_link){route->from, route->to, &shape->shape};
         }

@@ -21,6 +21,7 @@ typedef struct halogen_table_route {
     int from, to;
     ptrdiff_t from_points, to_points; /* in the field's arrays */
     ptrdiff_t from_reach, to_reach;
+    bool from_is_run, to_is_run;
     ptrdiff_t buffer_points, scratch_points;
     const struct halogen_table_route *receiver; /* has the scratch array of `to`, if that is here */
     halogen_table_job *jobs;

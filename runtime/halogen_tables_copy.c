@@ -15,11 +15,14 @@ static halogen_status add_signed(halogen_lowering *field, halogen_table_route *r
     const halogen_context *context = field->context;
     uint32_t *copies = NULL;
     uint32_t *unpacks = NULL;
-    if (halogen_is_here(context, route->to) && halogen_is_here(context, route->from)) {
+    const bool is_local =
+        halogen_is_here(context, route->to) && halogen_is_here(context, route->from);
+    if (is_local || context->transport == HALOGEN_TRANSPORT_DIRECT) {
         const halogen_kind kind = negated ? HALOGEN_KIND_COPY_NEGATED : HALOGEN_KIND_COPY;
         HALOGEN_TRY(
             halogen_add_job(field, route, (halogen_table_job){kind, rows, .columns = 2}, &copies));
-    } else if (halogen_is_here(context, route->to)) {
+    }
+    if (!is_local && halogen_is_here(context, route->to)) {
         const halogen_kind kind = negated ? HALOGEN_KIND_UNPACK_NEGATED : HALOGEN_KIND_UNPACK;
         HALOGEN_TRY(halogen_add_job(field, route,
                                     (halogen_table_job){kind, rows, 1, .first = {slot}}, &unpacks));
@@ -44,7 +47,13 @@ static halogen_status lower_link(halogen_lowering *field, const halogen_pair *fi
     halogen_note_reach(route, first, end);
     const ptrdiff_t count = route->buffer_points = end - first;
     ptrdiff_t plain = 0;
-    for (const halogen_pair *one = first; one < end; ++one) plain += !is_negated(field, one);
+    bool ascends_by_one = true;
+    for (const halogen_pair *one = first; one < end; ++one) {
+        plain += !is_negated(field, one);
+        ascends_by_one &= one == first || halogen_htob(one) == halogen_htob(one - 1) + 1;
+    }
+    route->from_is_run = plain == count && ascends_by_one;
+    route->to_is_run = plain == count && route->to_reach - halogen_btoh(first) == count;
     uint32_t *packs = NULL;
     if (!halogen_is_here(field->context, route->to)) {
         HALOGEN_TRY(halogen_add_job(

@@ -1,12 +1,14 @@
-/* A rank's message to itself, which reductions need: both channels use the sender's buffer. */
+/* Transports that move nothing between ranks.
+ *
+ * `self` is a rank's message to itself, which reductions need: both channels use the sender's
+ * buffer. Under `mock` every channel has a buffer of its own, so what arrives is zeros. */
 #include "halogen_internal.h"
 
 #include <stdlib.h>
 
 static halogen_status open_channel(halogen_exchange *exchange, halogen_channel *channel)
 {
-    (void)exchange;
-    if (!channel->outgoing) return HALOGEN_OK;
+    if (channel->peer == exchange->context->rank && !channel->outgoing) return HALOGEN_OK;
     channel->memory = halogen_allocate_buffer(channel->bytes);
     return channel->memory ? HALOGEN_OK : HALOGEN_OUT_OF_MEMORY("a message buffer");
 }
@@ -14,12 +16,6 @@ static halogen_status open_channel(halogen_exchange *exchange, halogen_channel *
 static void close_channel(halogen_channel *channel)
 {
     free(channel->memory);
-}
-
-static char *send_buffer(halogen_channel *channel, uint64_t round)
-{
-    (void)round;
-    return channel->memory;
 }
 
 static halogen_status poll_send(halogen_channel *channel, uint64_t round, bool *done)
@@ -32,7 +28,8 @@ static halogen_status poll_send(halogen_channel *channel, uint64_t round, bool *
 
 static halogen_status poll_receive(halogen_channel *channel, uint64_t round, const char **message)
 {
-    *message = send_buffer(channel->opposite, round);
+    (void)round;
+    *message = channel->memory ? channel->memory : channel->opposite->memory;
     return HALOGEN_OK;
 }
 
@@ -40,7 +37,14 @@ const halogen_transport_ops halogen_transport_self = {
     .name = "self",
     .open = open_channel,
     .close = close_channel,
-    .send_buffer = send_buffer,
+    .poll_send = poll_send,
+    .poll_receive = poll_receive,
+};
+
+const halogen_transport_ops halogen_transport_mock = {
+    .name = "mock",
+    .open = open_channel,
+    .close = close_channel,
     .poll_send = poll_send,
     .poll_receive = poll_receive,
 };

@@ -78,3 +78,11 @@ def scenarios(tmp_path_factory, link):
         return link(compiler, gen, *ROOT.glob("tests/c/scenario*.c"))
 
     return build
+
+
+@pytest.fixture(scope="session")
+def ring(tmp_path_factory):
+    """Gives the program of the scenarios on device arrays, for a back end."""
+    from support.devices import build_ring
+
+    return cache(lambda backend: build_ring(tmp_path_factory.mktemp(backend), backend))

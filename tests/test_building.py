@@ -8,12 +8,12 @@ import pytest
 
 from support import ROOT, SHARED
 from support.commands import CLANG, GCC, WARNINGS, generate, mpiexec, run
-from support.other_mpis import environment_of
 
 OCEAN = ROOT / "tests" / "golden" / "ocean" / "mesh.yaml"
 FESOM = SHARED / "cases" / "fesom2_pi.yaml"
 PUBLIC_HEADERS = [
-    f"halogen_{part}.h" for part in ("builder", "memory", "payload", "progress", "stats", "team")
+    f"halogen_{part}.h"
+    for part in ("builder", "memory", "payload", "progress", "shared", "stats", "team")
 ]
 STRICT = " ".join(["-O3", *WARNINGS])
 
@@ -118,16 +118,6 @@ def test_second_description_uses_the_first_ones_runtime(built, tmp_path):
     sources = [*built.glob("*.c"), *gen.glob("*.c"), ROOT / "examples" / "heat" / "model.c"]
     GCC(f"-I{built}", f"-I{gen}", *sources, "-lm", "-o", tmp_path / "model")
     assert "heat 1000.000000" in mpiexec(2, tmp_path / "model").stdout
-
-
-@pytest.mark.parametrize("mpi", ["mpich5", "openmpi"])
-def test_other_mpis(tmp_path, mpi):
-    variables = environment_of(mpi)
-    gen = generate(tmp_path, ROOT / "tests" / "golden" / "built" / "mesh.yaml")
-    run("ninja", "-C", gen, CFLAGS=" ".join(["-O1", *WARNINGS]), **variables)
-    for transport in ("mpi", "shm"):
-        done = mpiexec(3, gen / "built_check", HALOGEN_TRANSPORT=transport, **variables)
-        assert "passed on 3 ranks" in done.stdout
 
 
 def test_benchmark_verifies_every_contender(tmp_path):

@@ -1,7 +1,5 @@
 """Exchanges of device arrays. CUDA and HIP run under the emulator, and OpenMP target for real."""
 
-import re
-
 import numpy as np
 import pytest
 
@@ -34,25 +32,9 @@ def test_random_description_matches_the_oracle(tmp_path, costly_seed, kind):
         driver.assert_matches_oracle(description, inputs, outputs)
 
 
-def build_ring(folder, backend="cuda", compiler=GCC, damage=None):
-    gen = generate(folder, SOURCES / "ring.yaml", "--backend", backend)
-    if damage:
-        path = gen / "device" / "halogen_device_round.c"
-        source, count = re.subn(damage, "", path.read_text())
-        assert count == 1
-        path.write_text(source)
-    own = "device_mapped.c" if backend == "omp" else "device_scenarios.c"
-    return devices.build(compiler, gen, backend, SOURCES / "scenario.c", SOURCES / own)
-
-
-@pytest.fixture(scope="module")
-def ring(tmp_path_factory):
-    return {b: build_ring(tmp_path_factory.mktemp(b), b) for b in ("cuda", "hip")}
-
-
 def test_nvtx_ranges_mark_the_phases(ring, tmp_path):
     settings = {"EMULATOR_NVTX": "1", "HALOGEN_STATS": "1"}
-    command = ["-outfile-pattern", tmp_path / "%r", ring["cuda"]]
+    command = ["-outfile-pattern", tmp_path / "%r", ring("cuda")]
     done = mpiexec(2, *command, "producer_and_reader_on_one_stream", **settings)
     lines = (tmp_path / "0").read_text().splitlines()
     assert set(lines[1::2]) == {"pop"}
@@ -78,22 +60,22 @@ def test_nvtx_ranges_mark_the_phases(ring, tmp_path):
     ],
 )
 def test_scenario(ring, scenario, route, backend, mode):
-    mpiexec(2, ring[backend], scenario, HALOGEN_DEVICE_MODE=mode, **ROUTES[route])
+    mpiexec(2, ring(backend), scenario, HALOGEN_DEVICE_MODE=mode, **ROUTES[route])
 
 
 @pytest.mark.parametrize("mode", ["plain", "graph"])
 @pytest.mark.parametrize("scenario", ["arrays_rotate_on_the_default_stream", "streams_alternate"])
 def test_rounds_queue_up_on_one_rank(ring, scenario, mode):
-    mpiexec(1, ring["cuda"], scenario, HALOGEN_DEVICE_MODE=mode)
+    mpiexec(1, ring("cuda"), scenario, HALOGEN_DEVICE_MODE=mode)
 
 
 @pytest.mark.parametrize("scenario", ["pool_reuses_and_reports_buffers", "offsets_beyond_32_bits"])
 def test_buffers(ring, scenario):
-    mpiexec(2, ring["cuda"], scenario)
+    mpiexec(2, ring("cuda"), scenario)
 
 
 def test_a_missing_device_fails_all_ranks(ring):
-    rank = [ring["hip"], "no_device_fails_all"]
+    rank = [ring("hip"), "no_device_fails_all"]
     mpiexec(1, *rank, ":", "-n", 1, "-env", "EMULATOR_DEVICES", 0, *rank)
 
 
@@ -111,7 +93,7 @@ def test_a_missing_device_fails_all_ranks(ring):
     ],
 )
 def test_launches_and_copies_of_a_round(ring, ranks, settings, launches, rest):
-    lines = mpiexec(ranks, ring["cuda"], "count_device_calls", **settings).stdout.splitlines()
+    lines = mpiexec(ranks, ring("cuda"), "count_device_calls", **settings).stdout.splitlines()
     assert [int(line.split()[0]) for line in lines] == launches
     assert all(line.endswith(rest) for line in lines), lines
 
@@ -138,7 +120,7 @@ def test_launches_and_copies_of_a_round(ring, ranks, settings, launches, rest):
             AWARE,
         ),
         (
-            r"HALOGEN_TRY\(await_event\(state, state->uploaded\[slot\]\)\);",
+            r"HALOGEN_TRY\(halogen_await_event\(state, state->uploaded\[slot\]\)\);",
             "arrays_rotate_on_the_default_stream",
             1,
             {},
@@ -147,7 +129,8 @@ def test_launches_and_copies_of_a_round(ring, ranks, settings, launches, rest):
     ids=["producer", "other stream", "packed", "list of arrays"],
 )
 def test_removing_a_wait_is_caught(tmp_path, damage, scenario, ranks, settings):
-    program = build_ring(tmp_path, damage=damage)
+    file = "arrays" if "uploaded" in damage else "round"
+    program = devices.build_ring(tmp_path, damage=(f"device/halogen_device_{file}.c", damage))
     # A pack that runs early may also find no list of arrays yet, and crash.
     with pytest.raises(AssertionError, match=r"expected has_halo|signal 11"):
         mpiexec(ranks, program, scenario, **settings)
@@ -155,7 +138,7 @@ def test_removing_a_wait_is_caught(tmp_path, damage, scenario, ranks, settings):
 
 def test_handing_a_plain_mpi_a_device_pointer_is_caught(ring):
     with pytest.raises(AssertionError, match="device pointer"):
-        mpiexec(2, ring["cuda"], "streams_alternate", HALOGEN_GPU_AWARE_MPI="yes")
+        mpiexec(2, ring("cuda"), "streams_alternate", HALOGEN_GPU_AWARE_MPI="yes")
 
 
 def test_fault_launch_past_the_grid_limit(tmp_path):
@@ -188,13 +171,13 @@ def test_gather_scatter_with_signs_and_many_domains(tmp_path):
 
 
 def test_under_the_sanitisers(tmp_path):
-    program = build_ring(tmp_path, compiler=SANITIZED)
+    program = devices.build_ring(tmp_path, compiler=SANITIZED)
     for mode, route in zip(MODES, ROUTES.values(), strict=True):
         mpiexec(2, program, "count_device_calls", HALOGEN_DEVICE_MODE=mode, **route)
 
 
 def test_pointers_from_use_device_ptr(tmp_path):
-    mpiexec(4, build_ring(tmp_path, "omp"), "use_device_ptr")
+    mpiexec(4, devices.build_ring(tmp_path, "omp"), "use_device_ptr")
 
 
 def test_gpu_example_gives_the_hosts_bits(tmp_path, link):

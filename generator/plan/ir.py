@@ -307,6 +307,15 @@ class Shape:
     steps: tuple[Step, ...]
     jobs: tuple[Job, ...]  # from which device code is planned
 
+    def is_run(self, role: Role) -> bool:
+        """Whether its pack or unpack moves consecutive points of the field, unchanged."""
+        return any(
+            [batch.form for batch in job.batches] == [MOVE]
+            and (np.diff(job.batches[0].points, axis=0) == 1).all()
+            for job in self.jobs
+            if job.role is role
+        )
+
     def reach(self, written: bool) -> int:
         """1 + the highest point that it touches in the field that it writes, or that it reads."""
         highest = -1

@@ -4,6 +4,7 @@ import jinja2
 
 from ..expand import declarations
 from ..model import Description, Exchange, Extent, Op
+from ..plan.ir import Role
 from . import fortran, spelling
 from .device import recipe_cases, spell_piece
 from .kernels import spell_step
@@ -37,6 +38,7 @@ def environment_for(description: Description, build: Build) -> jinja2.Environmen
         name=name,
         Backend=Backend,
         Op=Op,
+        Role=Role,
         call=spelling.call,
         declarations=declarations,
         recipe_cases=recipe_cases,

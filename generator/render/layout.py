@@ -20,6 +20,7 @@ class Backend(Enum):
     OMP = "omp"
 
 
+TRANSPORTS = {"nccl": ("cuda", "hip"), "nvshmem": ("cuda",)}  # with the back ends that they serve
 _SUFFIXES = {Backend.CUDA: "cu", Backend.HIP: "hip", Backend.OMP: "c"}
 
 
@@ -30,10 +31,14 @@ class Build:
     flags: str = "-O3"
     backends: tuple[str, ...] = ()  # the host's code is always made
     fortran: bool = False
+    transports: tuple[str, ...] = ()  # those that need a library
 
     @property
     def devices(self) -> list[Backend]:
         return [backend for backend in Backend if backend.value in self.backends]
+
+    def carried_by(self, backend: str) -> list[str]:
+        return [name for name in self.transports if backend in TRANSPORTS[name]]
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,8 @@ def runtime_files(build: Build) -> dict[str, Path]:
     if not build.with_runtime:
         return {}
     root = DATA / "runtime"
-    folders = [".", "check", *["device"] * bool(build.devices), *(b.value for b in build.devices)]
+    folders = [".", "check", "bench", *["device"] * bool(build.devices), *build.transports]
+    folders += [backend.value for backend in build.devices]
     files = {
         path.relative_to(root).as_posix(): path
         for folder in folders

@@ -3,6 +3,7 @@
  * Usage: mpiexec -n RANKS NAME_check [EXTENT=VALUE]...
  * Exits 0 if all is right, 1 on a mismatch, and 2 on any other error. */
 #include "halogen_reference.h"
+#include "halogen_shared.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,15 +16,34 @@
 #define GUARD ((size_t)72)
 #define GUARD_BYTE 0xA5
 
-static void *make_array(const reference_array *array)
+static size_t guarded_bytes(const reference_array *array)
 {
-    const size_t bytes = reference_array_bytes(array) + 2 * GUARD;
-    unsigned char *memory = memset(reference_allocate(bytes, 1), GUARD_BYTE, bytes);
-    reference_fill(array, memory + GUARD);
-    return memory + GUARD;
+    return (reference_array_bytes(array) + 2 * GUARD + 7) / 8 * 8;
 }
 
-static long long verify_and_free(const reference_array *array, unsigned char *values)
+/* From one allocation, which the direct transport can use too. The first pass measures it. */
+static unsigned char *make_arrays(halogen_context *context, reference_array array, void ***lists)
+{
+    const int count = halogen_local_count(context);
+    void *memory = NULL;
+    for (int pass = 0; pass < 2; ++pass) {
+        size_t offset = 0;
+        for (array.field = 0; array.field < array.exchange->field_count; ++array.field) {
+            for (int local = 0; local < count; ++local, offset += guarded_bytes(&array)) {
+                array.domain = halogen_local_domain(context, local);
+                if (!memory) continue;
+                unsigned char *guarded =
+                    memset((char *)memory + offset, GUARD_BYTE, guarded_bytes(&array));
+                lists[array.field][local] = guarded + GUARD;
+                reference_fill(&array, guarded + GUARD);
+            }
+        }
+        if (!memory) reference_require(halogen_shared_allocate(context, offset, &memory));
+    }
+    return memory;
+}
+
+static long long verify(const reference_array *array, unsigned char *values)
 {
     unsigned char *before = values - GUARD;
     const unsigned char *after = values + reference_array_bytes(array);
@@ -35,9 +55,7 @@ static long long verify_and_free(const reference_array *array, unsigned char *va
         fprintf(stderr, "%s: mismatch outside the array of field %s, domain %d\n",
                 array->exchange->name, array->exchange->fields[array->field].name, array->domain);
     }
-    const long long wrong = reference_verify(array, values);
-    free(before);
-    return wrong + outside;
+    return reference_verify(array, values) + outside;
 }
 
 static long long check_round(halogen_context *context, halogen_exchange *exchange,
@@ -48,11 +66,8 @@ static long long check_round(halogen_context *context, halogen_exchange *exchang
     void ***lists = reference_allocate((size_t)reference->field_count, sizeof *lists);
     for (array.field = 0; array.field < reference->field_count; ++array.field) {
         lists[array.field] = reference_allocate((size_t)count, sizeof **lists);
-        for (int local = 0; local < count; ++local) {
-            array.domain = halogen_local_domain(context, local);
-            lists[array.field][local] = make_array(&array);
-        }
     }
+    unsigned char *memory = make_arrays(context, array, lists);
 
     reference_round round = {array, context, exchange, lists, .margin = GUARD};
     reference_start(&round);
@@ -62,11 +77,12 @@ static long long check_round(halogen_context *context, halogen_exchange *exchang
     for (array.field = 0; array.field < reference->field_count; ++array.field) {
         for (int local = 0; local < count; ++local) {
             array.domain = halogen_local_domain(context, local);
-            wrong += verify_and_free(&array, lists[array.field][local]);
+            wrong += verify(&array, lists[array.field][local]);
         }
         free(lists[array.field]);
     }
     free(lists);
+    reference_require(halogen_shared_free(context, memory));
     return wrong;
 }
 
@@ -114,7 +130,10 @@ static bool check(const int *extents, int rank, int rank_count)
     reference_close();
 
     MPI_Allreduce(mine, wrong, count, MPI_LONG_LONG, MPI_SUM, MPI_COMM_WORLD);
-    bool passed = true;
+    const char *transport = getenv("HALOGEN_TRANSPORT");
+    bool passed = !transport || strcmp(transport, "mock") != 0;
+    if (rank == 0 && !passed)
+        puts("the mock transport moves nothing between ranks, so it cannot pass");
     for (int i = 0; i < count; ++i) {
         const char *name = halogen_reference.exchanges[i].name;
         passed = passed && wrong[i] == 0;
@@ -144,11 +163,7 @@ int main(int argc, char **argv)
     if (extents) {
         status = check(extents, rank, rank_count) ? 0 : 1;
     } else if (rank == 0) {
-        fprintf(stderr, "usage: %s", argv[0]);
-        for (const char *const *name = halogen_reference.extent_names; *name; ++name) {
-            fprintf(stderr, " [%s=N]", *name);
-        }
-        fprintf(stderr, "\n");
+        reference_print_usage(argv[0]);
     }
     free(extents);
     MPI_Finalize();

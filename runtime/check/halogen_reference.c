@@ -57,6 +57,14 @@ int *reference_read_extents(int count, char **arguments)
     return NULL;
 }
 
+void reference_print_usage(const char *program)
+{
+    fprintf(stderr, "usage: %s", program);
+    for (const char *const *name = halogen_reference.extent_names; *name; ++name)
+        fprintf(stderr, " [%s=N]", *name);
+    fprintf(stderr, "\n");
+}
+
 reference_link reference_directed(const reference_exchange *exchange, const reference_link *link)
 {
     if (!exchange->reverse) return *link;

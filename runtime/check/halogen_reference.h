@@ -102,6 +102,7 @@ void reference_require(halogen_status status);
 
 /* The run-time extents, from arguments such as nlev=79; NULL if one is not of that form. */
 int *reference_read_extents(int count, char **arguments);
+void reference_print_usage(const char *program);
 
 /* The link with its ends swapped, if the exchange is reversed. */
 reference_link reference_directed(const reference_exchange *exchange, const reference_link *link);

@@ -43,6 +43,12 @@ static void require_device(const char *error)
 
 const char *reference_open(void)
 {
+#ifdef HALOGEN_CHECK_NCCL
+    halogen_register_nccl();
+#endif
+#ifdef HALOGEN_CHECK_NVSHMEM
+    halogen_register_nvshmem();
+#endif
     device = HALOGEN_CHECK_BACKEND();
     require_device(device->count() > 0 ? NULL : "there is no such device");
     reference_require(halogen_memory_use(device));

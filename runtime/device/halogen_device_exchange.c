@@ -56,11 +56,18 @@ static halogen_status open_message(halogen_exchange *exchange, size_t number)
         message->on_device = state->messages[channel->opposite - exchange->channels].on_device;
         return HALOGEN_OK;
     }
-    HALOGEN_TRY(halogen_pool_take(exchange, false, channel->bytes, &message->on_device));
-    if (channel->outgoing && state->mode == HALOGEN_DEVICE_PIPELINED) {
+    const halogen_stream_transport *on_streams = exchange->context->on_streams;
+    const bool is_symmetric = message->is_remote && on_streams && on_streams->memory;
+    if (is_symmetric) {
+        message->on_device = on_streams->memory(exchange, number);
+    } else {
+        HALOGEN_TRY(halogen_pool_take(exchange, false, channel->bytes, &message->on_device));
+    }
+    if (channel->outgoing && (is_symmetric || state->mode == HALOGEN_DEVICE_PIPELINED)) {
         HALOGEN_TRY(HALOGEN_DEVICE(state, stream_create, &message->stream));
         HALOGEN_TRY(HALOGEN_DEVICE(state, event_create, &message->packed));
     }
+    if (on_streams) return HALOGEN_OK;
 
     const bool over_mpi = channel->transport == &halogen_transport_mpi;
     const bool direct = over_mpi && (exchange->context->mpi_backends & state->device->backend);
@@ -73,6 +80,7 @@ static halogen_status open_message(halogen_exchange *exchange, size_t number)
     message->request.request = MPI_REQUEST_NULL;
     message->request.memory = direct ? message->on_device : message->pinned;
     message->request.borrows_memory = true;
+    message->request.is_in_place = false;
     channel->twin = message->channel = &message->request;
     return channel->transport->open(exchange, message->channel);
 }
@@ -89,7 +97,8 @@ static halogen_status open_state(halogen_exchange *exchange)
     }
     char *uploads = NULL;
     const size_t list_bytes = (exchange->array_count + 1) * sizeof(void *);
-    HALOGEN_TRY(halogen_pool_take(exchange, true, HALOGEN_UPLOAD_SLOTS * list_bytes, &uploads));
+    HALOGEN_TRY(halogen_pool_take(
+        exchange, true, (HALOGEN_UPLOAD_SLOTS + HALOGEN_LASTING_LISTS) * list_bytes, &uploads));
     state->uploads = (void **)uploads;
 
     state->messages = calloc(exchange->channel_count + 1, sizeof *state->messages);
@@ -97,6 +106,19 @@ static halogen_status open_state(halogen_exchange *exchange)
     for (size_t i = 0; i < exchange->channel_count; ++i) HALOGEN_TRY(open_message(exchange, i));
     HALOGEN_TRY(halogen_device_build_table(exchange));
     return state->mode == HALOGEN_DEVICE_GRAPH ? halogen_device_capture(exchange) : HALOGEN_OK;
+}
+
+halogen_status halogen_check_stream_device(const halogen_context *context,
+                                           const halogen_device *device, const char *transport)
+{
+    if (!(context->mesh->backends & device->backend) || device->count() == 0) {
+        return HALOGEN_FAIL(
+            HALOGEN_ERROR_DEVICE,
+            "the transport %s needs a %s device, and code that was generated for it", transport,
+            device->name);
+    }
+    HALOGEN_TRY(halogen_memory_use(device));
+    return halogen_memory_enter_device(device);
 }
 
 halogen_status halogen_device_attach(halogen_exchange *exchange, const halogen_device_plan *plan)
@@ -107,6 +129,11 @@ halogen_status halogen_device_attach(halogen_exchange *exchange, const halogen_d
                             exchange->plan->name);
     }
     if (exchange->device) return HALOGEN_OK;
+    if (exchange->peer_array_count > 0) {
+        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
+                            "exchange %s: the direct transport is for host arrays only",
+                            exchange->plan->name);
+    }
     const halogen_device *device = plan->device();
     if (device->count() == 0) {
         return HALOGEN_FAIL(HALOGEN_ERROR_DEVICE, "there is no %s device", device->name);
@@ -122,6 +149,8 @@ halogen_status halogen_device_attach(halogen_exchange *exchange, const halogen_d
     state->plan = plan;
     state->device = device;
     state->mode = device->capture_begin ? exchange->context->device_mode : HALOGEN_DEVICE_PLAIN;
+    if (exchange->context->on_streams && state->mode == HALOGEN_DEVICE_PIPELINED)
+        state->mode = HALOGEN_DEVICE_PLAIN;
     for (int i = 0; i < HALOGEN_ACTIVITY_COUNT; ++i) {
         snprintf(state->range_names[i], sizeof state->range_names[i], "halogen %.64s %s",
                  exchange->plan->name, halogen_activity_names[i]);

@@ -7,6 +7,7 @@
 
 /* How many changes of the model's arrays may be queued before a start waits for the first. */
 #define HALOGEN_UPLOAD_SLOTS 8
+#define HALOGEN_LASTING_LISTS 32
 
 static inline halogen_status halogen_device_status(const char *error, const char *call)
 {
@@ -29,7 +30,7 @@ typedef struct halogen_message {
     char *pinned; /* NULL unless the message is staged through the host */
     bool is_remote, awaits_packing;
     halogen_block_range blocks; /* those of the pack phase that fill it */
-    void *stream, *packed;      /* only for sends in the pipelined mode */
+    void *stream, *packed;      /* only for sends that are pipelined, or on streams */
 } halogen_message;
 
 /* The stream work that can be replayed as a graph. */
@@ -53,7 +54,9 @@ struct halogen_device_state {
     size_t block_counts[HALOGEN_PHASE_COUNT];
     size_t gather_blocks; /* the first of the pack phase, which fill scratch arrays */
 
-    void **uploads; /* pinned: a ring of lists of arrays */
+    void **uploads; /* pinned lists of arrays: the ring, and then the lasting ones */
+    void **latest_list;
+    size_t lasting_count;
     void *uploaded[HALOGEN_UPLOAD_SLOTS];
     uint64_t upload_count;
 
@@ -64,8 +67,22 @@ struct halogen_device_state {
     char range_names[HALOGEN_ACTIVITY_COUNT][96];
 
     void *stream; /* the model's, for this round */
-    bool unpack_is_queued;
+    bool unpack_is_queued, is_captured, was_captured;
 };
+
+static inline halogen_status halogen_await_event(const halogen_device_state *state, void *event)
+{
+    for (;;) {
+        bool done = false;
+        HALOGEN_TRY(HALOGEN_DEVICE(state, event_test, event, &done));
+        if (done) return HALOGEN_OK;
+        sched_yield();
+    }
+}
+
+/* ---- halogen_device_arrays.c ---- */
+
+halogen_status halogen_device_queue_arrays(const halogen_exchange *exchange);
 
 /* ---- halogen_device_table.c ---- */
 
@@ -84,6 +101,10 @@ halogen_status halogen_device_follow_recipe(const halogen_exchange *exchange,
 halogen_status halogen_device_capture(halogen_exchange *exchange);
 
 /* ---- halogen_device_exchange.c ---- */
+
+/* Fails unless this rank can serve a stream transport with that device. */
+halogen_status halogen_check_stream_device(const halogen_context *context,
+                                           const halogen_device *device, const char *transport);
 
 /* Gives the exchange its device state, unless it has one. Not collective. */
 halogen_status halogen_device_attach(halogen_exchange *exchange, const halogen_device_plan *plan);

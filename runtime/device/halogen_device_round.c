@@ -5,21 +5,12 @@
  *
  * MPI knows nothing of streams, so the host waits for `packed` before it sends. It also waits for
  * the last round's `finished` before it lets a message into the buffer that that round unpacks. A
- * rank with no peers needs neither, and only queues its kernels. */
+ * rank with no peers needs neither, and only queues its kernels. So does one with a stream
+ * transport. Such rounds can be captured, and then leave `finished` out: a graph has one order. */
 #include "halogen_device_internal.h"
 
 #include <sched.h>
 #include <string.h>
-
-static halogen_status await_event(const halogen_device_state *state, void *event)
-{
-    for (;;) {
-        bool done = false;
-        HALOGEN_TRY(HALOGEN_DEVICE(state, event_test, event, &done));
-        if (done) return HALOGEN_OK;
-        sched_yield();
-    }
-}
 
 /* ---- Stream work ---- */
 
@@ -103,30 +94,9 @@ halogen_status halogen_device_capture(halogen_exchange *exchange)
 static halogen_status queue_sequence(const halogen_exchange *exchange, halogen_sequence sequence)
 {
     const halogen_device_state *state = exchange->device;
-    if (!state->graphs[sequence]) return queue_directly(exchange, sequence, state->stream);
+    if (!state->graphs[sequence] || state->is_captured)
+        return queue_directly(exchange, sequence, state->stream);
     return HALOGEN_DEVICE(state, graph_launch, state->graphs[sequence], state->stream);
-}
-
-/* A queued copy reads its list later, so each change takes the next slot of a ring. */
-static halogen_status queue_arrays(const halogen_exchange *exchange)
-{
-    halogen_device_state *state = exchange->device;
-    const size_t count = exchange->array_count;
-    const size_t bytes = count * sizeof(void *);
-    if (count == 0) return HALOGEN_OK;
-    const size_t last = (state->upload_count - 1) % HALOGEN_UPLOAD_SLOTS;
-    if (state->upload_count > 0 &&
-        memcmp(&state->uploads[last * count], exchange->arrays, bytes) == 0) {
-        return HALOGEN_OK;
-    }
-    const size_t slot = state->upload_count++ % HALOGEN_UPLOAD_SLOTS;
-    if (state->upload_count > HALOGEN_UPLOAD_SLOTS) {
-        HALOGEN_TRY(await_event(state, state->uploaded[slot]));
-    }
-    void *list = memcpy(&state->uploads[slot * count], exchange->arrays, bytes);
-    HALOGEN_TRY(HALOGEN_DEVICE(state, copy, state->arrays, list, bytes, HALOGEN_HOST_TO_DEVICE,
-                               state->stream));
-    return HALOGEN_DEVICE(state, event_record, state->uploaded[slot], state->stream);
 }
 
 /* Each message on a stream of its own, so that the first can leave while others are packed. */
@@ -157,12 +127,9 @@ static halogen_status send_message(const halogen_exchange *exchange, halogen_mes
     message->awaits_packing = false;
     if (!message->is_remote) return HALOGEN_OK;
     if (!channel->borrows_memory) {
-        memcpy(channel->transport->send_buffer(channel, exchange->round), message->pinned,
-               channel->bytes);
+        memcpy(halogen_send_buffer(channel, exchange->round), message->pinned, channel->bytes);
     }
-    HALOGEN_TRY(channel->transport->send(channel, exchange->round));
-    channel->pending = true;
-    return HALOGEN_OK;
+    return halogen_send(channel, exchange->round);
 }
 
 static halogen_status send_as_packed(const halogen_exchange *exchange)
@@ -173,7 +140,10 @@ static halogen_status send_as_packed(const halogen_exchange *exchange)
         const size_t before = left;
         for (size_t i = 0; i < exchange->send_count; ++i) {
             halogen_message *message = &state->messages[i];
-            if (!message->awaits_packing) continue;
+            /* The parts for one peer leave in order. */
+            if (!message->awaits_packing ||
+                (message->channel->part > 0 && message[-1].awaits_packing))
+                continue;
             bool packed = false;
             void *event = message->packed ? message->packed : state->packed;
             HALOGEN_TRY(HALOGEN_DEVICE(state, event_test, event, &packed));
@@ -188,7 +158,7 @@ static halogen_status send_as_packed(const halogen_exchange *exchange)
 static halogen_status expect_messages(const halogen_exchange *exchange)
 {
     halogen_device_state *state = exchange->device;
-    HALOGEN_TRY(await_event(state, state->finished));
+    HALOGEN_TRY(halogen_await_event(state, state->finished));
     for (size_t i = exchange->send_count; i < exchange->channel_count; ++i) {
         if (state->messages[i].is_remote)
             HALOGEN_TRY(halogen_expect(state->messages[i].channel, exchange->round));
@@ -208,7 +178,7 @@ static halogen_status poll_message(const halogen_exchange *exchange, const halog
         HALOGEN_TRY(transport->poll_receive(channel, exchange->round, &arrived));
         done = arrived != NULL;
         if (done && !channel->borrows_memory) memcpy(message->pinned, arrived, channel->bytes);
-        if (done && transport->release) transport->release(channel, exchange->round);
+        if (done) HALOGEN_TRY(halogen_release(channel, exchange->round));
     }
     channel->pending = !done;
     return HALOGEN_OK;
@@ -233,10 +203,15 @@ static halogen_status run_marked(halogen_exchange *exchange, halogen_activity ac
 static halogen_status queue_end(halogen_exchange *exchange)
 {
     halogen_device_state *state = exchange->device;
+    const halogen_stream_transport *on_streams =
+        state->has_peers ? exchange->context->on_streams : NULL;
     state->unpack_is_queued = true;
+    if (on_streams) HALOGEN_TRY(on_streams->await(exchange));
     HALOGEN_TRY(queue_sequence(exchange, state->has_peers ? HALOGEN_SEQUENCE_IN
                                                           : HALOGEN_SEQUENCE_LOCAL_ROUND));
-    return HALOGEN_DEVICE(state, event_record, state->finished, state->stream);
+    if (on_streams && on_streams->release) HALOGEN_TRY(on_streams->release(exchange));
+    return state->is_captured ? HALOGEN_OK
+                              : HALOGEN_DEVICE(state, event_record, state->finished, state->stream);
 }
 
 static halogen_status queue_local(halogen_exchange *exchange)
@@ -260,19 +235,23 @@ static halogen_status queue_packs(halogen_exchange *exchange)
 static halogen_status send_when_packed(halogen_exchange *exchange)
 {
     HALOGEN_TRY(expect_messages(exchange));
-    return send_as_packed(exchange);
+    HALOGEN_TRY(send_as_packed(exchange));
+    return halogen_complete_sends(exchange);
 }
 
 static halogen_status launch(halogen_exchange *exchange)
 {
     halogen_device_state *state = exchange->device;
     /* The last round may have been on another stream. */
-    HALOGEN_TRY(HALOGEN_DEVICE(state, stream_wait, state->stream, state->finished));
-    HALOGEN_TRY(queue_arrays(exchange));
+    if (!state->is_captured) {
+        HALOGEN_TRY(HALOGEN_DEVICE(state, stream_wait, state->stream, state->finished));
+    }
+    HALOGEN_TRY(halogen_device_queue_arrays(exchange));
     if (!state->has_peers) return run_marked(exchange, HALOGEN_COPYING, queue_end);
     HALOGEN_TRY(run_marked(exchange, HALOGEN_PACKING, queue_packs));
     HALOGEN_TRY(run_marked(exchange, HALOGEN_COPYING, queue_local));
-    return run_marked(exchange, HALOGEN_WAITING, send_when_packed);
+    const halogen_stream_transport *on_streams = exchange->context->on_streams;
+    return run_marked(exchange, HALOGEN_WAITING, on_streams ? on_streams->send : send_when_packed);
 }
 
 static halogen_status poll(halogen_exchange *exchange)
@@ -290,14 +269,31 @@ static halogen_status poll(halogen_exchange *exchange)
     return run_marked(exchange, HALOGEN_UNPACKING, queue_end);
 }
 
+static halogen_status check_capture(const halogen_exchange *exchange, const halogen_device *device,
+                                    void *stream, bool *is_captured)
+{
+    if (!device->is_capturing || (!exchange->device && device->count() == 0)) return HALOGEN_OK;
+    HALOGEN_TRY(halogen_device_status(device->is_capturing(stream, is_captured), "is_capturing"));
+    const halogen_device_state *state = exchange->device;
+    if (!*is_captured || (state && (exchange->context->on_streams || !state->has_peers)))
+        return HALOGEN_OK;
+    return HALOGEN_FAIL(
+        HALOGEN_ERROR_STATE, "exchange %s: the stream is being captured, which needs %s",
+        exchange->plan->name, state ? "the transport nccl or nvshmem" : "prepare_device first");
+}
+
 halogen_status halogen_device_start(halogen_exchange *exchange, const halogen_device_plan *plan,
                                     void *stream, const void *const *lists)
 {
     static const halogen_driver on_device = {launch, poll, .needs_its_own_thread = true};
     if (!exchange) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the exchange is NULL");
     HALOGEN_TRY(halogen_check_idle(exchange));
+    bool is_captured = false;
+    HALOGEN_TRY(check_capture(exchange, plan->device(), stream, &is_captured));
     HALOGEN_TRY(halogen_device_attach(exchange, plan));
     HALOGEN_TRY(halogen_take_arrays(exchange, lists));
     exchange->device->stream = stream;
+    exchange->device->is_captured = is_captured;
+    exchange->device->was_captured |= is_captured;
     return halogen_begin_round(exchange, &on_device, &halogen_this_thread, HALOGEN_TO_POLL);
 }

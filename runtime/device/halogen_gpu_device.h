@@ -208,6 +208,14 @@ static const char *capture_end(void *stream, void **graph)
     return failure;
 }
 
+static const char *is_capturing(void *stream, bool *answer)
+{
+    auto status = HALOGEN_GPU(StreamCaptureStatusNone);
+    const char *failure = HALOGEN_GPU_CALL(StreamIsCapturing, halogen_gpu_stream(stream), &status);
+    *answer = status != HALOGEN_GPU(StreamCaptureStatusNone);
+    return failure;
+}
+
 static const char *graph_launch(void *graph, void *stream)
 {
     return HALOGEN_GPU_CALL(GraphLaunch, static_cast<ready_graph_type>(graph),
@@ -243,6 +251,7 @@ static halogen_device describe(const char *name, halogen_backend backend)
     device.capture_end = capture_end;
     device.graph_launch = graph_launch;
     device.graph_destroy = graph_destroy;
+    device.is_capturing = is_capturing;
 #ifdef HALOGEN_HAS_NVTX
     device.range_begin = [](const char *range) { nvtxRangePushA(range); };
     device.range_end = [] { nvtxRangePop(); };

@@ -15,6 +15,7 @@ module halogen
     public :: halogen_start_progress_thread, halogen_stop_progress_thread
     public :: halogen_builder_create, halogen_builder_points, halogen_builder_send
     public :: halogen_builder_receive, halogen_builder_ids, halogen_builder_finish, halogen_record
+    public :: halogen_shared_allocate, halogen_register_nccl, halogen_register_nvshmem
     ! For generated modules.
     public :: halogen_take, halogen_report
 
@@ -23,7 +24,10 @@ module halogen
         HALOGEN_ERROR_LIMIT = 5, HALOGEN_ERROR_MPI = 6, HALOGEN_ERROR_DEVICE = 7, &
         HALOGEN_ERROR_TIMEOUT = 8, HALOGEN_ERROR_SOURCE_WRITTEN = 9, HALOGEN_ERROR_SYSTEM = 10
     integer, parameter, public :: HALOGEN_TRANSPORT_AUTO = 0, HALOGEN_TRANSPORT_MPI = 1, &
-        HALOGEN_TRANSPORT_SHM = 2
+        HALOGEN_TRANSPORT_SHM = 2, HALOGEN_TRANSPORT_DIRECT = 3, HALOGEN_TRANSPORT_RMA = 4, &
+        HALOGEN_TRANSPORT_NCCL = 5, HALOGEN_TRANSPORT_NVSHMEM = 6, HALOGEN_TRANSPORT_MOCK = 7
+    integer, parameter, public :: HALOGEN_MESSAGES_PEER = 0, HALOGEN_MESSAGES_FIELD = 1, &
+        HALOGEN_MESSAGES_CHUNK = 2
     integer, parameter, public :: HALOGEN_DEVICE_PLAIN = 0, HALOGEN_DEVICE_PIPELINED = 1, &
         HALOGEN_DEVICE_GRAPH = 2
     integer, parameter, public :: HALOGEN_GPU_AWARE_AUTO = 0, HALOGEN_GPU_AWARE_YES = 1, &
@@ -56,12 +60,14 @@ module halogen
         integer, allocatable :: domain_rank(:), local_domains(:)
         integer :: transport = 0, device_mode = 0, gpu_aware_mpi = 0, threads = 0
         logical :: synchronous_send = .false., timers = .false., tables = .false.
+        integer :: messages = 0
     end type
 
     type, bind(c) :: c_options
         type(c_ptr) :: domain_rank = c_null_ptr, local_domains = c_null_ptr
         integer(c_int) :: transport = 0, device_mode = 0, gpu_aware_mpi = 0, threads = 0
         logical(c_bool) :: synchronous_send = .false., timers = .false., tables = .false.
+        integer(c_int) :: messages = 0
     end type
 
     type, public, bind(c) :: halogen_stats
@@ -211,6 +217,20 @@ module halogen
             integer(c_int), value :: domain, length, wanted
         end function
 
+        subroutine halogen_register_nccl() bind(c)
+        end subroutine
+
+        subroutine halogen_register_nvshmem() bind(c)
+        end subroutine
+
+        integer(c_int) function c_allocate(context, bytes, memory) &
+            bind(c, name="halogen_shared_allocate")
+            import
+            type(c_ptr), value :: context
+            integer(c_size_t), value :: bytes
+            type(c_ptr), intent(out) :: memory
+        end function
+
         integer(c_int) function c_record(context, folder) bind(c, name="halogen_record")
             import
             type(c_ptr), value :: context
@@ -257,7 +277,7 @@ contains
         if (present(options)) then
             given = c_options(c_null_ptr, c_null_ptr, options%transport, options%device_mode, &
                 options%gpu_aware_mpi, options%threads, logical(options%synchronous_send, c_bool), &
-                logical(options%timers, c_bool), logical(options%tables, c_bool))
+                logical(options%timers, c_bool), logical(options%tables, c_bool), options%messages)
             if (allocated(options%domain_rank)) then
                 ranks = int([options%domain_rank, spread(-1, 1, domain_count + 1)], c_int)
                 given%domain_rank = c_loc(ranks)
@@ -367,6 +387,15 @@ contains
         end do
         if (code /= HALOGEN_OK) return
         code = c_check(exchange%handle, int(field, c_int), size(arrays, kind=c_int), arrays)
+    end subroutine
+
+    ! c_f_pointer makes an array of it. It lasts as long as the context.
+    subroutine halogen_shared_allocate(context, bytes, memory, status)
+        type(halogen_context), intent(in) :: context
+        integer(c_size_t), intent(in) :: bytes
+        type(c_ptr), intent(out) :: memory
+        integer, intent(out), optional :: status
+        call halogen_report(c_allocate(context%handle, bytes, memory), status)
     end subroutine
 
     ! ---- Rounds ----

@@ -1,44 +1,48 @@
 /* Scenarios about device arrays, under the emulator. The model's "kernels" are deferred stream
  * work, and nothing waits for them before the end. */
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): declares MAP_NORESERVE */
-#include "emulator.h"
-#include "halogen_memory.h"
-#include "scenario.h"
+#include "device_scenarios.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#define LEVELS 700 /* more than one block of threads */
-#define ROUNDS 60
+const halogen_device *device;
+halogen_context *context;
+void *streams[2];
 
-static const halogen_device *device;
-static halogen_context *context;
-static void *streams[2];
-
-static void open_device(void)
+void register_transports(void)
 {
+    halogen_register_nccl();
+#ifdef HALOGEN_CHECK_NVSHMEM
+    halogen_register_nvshmem();
+#endif
+}
+
+void open_device(void)
+{
+    register_transports();
     device = HALOGEN_CHECK_BACKEND();
     OK(halogen_memory_use(device));
     for (int i = 0; i < 2; ++i) EXPECT(!device->stream_create(&streams[i]));
     context = new_context(NULL);
 }
 
-static void close_device(void)
+void close_device(void)
 {
     OK(halogen_context_destroy(context));
     for (int i = 0; i < 2; ++i) EXPECT(!device->stream_destroy(streams[i]));
 }
 
-static void finish_streams(void)
+void finish_streams(void)
 {
     for (int i = 0; i < 2; ++i) EXPECT(!device->stream_finish(streams[i]));
     EXPECT(!device->stream_finish(NULL));
 }
 
-static ring_field new_device_field(int levels, int stamp)
+ring_field new_device_field(int levels, int stamp)
 {
-    ring_field field = {context, levels, stamp, {NULL}};
+    ring_field field = {context, levels, .stamp = stamp};
     for (int local = 0; local < halogen_local_count(context); ++local) {
         void *memory = NULL;
         OK(halogen_memory_allocate(HALOGEN_MEMORY_DEVICE, 4 * (size_t)levels * 8, &memory));
@@ -47,27 +51,27 @@ static ring_field new_device_field(int levels, int stamp)
     return field;
 }
 
-static void free_device_field(ring_field *field)
+void free_device_field(ring_field *field)
 {
     for (int local = 0; local < halogen_local_count(context); ++local) {
         OK(halogen_memory_free(field->arrays[local]));
     }
 }
 
-static int verified;
+int verified;
 
-static void produce(void *field)
+void produce(void *field)
 {
     stamp_field(field, ((ring_field *)field)->stamp + 1);
 }
 
-static void consume(void *field)
+void consume(void *field)
 {
     EXPECT(has_halo(field));
     ++verified;
 }
 
-static void queue_round(halogen_exchange *halo, void *stream, ring_field *field)
+void queue_round(halogen_exchange *halo, void *stream, ring_field *field)
 {
     emulator_enqueue(stream, produce, field);
     OK(ring_halo_start_device(halo, stream, field->arrays));
@@ -79,7 +83,7 @@ static void queue_round(halogen_exchange *halo, void *stream, ring_field *field)
 static void rotate_fields(int field_count, void *const choices[2])
 {
     halogen_exchange *halo = NULL;
-    ring_field fields[12];
+    ring_field fields[50];
     OK(ring_halo_create(context, LEVELS, &halo));
     for (int i = 0; i < field_count; ++i) fields[i] = new_device_field(LEVELS, 1000 * i);
     for (int round = 0; round < ROUNDS; ++round) {
@@ -103,7 +107,7 @@ static void producer_and_reader_on_one_stream(void)
 static void arrays_rotate_on_the_default_stream(void)
 {
     open_device();
-    rotate_fields(12, (void *[]){NULL, NULL});
+    rotate_fields(50, (void *[]){NULL, NULL});
     close_device();
 }
 
@@ -271,4 +275,4 @@ static const scenario device_scenarios[] = {
     {NULL, NULL},
 };
 
-const scenario *const scenario_lists[] = {device_scenarios, NULL};
+const scenario *const scenario_lists[] = {device_scenarios, stream_scenarios, NULL};

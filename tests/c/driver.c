@@ -1,11 +1,13 @@
 /* Runs every exchange on the arrays in the working folder, on both transports, and writes the
- * results there. All exchanges are in flight at once, and odd ranks take them in reverse.
+ * results there. All exchanges are in flight at once, and odd ranks take them in reverse,
+ * unless DRIVER_IN_ORDER is set.
  *
  * `placing` has the rank of each domain, and then all domains in the order for local lists.
  * With DRIVER_TEAMS set, the threads of a parallel region make the calls.
  * With DRIVER_FORM=halves or ids, a builder gives the mesh. `kernels` says what each exchange used.
  * Usage: driver [EXTENT=VALUE]... */
 #include "halogen_reference.h"
+#include "halogen_shared.h"
 #include "halogen_stats.h"
 
 #include <stdio.h>
@@ -14,7 +16,10 @@
 
 #define ROUNDS 3
 
+#define SHARED_BYTES ((size_t)16 << 20)
+
 static int rank;
+static char *shared, *next_shared; /* for the direct transport */
 
 /* Exactly as large as the file, so that a sanitiser sees any step outside. NULL if it is empty. */
 static void *read_file(const char *path, size_t *bytes)
@@ -29,6 +34,17 @@ static void *read_file(const char *path, size_t *bytes)
     return data;
 }
 
+static void *placed(void *input, size_t bytes)
+{
+    if (!shared || !input) return input;
+    void *copy = next_shared;
+    next_shared += (bytes + 7) / 8 * 8;
+    if (next_shared > shared + SHARED_BYTES) abort();
+    memcpy(copy, input, bytes);
+    free(input);
+    return copy;
+}
+
 /* Reads fresh arrays; or, given a suffix, writes the present ones and frees them. */
 static void visit_arrays(const halogen_context *context, reference_round *one, const char *suffix)
 {
@@ -41,7 +57,7 @@ static void visit_arrays(const halogen_context *context, reference_round *one, c
             size_t bytes = 0;
             void *input = read_file(path, &bytes);
             if (!suffix) {
-                one->lists[field][local] = input;
+                one->lists[field][local] = placed(input, bytes);
                 continue;
             }
             snprintf(path + length - 2, sizeof path - (size_t)length, "%s", suffix);
@@ -49,7 +65,7 @@ static void visit_arrays(const halogen_context *context, reference_round *one, c
             if (!file || (bytes && fwrite(one->lists[field][local], 1, bytes, file) != bytes))
                 abort();
             fclose(file);
-            free(one->lists[field][local]);
+            if (!shared) free(one->lists[field][local]);
             free(input);
         }
     }
@@ -72,13 +88,15 @@ static void start_or_wait(reference_round *one, bool starts)
 static void run_round(const halogen_context *context, reference_round *all, int count,
                       const char *suffix)
 {
+    const bool reverses = rank % 2 && !getenv("DRIVER_IN_ORDER");
+    next_shared = shared;
     for (int i = 0; i < count; ++i) {
-        reference_round *one = &all[rank % 2 ? count - 1 - i : i];
+        reference_round *one = &all[reverses ? count - 1 - i : i];
         visit_arrays(context, one, NULL);
         start_or_wait(one, true);
     }
     for (int i = 0; i < count; ++i) {
-        reference_round *one = &all[rank % 2 ? count - 1 - i : i];
+        reference_round *one = &all[reverses ? count - 1 - i : i];
         start_or_wait(one, false);
         visit_arrays(context, one, suffix);
     }
@@ -121,6 +139,11 @@ static void run_all(const halogen_options *options, const int *extents, const ch
     const char *form = getenv("DRIVER_FORM");
     reference_giver *give = form && strcmp(form, "ids") == 0 ? give_ids : reference_give_halves;
     halogen_context *context = reference_create_context(*options, form ? give : NULL);
+    const char *transport = getenv("HALOGEN_TRANSPORT");
+    void *memory = NULL;
+    if (transport && strcmp(transport, "direct") == 0)
+        reference_require(halogen_shared_allocate(context, SHARED_BYTES, &memory));
+    shared = memory;
     int count = 0;
     while (halogen_reference.exchanges[count].name) ++count;
     reference_round *all = reference_allocate((size_t)count, sizeof *all);

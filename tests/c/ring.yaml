@@ -30,8 +30,18 @@ patterns:
       - {from: d0, to: d1, HtoB: [1], BtoH: [1]}
       - {from: d2, to: d1, HtoB: [1], BtoH: [1]}
       - {from: d3, to: d1, HtoB: [1], BtoH: [1]}
+  among_three:
+    location: cell
+    links:
+      - {from: d0, to: d1, HtoB: [1], BtoH: [1]}
+      - {from: d0, to: d2, HtoB: [1], BtoH: [1]}
+      - {from: d1, to: d0, HtoB: [1], BtoH: [1]}
+      - {from: d1, to: d2, HtoB: [1], BtoH: [1]}
+      - {from: d2, to: d0, HtoB: [1], BtoH: [1]}
+      - {from: d2, to: d1, HtoB: [1], BtoH: [1]}
 
 fields:
+  column: {location: cell, levels: nlev, order: [level, point, component]}
   h: {location: cell, levels: nlev}
   u: {location: cell, components: 3}
   count: {location: cell, type: int32}
@@ -44,3 +54,5 @@ exchanges:
   sum: {fields: {h: into_second}, op: add}
   mixed: {fields: {u: around, count: around}}
   mixed_sum: {fields: {u: around, count: around}, op: add}
+  joined: {fields: {h: among_three}, op: add}
+  column: {fields: {column: first_to_last}}

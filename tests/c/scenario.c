@@ -1,5 +1,7 @@
 /* Usage: program SCENARIO */
 #include "scenario.h"
+#include "halogen_internal.h"
+#include "halogen_shared.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,19 +37,26 @@ halogen_context *new_context(const int *domain_rank)
     return context;
 }
 
-ring_field new_field(const halogen_context *context, int levels)
+ring_field new_field(halogen_context *context, int levels)
 {
-    ring_field field = {context, levels, 0, {NULL}};
-    for (int local = 0; local < halogen_local_count(context); ++local) {
-        field.arrays[local] = malloc(4 * (size_t)levels * sizeof(double));
-    }
+    const size_t values = 4 * (size_t)levels;
+    const size_t count = (size_t)halogen_local_count(context);
+    ring_field field = {context, levels,
+                        .is_shared = context->transport == HALOGEN_TRANSPORT_DIRECT};
+    void *shared = NULL;
+    if (field.is_shared)
+        OK(halogen_shared_allocate(context, count * values * sizeof(double), &shared));
+    for (size_t local = 0; local < count; ++local)
+        field.arrays[local] =
+            shared ? (double *)shared + local * values : malloc(values * sizeof(double));
     stamp_field(&field, 0);
     return field;
 }
 
 void free_field(ring_field *field)
 {
-    for (int local = 0; local < ring_domain_count; ++local) free(field->arrays[local]);
+    for (int local = 0; !field->is_shared && local < ring_domain_count; ++local)
+        free(field->arrays[local]);
 }
 
 double stamped(int stamp, int domain, int level, int point)

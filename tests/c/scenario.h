@@ -15,7 +15,7 @@ typedef struct scenario {
 
 /* Each list ends with a name of NULL. */
 extern const scenario set_up_scenarios[], round_scenarios[], team_scenarios[], progress_scenarios[],
-    several_scenarios[], payload_scenarios[], insight_scenarios[];
+    several_scenarios[], payload_scenarios[], insight_scenarios[], transport_scenarios[];
 extern const scenario *const scenario_lists[]; /* those that the program has, and NULL */
 
 extern int rank, rank_count;
@@ -48,9 +48,11 @@ typedef struct ring_field {
     const halogen_context *context;
     int levels, stamp;
     double *arrays[ring_domain_count];
+    bool is_shared;
 } ring_field;
 
-ring_field new_field(const halogen_context *context, int levels);
+/* Collective. Under the direct transport, the arrays are shared and last as long as the context. */
+ring_field new_field(halogen_context *context, int levels);
 void free_field(ring_field *field);
 void stamp_field(ring_field *field, int stamp);
 double stamped(int stamp, int domain, int level, int point);

@@ -33,6 +33,7 @@ constexpr auto API(StreamCaptureModeGlobal) = emulator::CaptureMode::global;
 constexpr auto API(StreamCaptureModeThreadLocal) = emulator::CaptureMode::this_thread;
 constexpr auto API(StreamCaptureModeRelaxed) = emulator::CaptureMode::relaxed;
 
+constexpr bool API(StreamCaptureStatusNone) = false;
 constexpr auto API(StreamNonBlocking) = emulator::non_blocking;
 constexpr auto API(EventBlockingSync) = emulator::blocking_sync;
 constexpr auto API(EventDisableTiming) = emulator::without_timing;
@@ -103,6 +104,8 @@ EMULATOR_CALL(API(StreamBeginCapture), (API(Stream_t) stream, API(StreamCaptureM
               begin_capture(stream, mode))
 EMULATOR_CALL(API(StreamEndCapture), (API(Stream_t) stream, API(Graph_t) *graph),
               end_capture(stream, graph))
+EMULATOR_CALL(API(StreamIsCapturing), (API(Stream_t) stream, bool *status),
+              capture_status(stream, status))
 EMULATOR_CALL(API(GraphLaunch), (API(GraphExec_t) executable, API(Stream_t) stream),
               launch_graph(executable, stream))
 EMULATOR_CALL(API(GraphDestroy), (API(Graph_t) graph), destroy_graph(graph))

@@ -83,6 +83,11 @@ struct Executable;
 struct Job {
     virtual ~Job() = default;
     virtual void run() const = 0;
+    /* False while it waits for another rank. */
+    virtual bool can_run() const
+    {
+        return true;
+    }
 };
 
 template <typename Call> class JobOf final : public Job
@@ -139,6 +144,7 @@ Error query_event(Event *event);
 Error elapsed_time(float *milliseconds, Event *start, Event *end);
 
 Error begin_capture(Stream *stream, CaptureMode mode);
+Error capture_status(Stream *stream, bool *is_active);
 Error end_capture(Stream *stream, Graph **graph);
 Error instantiate(Executable **executable, Graph *graph);
 Error launch_graph(Executable *executable, Stream *stream);

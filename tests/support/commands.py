@@ -83,7 +83,15 @@ class Compiler:
         command = ["mpicc", "-std=c11", "-pthread", *WARNINGS, *self.flags, *arguments]
         if self == SANITIZED and "-c" not in arguments:
             command.append(ROOT / "tests" / "c" / "mpi_leaks.c")
-        return run(*command, MPICH_CC=self.name, **options)
+        return run(*command, **({"MPICH_CC": self.name} | options))
+
+    def build(self, sources, program, *flags, **variables):
+        """Source by source, which lets ccache help."""
+        for source in sources:
+            self(*flags, "-c", source, "-o", program.with_name(f"{source.stem}.o"), **variables)
+        objects = [program.with_name(f"{source.stem}.o") for source in sources]
+        self(*flags, *objects, "-lm", "-o", program, **variables)
+        return program
 
 
 GCC = Compiler("gcc", ("-O2",))

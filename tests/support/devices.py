@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -9,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from support import emulator
-from support.commands import Compiler
+from support import ROOT, emulator
+from support.commands import GCC, Compiler, generate
 
 OFFLOAD = Compiler("clang", ("-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"))
 
@@ -42,11 +43,13 @@ def build(compiler, gen, backend, *sources):
     includes = [f"-I{gen}", f"-I{gen}/check", f"-I{emulator.INCLUDE}"]
     defines = ["-DHALOGEN_CHECK_DEVICE", f"-DHALOGEN_CHECK_BACKEND=halogen_{backend}_device"]
     defines += ["-DUSE_HIP"] * (backend == "hip")
+    transports = [name for name in ("nccl", "nvshmem") if (gen / name).is_dir()]
+    defines += [f"-DHALOGEN_CHECK_{name.upper()}" for name in transports]
 
     def compile_one(source):
         lasting = source.name.startswith("halogen") or gen not in source.parents
         text = source.read_bytes()
-        varies = backend if b"BACKEND" in text or source.suffix != ".c" else ""
+        varies = (backend, transports) if b"BACKEND" in text or source.suffix != ".c" else ""
         key = hashlib.sha256(text + repr((compiler, varies, lasting or gen)).encode()).hexdigest()
         target = store / key / f"{source.name}.o"
         if not (lasting and target.exists()):
@@ -54,11 +57,15 @@ def build(compiler, gen, backend, *sources):
             if source.suffix == ".c":
                 compiler(*includes, *defines, "-c", source, "-o", target)
             else:
-                emulator.compile_device(compiler, [source], target.parent, *includes, *defines)
+                emulator.compile_device(
+                    compiler, [source], target.parent, *includes, *defines, hip=backend == "hip"
+                )
         return target
 
     found = [
-        path for folder in (".", "check", "device", backend) for path in (gen / folder).iterdir()
+        path
+        for folder in (".", "check", "device", backend, *transports)
+        for path in (gen / folder).iterdir()
     ]
     wanted = [path for path in found if path.suffix in (".c", ".cu", ".hip")]
     wanted = [path for path in wanted if not sources or path.name != "halogen_check.c"]
@@ -67,3 +74,16 @@ def build(compiler, gen, backend, *sources):
     engine = [] if backend == "omp" else emulator.link_arguments(compiler)
     compiler(*objects, *engine, "-lm", "-o", gen.parent / f"{backend}_program")
     return gen.parent / f"{backend}_program"
+
+
+def build_ring(folder, backend="cuda", compiler=GCC, damage=None):
+    """The scenarios on device arrays. `damage` is a file of the runtime, and what to cut from it."""
+    sources = ROOT / "tests" / "c"
+    transports = {"cuda": "nccl,nvshmem", "hip": "nccl", "omp": ""}[backend]
+    gen = generate(folder, sources / "ring.yaml", "--backend", backend, "--transport", transports)
+    if damage:
+        text, count = re.subn(damage[1], "", (gen / damage[0]).read_text())
+        assert count == 1
+        (gen / damage[0]).write_text(text)
+    own = ["device_mapped.c"] if backend == "omp" else ["device_scenarios.c", "device_streams.c"]
+    return build(compiler, gen, backend, *(sources / name for name in ["scenario.c", *own]))

@@ -26,13 +26,18 @@ def _compile(compiler, source, target, *flags):
     return target
 
 
-def compile_device(compiler, sources, folder, *flags):
+def compile_device(compiler, sources, folder, *flags, hip=False):
     """Compiles .cu and .hip sources into `folder`, and gives the objects."""
     Path(folder).mkdir(parents=True, exist_ok=True)
 
     def one(source):
         # The host compiler does not know `#pragma unroll`.
-        options = [f"-I{INCLUDE}", "-Wno-unknown-pragmas", *IMPLIED[source.suffix], *flags]
+        options = [
+            f"-I{INCLUDE}",
+            "-Wno-unknown-pragmas",
+            *IMPLIED[".hip" if hip else source.suffix],
+            *flags,
+        ]
         return _compile(compiler, source, Path(folder) / f"{source.name}.o", *options)
 
     with ThreadPoolExecutor(2) as pool:

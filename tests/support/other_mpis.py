@@ -1,4 +1,4 @@
-"""Programs from conda-forge, which `./run test` installs in CI."""
+"""Other MPIs and libraries, which `./run test` installs in CI."""
 
 import os
 
@@ -7,7 +7,7 @@ import pytest
 from support import ROOT
 
 
-def conda_prefix(name):
+def installed(name):
     prefix = ROOT / "build" / name
     if not (prefix / "include").is_dir():
         assert not os.environ.get("CI"), f"CI must have {prefix}"
@@ -20,8 +20,8 @@ def environment_of(name):
     if name == "system":
         return {}
     return {
-        "PATH": f"{conda_prefix(name) / 'bin'}:{os.environ['PATH']}",
-        "LD_RUN_PATH": str(conda_prefix(name) / "lib"),
+        "PATH": f"{installed(name) / 'bin'}:{os.environ['PATH']}",
+        "LD_RUN_PATH": str(installed(name) / "lib"),
         "MPICH_CC": "gcc",
         "OMPI_CC": "gcc",
         "OMPI_ALLOW_RUN_AS_ROOT": "1",

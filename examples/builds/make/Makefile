@@ -4,7 +4,7 @@ SEA = halogen ../sea.yaml -o build/gen
 ICE = halogen ../ice.yaml -o build/gen --no-runtime
 
 SOURCES := $(filter %.c, $(shell $(SEA) --list-outputs; $(ICE) --list-outputs))
-OBJECTS := $(patsubst %.c, %.o, $(filter-out build/gen/check/%, $(SOURCES)))
+OBJECTS := $(patsubst %.c, %.o, $(filter-out build/gen/check/% build/gen/bench/%, $(SOURCES)))
 
 build/model: build/model.o $(OBJECTS)
 	$(CC) -pthread $^ -lm -o $@

@@ -41,6 +41,14 @@ Error begin_capture(Stream *stream, CaptureMode mode)
     return success;
 }
 
+Error capture_status(Stream *stream, bool *is_active)
+{
+    const Lock lock;
+    EMULATOR_TRY(check_stream(stream));
+    *is_active = is_captured(stream);
+    return success;
+}
+
 Error end_capture(Stream *stream, Graph **graph)
 {
     const Lock lock;

@@ -1,11 +1,9 @@
 /* An MPI that is GPU-aware or not, through the profiling interface. Like a real one, it knows
  * nothing of streams. Other calls that are given device memory fault as any host code does. */
 #include "internal.h"
+#include "world.h"
 
-#define MPICH_SKIP_MPICXX
-#define OMPI_SKIP_MPICXX
 #include <cstdlib>
-#include <mpi.h>
 
 namespace emulator
 {

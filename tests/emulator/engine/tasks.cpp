@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <sched.h>
 
 namespace emulator
 {
@@ -26,11 +27,15 @@ void drop_finished(std::vector<TaskRef> &tasks)
     tasks.erase(std::remove_if(tasks.begin(), tasks.end(), finished), tasks.end());
 }
 
-/* Walks back from an unfinished task, by random steps, to one that can run. */
+/* Walks back from an unfinished task, by random steps, to one that waits for no other. */
 void run_one_before(TaskRef task)
 {
     for (drop_finished(task->after); !task->after.empty(); drop_finished(task->after)) {
         task = TaskRef(task->after[random_below(task->after.size())]);
+    }
+    if (task->work && !task->work->can_run()) {
+        sched_yield();
+        return;
     }
     if (task->work) task->work->run();
     task->work.reset();

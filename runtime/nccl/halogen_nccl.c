@@ -1,0 +1,141 @@
+/* The `nccl` transport: each round is one group of sends and receives.
+ *
+ * The groups of a context go on one stream of its own, in the order of their starts, so the model's
+ * stream runs on until wait. NCCL matches by that order alone, which must be the same on all ranks.
+ */
+#include "device/halogen_device_internal.h"
+#include "halogen_nccl_calls.h"
+
+#include <stdlib.h>
+
+typedef struct session {
+    void *comm, *stream;
+} session;
+
+static halogen_status status_of(const char *error, const char *action)
+{
+    return error ? HALOGEN_FAIL(HALOGEN_ERROR_DEVICE, "NCCL could not %s: %s", action, error)
+                 : HALOGEN_OK;
+}
+
+static halogen_status probe(const halogen_context *context)
+{
+    return halogen_check_stream_device(context, halogen_nccl_device(), "nccl");
+}
+
+static void close_session(halogen_context *context)
+{
+    session *own = context->stream_session;
+    if (own && own->comm) halogen_nccl_leave(own->comm);
+    if (own && own->stream) halogen_nccl_device()->stream_destroy(own->stream);
+    free(own);
+}
+
+static halogen_status open_session(halogen_context *context)
+{
+    halogen_nccl_id id = {{0}};
+    session *own = context->stream_session = calloc(1, sizeof *own);
+    if (!own) return halogen_agree(context->comm, HALOGEN_OUT_OF_MEMORY("NCCL"), NULL, NULL);
+    const char *error = halogen_nccl_device()->stream_create(&own->stream);
+    if (!error && context->rank == 0) error = halogen_nccl_new_id(&id);
+    HALOGEN_TRY(halogen_agree(context->comm, status_of(error, "begin"), NULL, NULL));
+    HALOGEN_TRY(halogen_broadcast(context->comm, &id, sizeof id, 0));
+    error = halogen_nccl_join(&id, context->rank, context->rank_count, &own->comm);
+    return halogen_agree(context->comm,
+                         status_of(error, "join the ranks, which each need a GPU of their own"),
+                         NULL, NULL);
+}
+
+/* With `spare`, each message is one byte there. */
+static halogen_status queue_group(const halogen_exchange *exchange, char *spare)
+{
+    const session *own = exchange->context->stream_session;
+    const char *error = halogen_nccl_begin_group();
+    if (error) return status_of(error, "begin a group");
+    for (size_t i = 0; !error && i < exchange->channel_count; ++i) {
+        const halogen_channel *channel = &exchange->channels[i];
+        if (channel->peer == exchange->context->rank) continue;
+        error = halogen_nccl_move(
+            channel->outgoing, spare ? spare + i : exchange->device->messages[i].on_device,
+            spare ? 1 : channel->bytes, channel->peer, own->comm, own->stream);
+    }
+    const char *ending = halogen_nccl_end_group();
+    return status_of(error ? error : ending, "queue the messages");
+}
+
+/* NCCL connects two ranks at their first message. That blocks the host, and allocates. */
+static halogen_status connect_peers(halogen_exchange *exchange)
+{
+    const halogen_device *device = halogen_nccl_device();
+    const session *own = exchange->context->stream_session;
+    void *spare = NULL;
+    const char *error = device->allocate(HALOGEN_SPACE_DEVICE, exchange->channel_count + 1, &spare);
+    halogen_status status =
+        halogen_agree(exchange->context->comm, status_of(error, "get memory"), NULL, NULL);
+    if (status == HALOGEN_OK) status = queue_group(exchange, spare);
+    if (status == HALOGEN_OK) status = status_of(device->stream_finish(own->stream), "connect");
+    if (spare) device->release(HALOGEN_SPACE_DEVICE, spare);
+    return halogen_agree(exchange->context->comm, status, NULL, NULL);
+}
+
+/* For HALOGEN_DEBUG: each sender tells its receivers which exchange it is starting. */
+static halogen_status check_order(halogen_exchange *exchange)
+{
+    const halogen_context *context = exchange->context;
+    const int order_tag = context->max_tag + 1;
+    halogen_status status = HALOGEN_OK;
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        const halogen_channel *channel = &exchange->channels[i];
+        if (channel->peer == context->rank) continue;
+        MPI_Request request = MPI_REQUEST_NULL;
+        if (channel->outgoing) {
+            HALOGEN_TRY(HALOGEN_MPI(MPI_Isend, &exchange->tag, 1, MPI_INT, channel->peer, order_tag,
+                                    context->comm, &request));
+            HALOGEN_TRY(HALOGEN_MPI(MPI_Request_free, &request));
+            continue;
+        }
+        int started = 0;
+        HALOGEN_TRY(HALOGEN_MPI(MPI_Irecv, &started, 1, MPI_INT, channel->peer, order_tag,
+                                context->comm, &request));
+        HALOGEN_TRY(halogen_await(&request));
+        if (started == exchange->tag) continue;
+        const halogen_exchange *other = context->exchanges;
+        while (other && other->tag != started) other = other->next;
+        status =
+            HALOGEN_FAIL(HALOGEN_ERROR_MISMATCH,
+                         "under nccl all ranks start exchanges in one order, but rank %d starts "
+                         "%s where rank %d starts another, %s",
+                         context->rank, exchange->plan->name, channel->peer,
+                         other ? other->plan->name : "which is gone here");
+    }
+    return status;
+}
+
+static halogen_status send_and_receive(halogen_exchange *exchange)
+{
+    const halogen_device_state *state = exchange->device;
+    const session *own = exchange->context->stream_session;
+    if (exchange->context->debugs) HALOGEN_TRY(check_order(exchange));
+    HALOGEN_TRY(HALOGEN_DEVICE(state, stream_wait, own->stream, state->packed));
+    HALOGEN_TRY(queue_group(exchange, NULL));
+    return HALOGEN_DEVICE(state, event_record, state->begun, own->stream);
+}
+
+static halogen_status await_group(halogen_exchange *exchange)
+{
+    const halogen_device_state *state = exchange->device;
+    return HALOGEN_DEVICE(state, stream_wait, state->stream, state->begun);
+}
+
+void halogen_register_nccl(void)
+{
+    static const halogen_stream_transport nccl = {
+        .probe = probe,
+        .open = open_session,
+        .close = close_session,
+        .connect = connect_peers,
+        .send = send_and_receive,
+        .await = await_group,
+    };
+    halogen_register(HALOGEN_TRANSPORT_NCCL, &nccl);
+}

@@ -1,0 +1,44 @@
+/* NVSHMEM, for C. It needs no MPI. A call that can fail returns NULL, or why it failed. */
+#ifndef HALOGEN_NVSHMEM_CALLS_H
+#define HALOGEN_NVSHMEM_CALLS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct halogen_nvshmem_id {
+    char bytes[128];
+} halogen_nvshmem_id;
+
+/* One end of a channel. Its addresses are symmetric. */
+typedef struct halogen_nvshmem_end {
+    uint64_t *flag, *peer_flag;
+    char *slab, *peer_slab;
+    size_t bytes;
+    int peer;
+} halogen_nvshmem_end;
+
+/* False if NVSHMEM is not running. */
+bool halogen_nvshmem_position(int *pe, int *pe_count);
+const char *halogen_nvshmem_new_id(halogen_nvshmem_id *id);
+const char *halogen_nvshmem_join(const halogen_nvshmem_id *id, int rank, int rank_count);
+void halogen_nvshmem_leave(void);
+
+/* Collective, with one size on all ranks. The memory is zeroed. */
+void *halogen_nvshmem_allocate(size_t bytes);
+void halogen_nvshmem_free(void *memory);
+
+/* These only queue work on the stream. */
+void halogen_nvshmem_await(uint64_t *flag, uint64_t value, void *stream);
+const char *halogen_nvshmem_put(const halogen_nvshmem_end *sender, void *stream);
+const char *halogen_nvshmem_lower_flags(const halogen_nvshmem_end *receiver, void *stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,195 @@
+/* Scenarios about the transports that only queue work, under the emulator. */
+#include "device_scenarios.h"
+
+#include <stdlib.h>
+
+static void the_host_never_waits(void)
+{
+    open_device();
+    halogen_exchange *halo = NULL;
+    ring_field fields[2] = {new_device_field(LEVELS, 0), new_device_field(LEVELS, 1000)};
+    OK(ring_halo_create(context, LEVELS, &halo));
+    OK(ring_halo_prepare_device(halo));
+    const emulator_counts before = emulator_counters();
+    /* The other rank begins only when this one has queued all its rounds. */
+    if (rank == 1) MPI_Barrier(MPI_COMM_WORLD);
+    for (int round = 0; round < 20; ++round) queue_round(halo, streams[0], &fields[round % 2]);
+    if (rank == 0) MPI_Barrier(MPI_COMM_WORLD);
+    EXPECT(emulator_counters().host_waits == before.host_waits);
+    finish_streams();
+    EXPECT(verified == 20 && emulator_counters().copies_to_host == before.copies_to_host);
+    OK(halogen_exchange_destroy(halo));
+    for (int i = 0; i < 2; ++i) free_device_field(&fields[i]);
+    close_device();
+}
+
+/* Two exchanges in flight, and one of them again on other arrays. */
+static void queue_time_step(halogen_exchange *const halos[2], ring_field fields[3])
+{
+    emulator_enqueue(streams[0], produce, &fields[2]);
+    OK(ring_halo_start_device(halos[1], streams[0], fields[2].arrays));
+    queue_round(halos[0], streams[0], &fields[0]);
+    queue_round(halos[0], streams[0], &fields[1]);
+    OK(halogen_wait(halos[1]));
+    emulator_enqueue(streams[0], consume, &fields[2]);
+}
+
+static void a_time_step_is_captured(void)
+{
+    open_device();
+    halogen_exchange *halos[2] = {NULL, NULL};
+    ring_field fields[3];
+    for (int i = 0; i < 3; ++i) fields[i] = new_device_field(LEVELS, 1000 * i);
+    for (int i = 0; i < 2; ++i) OK(ring_halo_create(context, LEVELS, &halos[i]));
+    queue_time_step(halos, fields);
+    void *graph = NULL;
+    EXPECT(!device->capture_begin(streams[0]));
+    queue_time_step(halos, fields);
+    EXPECT(!device->capture_end(streams[0], &graph));
+    for (int step = 0; step < 10; ++step) {
+        if (step % 3 == rank) pause_for(500);
+        EXPECT(!device->graph_launch(graph, streams[0]));
+        if (step % 2) queue_round(halos[0], streams[0], &fields[0]);
+    }
+    finish_streams();
+    EXPECT(verified == 3 + 30 + 5 && !device->graph_destroy(graph));
+    for (int i = 0; i < 2; ++i) OK(halogen_exchange_destroy(halos[i]));
+    for (int i = 0; i < 3; ++i) free_device_field(&fields[i]);
+    close_device();
+}
+
+static void capture_over_mpi_is_refused(void)
+{
+    open_device();
+    halogen_exchange *halo = NULL;
+    ring_field field = new_device_field(LEVELS, 0);
+    OK(ring_halo_create(context, LEVELS, &halo));
+    for (int i = 0; i < 2; ++i) {
+        void *graph = NULL;
+        EXPECT(!device->capture_begin(streams[0]));
+        FAILS(ring_halo_start_device(halo, streams[0], field.arrays), HALOGEN_ERROR_STATE,
+              i ? "the transport nccl or nvshmem" : "prepare_device first");
+        EXPECT(!device->capture_end(streams[0], &graph) && !device->graph_destroy(graph));
+        OK(ring_halo_prepare_device(halo));
+    }
+    OK(halogen_exchange_destroy(halo));
+    free_device_field(&field);
+    close_device();
+}
+
+static void consume_sum(void *data)
+{
+    const ring_field *field = data;
+    for (int level = 0; level < LEVELS; ++level) {
+        double sum = 0;
+        for (int domain = 0; domain < 3; ++domain) sum += stamped(field->stamp, domain, level, 1);
+        EXPECT(field->arrays[0][4 * level + 1] == sum);
+    }
+    ++verified;
+}
+
+/* Three ranks share a point, and take turns at being slow. The fast one's values must not reach a
+ * rank's point before it has been packed for the slow one. */
+static void a_fast_peer_cannot_change_what_a_slow_one_gets(void)
+{
+    open_device();
+    OK(halogen_context_destroy(context));
+    context = new_context((int[]){0, 1, 2, 2});
+    halogen_exchange *joined = NULL;
+    ring_field field = new_device_field(LEVELS, 0);
+    OK(ring_joined_create(context, LEVELS, &joined));
+    for (int round = 0; round < ROUNDS / 2; ++round) {
+        if (round / 3 % 3 == rank) pause_for(2000);
+        emulator_enqueue(streams[0], produce, &field);
+        OK(ring_joined_start_device(joined, streams[0], field.arrays));
+        OK(halogen_wait(joined));
+        emulator_enqueue(streams[0], consume_sum, &field);
+        if (round % 3 == 2) finish_streams();
+    }
+    EXPECT(verified == ROUNDS / 2);
+    OK(halogen_exchange_destroy(joined));
+    free_device_field(&field);
+    close_device();
+}
+
+static void one_way_sender_runs_ahead_on_its_stream(void)
+{
+    open_device();
+    halogen_exchange *one_way = NULL;
+    ring_field field = new_device_field(LEVELS, 0);
+    OK(ring_one_way_create(context, LEVELS, &one_way));
+    for (int round = 0; round < ROUNDS; ++round) {
+        if (rank == 1 && round % 10 == 0) pause_for(3000);
+        emulator_enqueue(streams[0], produce, &field);
+        OK(ring_one_way_start_device(one_way, streams[0], field.arrays));
+        OK(halogen_wait(one_way));
+        finish_streams();
+        double arrived = 0;
+        OK(halogen_memory_copy(&arrived, &field.arrays[1][3], sizeof arrived));
+        EXPECT(rank == 0 || arrived == stamped(field.stamp, 0, 0, 1));
+    }
+    OK(halogen_exchange_destroy(one_way));
+    free_device_field(&field);
+    close_device();
+}
+
+static void start_in_opposite_orders(bool is_a_breach)
+{
+    open_device();
+    halogen_exchange *halos[2] = {NULL, NULL};
+    ring_field fields[2] = {new_device_field(LEVELS, 0), new_device_field(LEVELS, 1000)};
+    for (int i = 0; i < 2; ++i) OK(ring_halo_create(context, LEVELS, &halos[i]));
+    for (int turn = 0; turn < 2; ++turn) {
+        const int i = (turn + rank) % 2;
+        emulator_enqueue(streams[0], produce, &fields[i]);
+        const halogen_status status =
+            ring_halo_start_device(halos[i], streams[0], fields[i].arrays);
+        if (is_a_breach)
+            FAILS(status, HALOGEN_ERROR_MISMATCH, "all ranks start exchanges in one order");
+        if (!is_a_breach) OK(status);
+    }
+    for (int turn = 0; !is_a_breach && turn < 2; ++turn) {
+        OK(halogen_wait(halos[(turn + rank) % 2]));
+        emulator_enqueue(streams[0], consume, &fields[(turn + rank) % 2]);
+    }
+    finish_streams();
+    /* A broken exchange keeps its buffers, which the emulator would report at exit. */
+    if (is_a_breach) {
+        MPI_Finalize();
+        _Exit(0);
+    }
+    EXPECT(verified == 2);
+    for (int i = 0; i < 2; ++i) OK(halogen_exchange_destroy(halos[i]));
+    for (int i = 0; i < 2; ++i) free_device_field(&fields[i]);
+    close_device();
+}
+
+static void opposite_orders_work(void)
+{
+    start_in_opposite_orders(false);
+}
+
+static void opposite_orders_are_reported(void)
+{
+    start_in_opposite_orders(true);
+}
+
+static void an_unfit_machine_is_refused(void)
+{
+    register_transports();
+    FAILS(halogen_context_create(&ring_mesh, MPI_COMM_WORLD, NULL, &context), HALOGEN_ERROR_DEVICE,
+          "need");
+}
+
+const scenario stream_scenarios[] = {
+    {"the_host_never_waits", the_host_never_waits},
+    {"a_time_step_is_captured", a_time_step_is_captured},
+    {"capture_over_mpi_is_refused", capture_over_mpi_is_refused},
+    {"a_fast_peer_cannot_change_what_a_slow_one_gets",
+     a_fast_peer_cannot_change_what_a_slow_one_gets},
+    {"one_way_sender_runs_ahead_on_its_stream", one_way_sender_runs_ahead_on_its_stream},
+    {"opposite_orders_work", opposite_orders_work},
+    {"opposite_orders_are_reported", opposite_orders_are_reported},
+    {"an_unfit_machine_is_refused", an_unfit_machine_is_refused},
+    {NULL, NULL},
+};

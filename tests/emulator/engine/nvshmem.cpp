@@ -1,0 +1,157 @@
+/* NVSHMEM, on shared windows. A put lands at once, which is the worst for a slab still in use. */
+#include "../nvshmem.h"
+#include "tasks.h"
+#include "world.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace emulator
+{
+
+namespace
+{
+
+struct Heap {
+    MPI_Win window;
+    char *own;
+    size_t bytes;
+};
+
+bool is_running = false;
+
+std::vector<Heap> &heaps()
+{
+    static auto *const all = new std::vector<Heap>;
+    return *all;
+}
+
+template <typename T> T *on_pe(T *symmetric, size_t bytes, int pe)
+{
+    for (const Heap &heap : heaps()) {
+        const auto offset = static_cast<size_t>(reinterpret_cast<char *>(symmetric) - heap.own);
+        if (offset >= heap.bytes || bytes > heap.bytes - offset) continue;
+        MPI_Aint size = 0;
+        int unit = 0;
+        char *base = nullptr;
+        PMPI_Win_shared_query(heap.window, pe, &size, &unit, &base);
+        return reinterpret_cast<T *>(base + offset);
+    }
+    die("NVSHMEM was given an address that is not symmetric");
+}
+
+class Wait final : public Job
+{
+  public:
+    Wait(const uint64_t *flag, uint64_t value) : flag_(flag), value_(value)
+    {
+    }
+    bool can_run() const override
+    {
+        return __atomic_load_n(flag_, __ATOMIC_ACQUIRE) == value_;
+    }
+    void run() const override
+    {
+    }
+
+  private:
+    const uint64_t *flag_;
+    uint64_t value_;
+};
+
+} // namespace
+
+} // namespace emulator
+
+int nvshmemx_init_status()
+{
+    return emulator::is_running ? NVSHMEM_STATUS_IS_INITIALIZED : 0;
+}
+
+int nvshmemx_get_uniqueid(nvshmemx_uniqueid_t *id)
+{
+    memset(id, 'S', sizeof *id);
+    return 0;
+}
+
+int nvshmemx_set_attr_uniqueid_args(int rank, int rank_count, const nvshmemx_uniqueid_t *id,
+                                    nvshmemx_init_attr_t *attributes)
+{
+    attributes->rank_count = rank_count;
+    return id->internal[127] != 'S' || !emulator::is_world(rank, rank_count);
+}
+
+int nvshmemx_init_attr(unsigned /*flags*/, nvshmemx_init_attr_t *attributes)
+{
+    emulator::is_running = attributes->rank_count > 0;
+    return !emulator::is_running;
+}
+
+void nvshmem_finalize()
+{
+    if (!emulator::heaps().empty()) emulator::die("symmetric memory was leaked");
+    emulator::is_running = false;
+}
+
+int nvshmem_my_pe()
+{
+    int rank = 0;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
+}
+
+int nvshmem_n_pes()
+{
+    int rank_count = 0;
+    PMPI_Comm_size(MPI_COMM_WORLD, &rank_count);
+    return rank_count;
+}
+
+void *nvshmem_calloc(size_t count, size_t bytes)
+{
+    emulator::Heap heap = {MPI_WIN_NULL, nullptr, count * bytes};
+    PMPI_Win_allocate_shared(static_cast<MPI_Aint>(heap.bytes + 256 - heap.bytes % 256), 1,
+                             MPI_INFO_NULL, MPI_COMM_WORLD, &heap.own, &heap.window);
+    memset(heap.own, 0, heap.bytes);
+    auto largest = static_cast<uint64_t>(heap.bytes);
+    PMPI_Allreduce(MPI_IN_PLACE, &largest, 1, MPI_UINT64_T, MPI_MAX, MPI_COMM_WORLD);
+    if (largest != heap.bytes) emulator::die("the ranks gave nvshmem_calloc different sizes");
+    return emulator::heaps().emplace_back(heap).own;
+}
+
+void nvshmem_free(void *memory)
+{
+    auto &all = emulator::heaps();
+    const auto found =
+        std::find_if(all.begin(), all.end(), [&](auto &heap) { return heap.own == memory; });
+    PMPI_Barrier(MPI_COMM_WORLD);
+    PMPI_Win_free(&found->window);
+    all.erase(found);
+}
+
+void nvshmemx_signal_wait_until_on_stream(uint64_t *flag, int /*comparison*/, uint64_t value,
+                                          emulator::Stream *stream)
+{
+    using namespace emulator;
+    const Lock lock;
+    const Error error =
+        submit(stream, std::make_shared<Wait>(on_pe(flag, sizeof *flag, nvshmem_my_pe()), value));
+    if (error != success) die("nvshmemx_signal_wait_until_on_stream: %s", describe(error));
+}
+
+void nvshmem_quiet()
+{
+}
+
+void nvshmemx_signal_op(uint64_t *flag, uint64_t value, int /*operation*/, int pe)
+{
+    __atomic_fetch_add(emulator::on_pe(flag, sizeof *flag, pe), value, __ATOMIC_ACQ_REL);
+}
+
+void nvshmemx_putmem_signal_block(void *to, const void *from, size_t bytes, uint64_t *flag,
+                                  uint64_t value, int operation, int pe)
+{
+    if (emulator::position.thread.x != 0) return;
+    memcpy(emulator::on_pe(to, bytes, pe), from, bytes);
+    nvshmemx_signal_op(flag, value, operation, pe);
+}

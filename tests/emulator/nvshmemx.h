@@ -1,0 +1,2 @@
+/* One header stands in for both. */
+#include "nvshmem.h"

@@ -1,0 +1,2 @@
+/* RCCL has the names of NCCL. */
+#include "../nccl.h"
