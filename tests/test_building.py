@@ -124,5 +124,5 @@ def test_benchmark_verifies_every_contender(tmp_path):
     """Only that it runs: nothing is timed in a test."""
     options = ["--no-petsc", "--rounds", "1", "--runs", "1", "--cflags", STRICT, "--work", tmp_path]
     table = run(sys.executable, ROOT / "tests" / "bench" / "compare.py", OCEAN, *options).stdout
-    assert "| workload | tables | datatypes | default | mpi |" in table
+    assert "| workload | tables | datatypes | default |" in table
     assert re.search(r"\| mesh dynamics( \| [\d.]+){5}", table)

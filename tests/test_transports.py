@@ -45,8 +45,8 @@ def test_rma_and_direct_match_the_oracle(tmp_path, link, pair_seed, kind):
         (4, "direct", TWO_NODES),
         (2, "direct", {"HALOGEN_MESSAGES": "field", "DRIVER_TEAMS": "1", "OMP_NUM_THREADS": "2"}),
     ]:
-        settings |= {"HALOGEN_TRANSPORT": transport, "OMP_WAIT_POLICY": "passive"}
-        outputs = driver.drive(program, description, inputs, ranks, rng, extents, **settings)
+        chosen = settings | {"HALOGEN_TRANSPORT": transport, "OMP_WAIT_POLICY": "passive"}
+        outputs = driver.drive(program, description, inputs, ranks, rng, extents, **chosen)
         driver.assert_matches_oracle(description, inputs, outputs)
 
 

@@ -53,6 +53,7 @@ typedef struct generated {
 } generated;
 
 generated *generated_create(const problem *task, halogen_options options);
+void generated_list_arrays(const generated *own, const problem *task);
 void generated_destroy(void *state);
 
 typedef struct contender {
@@ -62,7 +63,9 @@ typedef struct contender {
     void (*destroy)(void *state);
 } contender;
 
-extern const contender halogen_default, halogen_over_mpi, halogen_built;
+extern const contender halogen_default, halogen_over_mpi, halogen_in_chunks, halogen_over_rma, halogen_from_tables;
+/* These two change the `values` of the fields that they are given. */
+extern const contender halogen_allocated, halogen_direct;
 extern const contender tables_peer, datatypes_peer, petsc_peer;
 
 /* Exchanges nothing. It touches once, in address order, each cache line that an exchange must read

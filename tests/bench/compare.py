@@ -21,7 +21,10 @@ from halogen_hpc.plan import Unroll
 from halogen_hpc.render import Build
 
 HERE = Path(__file__).resolve().parent
-OURS = ("default", "mpi", "run-time")
+SETTINGS = ("default", "allocated", "direct", "mpi", "chunks", "rma")
+OURS = (*SETTINGS, "run-time")
+LARGE_MICROSECONDS = 10
+COMPARED = ("best", "default", "mpi", "rma", "run-time")
 PEERS = ("tables", "PetscSF", "datatypes")
 
 
@@ -62,8 +65,8 @@ def build(description, folder, toolchain, unroll, main=HERE / "main.c"):
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(compile_one, sources, objects))
-    subprocess.run([*command, *objects, *toolchain.libraries(), "-o", folder / "bench"], check=True)
-    return folder / "bench"
+    subprocess.run([*command, *objects, *toolchain.libraries(), "-o", folder / "contest"], check=True)
+    return folder / "contest"
 
 
 def measure(program, toolchain, ranks, arguments, binding="core"):
@@ -88,10 +91,18 @@ def ratios(times, ours):
 
 def report(results):
     """A table of times, and one of ratios."""
-    names = [n for n in (*PEERS, *OURS, "barrier") if any(n in t for t in results.values())]
+    names = [n for n in (*PEERS, *OURS, "floor", "barrier") if any(n in t for t in results.values())]
     table(names, {key: [number(t.get(name)) for name in names] for key, t in results.items()})
-    ours = [name for name in names if name in OURS]
+    for times in results.values():
+        if "default" in times:
+            times["best"] = times[min(SETTINGS, key=lambda name: statistics.median(times[name]))]
+    ours = [name for name in COMPARED if any(name in times for times in results.values())]
     rows = {workload: [ratios(t, name) for name in ours] for workload, t in results.items()}
+    if "best" in ours:
+        ours.append("best over floor")
+        for workload, t in results.items():
+            is_large = statistics.median(t["best"]) > LARGE_MICROSECONDS
+            rows[workload].append([a / b for a, b in zip(t["best"], t["floor"], strict=True)] * is_large)
     rows["geometric mean"] = [
         [statistics.geometric_mean(run) for run in zip(*filter(None, column), strict=True)]
         for column in zip(*rows.values(), strict=True)

@@ -1,6 +1,8 @@
 /* halogen, through its public interface. */
 #include "bench.h"
 
+#include "halogen_shared.h"
+
 static void *create_default(const problem *task)
 {
     return generated_create(task, (halogen_options){.transport = HALOGEN_TRANSPORT_AUTO});
@@ -11,10 +13,43 @@ static void *create_over_mpi(const problem *task)
     return generated_create(task, (halogen_options){.transport = HALOGEN_TRANSPORT_MPI});
 }
 
+static void *create_in_chunks(const problem *task)
+{
+    return generated_create(task, (halogen_options){.transport = HALOGEN_TRANSPORT_MPI, .messages = HALOGEN_MESSAGES_CHUNK});
+}
+
+static void *create_over_rma(const problem *task)
+{
+    return generated_create(task, (halogen_options){.transport = HALOGEN_TRANSPORT_RMA});
+}
+
 static void *create_built(const problem *task)
 {
     if (!halogen_reference.patterns) return NULL;
     return generated_create(task, (halogen_options){.tables = true});
+}
+
+/* Moves the problem's arrays into halogen's memory. */
+static void *create_allocating(const problem *task, halogen_transport transport)
+{
+    generated *own = generated_create(task, (halogen_options){.transport = transport});
+    for (int i = 0; i < task->exchange->field_count; ++i) {
+        void *memory = NULL;
+        reference_require(halogen_shared_allocate(own->context, task->fields[i].bytes, &memory));
+        task->fields[i].values = memory;
+    }
+    generated_list_arrays(own, task);
+    return own;
+}
+
+static void *create_allocated(const problem *task)
+{
+    return create_allocating(task, HALOGEN_TRANSPORT_AUTO);
+}
+
+static void *create_direct(const problem *task)
+{
+    return create_allocating(task, HALOGEN_TRANSPORT_DIRECT);
 }
 
 static void exchange(void *state)
@@ -26,4 +61,8 @@ static void exchange(void *state)
 
 const contender halogen_default = {"default", create_default, exchange, generated_destroy};
 const contender halogen_over_mpi = {"mpi", create_over_mpi, exchange, generated_destroy};
-const contender halogen_built = {"run-time", create_built, exchange, generated_destroy};
+const contender halogen_in_chunks = {"chunks", create_in_chunks, exchange, generated_destroy};
+const contender halogen_over_rma = {"rma", create_over_rma, exchange, generated_destroy};
+const contender halogen_from_tables = {"run-time", create_built, exchange, generated_destroy};
+const contender halogen_allocated = {"allocated", create_allocated, exchange, generated_destroy};
+const contender halogen_direct = {"direct", create_direct, exchange, generated_destroy};

@@ -15,11 +15,17 @@ generated *generated_create(const problem *task, halogen_options options)
     own->lists = reference_allocate((size_t)task->exchange->field_count, sizeof *own->lists);
     for (int i = 0; i < task->exchange->field_count; ++i) {
         own->lists[i] = reference_allocate((size_t)count, sizeof **own->lists);
-        for (int k = 0; k < count; ++k) {
-            own->lists[i][k] = array_of(&task->fields[i], halogen_local_domain(own->context, k));
-        }
     }
+    generated_list_arrays(own, task);
     return own;
+}
+
+void generated_list_arrays(const generated *own, const problem *task)
+{
+    for (int i = 0; i < task->exchange->field_count; ++i) {
+        for (int k = 0; k < halogen_local_count(own->context); ++k)
+            own->lists[i][k] = array_of(&task->fields[i], halogen_local_domain(own->context, k));
+    }
 }
 
 void generated_destroy(void *state)

@@ -6,11 +6,12 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define WARM_UP_ROUNDS 10
 
 static const contender *const contenders[] = {
-    &halogen_default, &halogen_over_mpi, &halogen_built, &tables_peer, &datatypes_peer,
+    &halogen_default, &halogen_over_mpi, &halogen_in_chunks, &halogen_over_rma, &halogen_from_tables, &halogen_allocated, &halogen_direct, &memory_floor, &tables_peer, &datatypes_peer,
 #ifdef WITH_PETSC
     &petsc_peer,
 #endif
@@ -56,12 +57,16 @@ static void shuffle(int *order, uint64_t *state)
 
 static void compete(const problem *task, int rounds)
 {
+    problem views[CONTENDER_COUNT]; /* of the same arrays, unless a contender has its own */
     void *states[CONTENDER_COUNT];
     double *seconds[CONTENDER_COUNT];
     for (int i = 0; i < CONTENDER_COUNT; ++i) {
-        states[i] = contenders[i]->create(task);
+        const size_t bytes = (size_t)task->exchange->field_count * sizeof *task->fields;
+        views[i] = *task;
+        views[i].fields = memcpy(reference_allocate(bytes, 1), task->fields, bytes);
+        states[i] = contenders[i]->create(&views[i]);
         seconds[i] = reference_allocate((size_t)rounds, sizeof(double));
-        if (states[i]) verify_contender(task, contenders[i], states[i], 1);
+        if (states[i]) verify_contender(&views[i], contenders[i], states[i], 1);
     }
     uint64_t random = 1;
     int order[CONTENDER_COUNT] = {0};
@@ -69,14 +74,14 @@ static void compete(const problem *task, int rounds)
         shuffle(order, &random);
         for (int turn = 0; turn < CONTENDER_COUNT; ++turn) {
             const int i = order[turn];
-            if (states[i]) seconds[i][round < 0 ? 0 : round] = time_once(task, i, states[i], round);
+            if (states[i]) seconds[i][round < 0 ? 0 : round] = time_once(&views[i], i, states[i], round);
         }
     }
     const double barrier = barrier_seconds();
     if (task->rank == 0) printf("result %s barrier %.4f\n", task->exchange->name, 1e6 * barrier);
     for (int i = 0; i < CONTENDER_COUNT; ++i) {
         if (states[i]) {
-            verify_contender(task, contenders[i], states[i], 2);
+            verify_contender(&views[i], contenders[i], states[i], 2);
             const double median = median_of_slowest(seconds[i], rounds);
             if (task->rank == 0) {
                 printf("result %s %s %.4f\n", task->exchange->name, contenders[i]->name,
@@ -85,6 +90,7 @@ static void compete(const problem *task, int rounds)
             contenders[i]->destroy(states[i]);
         }
         free(seconds[i]);
+        free(views[i].fields);
     }
 }
 

@@ -75,6 +75,13 @@ int MPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Com
     return PMPI_Win_allocate_shared(size, disp_unit, info, comm, baseptr, win);
 }
 
+int MPI_Win_allocate(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr,
+                     MPI_Win *win)
+{
+    ++mpi_calls.windows;
+    return PMPI_Win_allocate(size, disp_unit, info, comm, baseptr, win);
+}
+
 int MPI_Win_free(MPI_Win *win)
 {
     ++mpi_calls.freed_windows;

@@ -77,7 +77,7 @@ def build(compiler, gen, backend, *sources):
 
 
 def build_ring(folder, backend="cuda", compiler=GCC, damage=None):
-    """The scenarios on device arrays. `damage` is a file of the runtime, and what to cut from it."""
+    """The scenarios on device arrays. `damage` is a runtime file, and what to cut from it."""
     sources = ROOT / "tests" / "c"
     transports = {"cuda": "nccl,nvshmem", "hip": "nccl", "omp": ""}[backend]
     gen = generate(folder, sources / "ring.yaml", "--backend", backend, "--transport", transports)
