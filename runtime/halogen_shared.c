@@ -19,7 +19,8 @@ static halogen_status take_shared(halogen_context *context, halogen_field_memory
     HALOGEN_TRY(halogen_agree(context->comm, HALOGEN_OK, NULL, &any_lacking));
     if (any_lacking) HALOGEN_TRY(halogen_arena_grow(context, lacking ? block->bytes : 0));
     if (lacking) halogen_arena_take(context, block);
-    if (block->arena) made->start = memset(halogen_block_memory(block), 0, block->bytes);
+    if (block->arena) made->start = halogen_block_memory(block);
+    if (made->start) memset(made->start, 0, block->bytes);
     return HALOGEN_OK;
 }
 
@@ -42,7 +43,7 @@ halogen_status halogen_shared_allocate(halogen_context *context, size_t bytes, v
         context->transport == HALOGEN_TRANSPORT_DIRECT && context->node != MPI_COMM_NULL;
     halogen_field_memory *made = bytes < PTRDIFF_MAX / 2 ? calloc(1, sizeof *made) : NULL;
     if (made) made->block.bytes = halogen_round_up(bytes + 1, HALOGEN_LINE);
-    if (made && !shares) made->start = halogen_allocate_buffer(made->block.bytes);
+    if (made && !shares) made->start = aligned_alloc(HALOGEN_LINE, made->block.bytes);
     if (!made || (!shares && !made->start)) {
         free(made);
         return halogen_agree(context->comm, HALOGEN_OUT_OF_MEMORY("a field"), NULL, NULL);

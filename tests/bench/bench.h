@@ -63,9 +63,10 @@ typedef struct contender {
     void (*destroy)(void *state);
 } contender;
 
-extern const contender halogen_default, halogen_over_mpi, halogen_in_chunks, halogen_over_rma, halogen_from_tables;
-/* These two change the `values` of the fields that they are given. */
-extern const contender halogen_allocated, halogen_direct;
+extern const contender halogen_default, halogen_over_mpi, halogen_in_chunks, halogen_over_rma,
+    halogen_from_tables;
+/* It replaces the `values` of the fields, and frees the new ones when it is destroyed. */
+extern const contender halogen_direct;
 extern const contender tables_peer, datatypes_peer, petsc_peer;
 
 /* Exchanges nothing. It touches once, in address order, each cache line that an exchange must read

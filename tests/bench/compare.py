@@ -21,10 +21,9 @@ from halogen_hpc.plan import Unroll
 from halogen_hpc.render import Build
 
 HERE = Path(__file__).resolve().parent
-SETTINGS = ("default", "allocated", "direct", "mpi", "chunks", "rma")
+SETTINGS = ("default", "direct+shared", "mpi", "chunks", "rma")
 OURS = (*SETTINGS, "run-time")
 LARGE_MICROSECONDS = 10
-COMPARED = ("best", "default", "mpi", "rma", "run-time")
 PEERS = ("tables", "PetscSF", "datatypes")
 
 
@@ -65,7 +64,9 @@ def build(description, folder, toolchain, unroll, main=HERE / "main.c"):
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(compile_one, sources, objects))
-    subprocess.run([*command, *objects, *toolchain.libraries(), "-o", folder / "contest"], check=True)
+    subprocess.run(
+        [*command, *objects, *toolchain.libraries(), "-o", folder / "contest"], check=True
+    )
     return folder / "contest"
 
 
@@ -81,33 +82,46 @@ def measure(program, toolchain, ranks, arguments, binding="core"):
             yield exchange, contender, float(microseconds)
 
 
+def beside(ours, other):
+    """The name of a contender in the same contest as ours."""
+    return other + "+shared" * ours.endswith("+shared")
+
+
 def ratios(times, ours):
     """For each run, the best peer's time over ours in that same run."""
-    peers = [times[peer] for peer in PEERS if peer in times]
     if ours not in times:
         return []
+    peers = [times[beside(ours, peer)] for peer in PEERS if beside(ours, peer) in times]
     return [min(others) / own for own, *others in zip(times[ours], *peers, strict=True) if others]
+
+
+def ratio_row(times):
+    row = {name.removesuffix("+shared"): ratios(times, name) for name in OURS}
+    if row["default"]:
+        best = max(SETTINGS, key=lambda name: statistics.median(ratios(times, name) or [0]))
+        over_floor = [a / b for a, b in zip(times[best], times[beside(best, "floor")], strict=True)]
+        is_large = statistics.median(times[best]) > LARGE_MICROSECONDS
+        row |= {"best": ratios(times, best), "best over floor": over_floor * is_large}
+    return row
 
 
 def report(results):
     """A table of times, and one of ratios."""
-    names = [n for n in (*PEERS, *OURS, "floor", "barrier") if any(n in t for t in results.values())]
-    table(names, {key: [number(t.get(name)) for name in names] for key, t in results.items()})
-    for times in results.values():
-        if "default" in times:
-            times["best"] = times[min(SETTINGS, key=lambda name: statistics.median(times[name]))]
-    ours = [name for name in COMPARED if any(name in times for times in results.values())]
-    rows = {workload: [ratios(t, name) for name in ours] for workload, t in results.items()}
-    if "best" in ours:
-        ours.append("best over floor")
-        for workload, t in results.items():
-            is_large = statistics.median(t["best"]) > LARGE_MICROSECONDS
-            rows[workload].append([a / b for a, b in zip(t["best"], t["floor"], strict=True)] * is_large)
-    rows["geometric mean"] = [
-        [statistics.geometric_mean(run) for run in zip(*filter(None, column), strict=True)]
-        for column in zip(*rows.values(), strict=True)
+    names = [
+        n for n in (*PEERS, *OURS, "floor", "barrier") if any(n in t for t in results.values())
     ]
-    table(ours, {workload: list(map(spread, row)) for workload, row in rows.items()})
+    heads = [name.removesuffix("+shared") for name in names]
+    table(heads, {key: [number(t.get(name)) for name in names] for key, t in results.items()})
+    rows = {workload: ratio_row(times) for workload, times in results.items()}
+    columns = list(dict.fromkeys(key for row in rows.values() for key in row if row[key]))
+    rows["geometric mean"] = {
+        key: [statistics.geometric_mean(run) for run in zip(*filter(None, column), strict=True)]
+        for key in columns
+        for column in [[row.get(key) for row in rows.values()]]
+    }
+    table(
+        columns, {name: [spread(row.get(key, [])) for key in columns] for name, row in rows.items()}
+    )
 
 
 def table(columns, rows):

@@ -3,6 +3,8 @@
 
 #include "halogen_shared.h"
 
+#include <stdlib.h>
+
 static void *create_default(const problem *task)
 {
     return generated_create(task, (halogen_options){.transport = HALOGEN_TRANSPORT_AUTO});
@@ -15,7 +17,8 @@ static void *create_over_mpi(const problem *task)
 
 static void *create_in_chunks(const problem *task)
 {
-    return generated_create(task, (halogen_options){.transport = HALOGEN_TRANSPORT_MPI, .messages = HALOGEN_MESSAGES_CHUNK});
+    return generated_create(task, (halogen_options){.transport = HALOGEN_TRANSPORT_MPI,
+                                                    .messages = HALOGEN_MESSAGES_CHUNK});
 }
 
 static void *create_over_rma(const problem *task)
@@ -29,27 +32,19 @@ static void *create_built(const problem *task)
     return generated_create(task, (halogen_options){.tables = true});
 }
 
-/* Moves the problem's arrays into halogen's memory. */
-static void *create_allocating(const problem *task, halogen_transport transport)
+/* Moves the problem's arrays into the node's shared memory, where they last as long as it does. */
+static void *create_direct(const problem *task)
 {
-    generated *own = generated_create(task, (halogen_options){.transport = transport});
+    generated *own =
+        generated_create(task, (halogen_options){.transport = HALOGEN_TRANSPORT_DIRECT});
     for (int i = 0; i < task->exchange->field_count; ++i) {
         void *memory = NULL;
         reference_require(halogen_shared_allocate(own->context, task->fields[i].bytes, &memory));
+        free(task->fields[i].values);
         task->fields[i].values = memory;
     }
     generated_list_arrays(own, task);
     return own;
-}
-
-static void *create_allocated(const problem *task)
-{
-    return create_allocating(task, HALOGEN_TRANSPORT_AUTO);
-}
-
-static void *create_direct(const problem *task)
-{
-    return create_allocating(task, HALOGEN_TRANSPORT_DIRECT);
 }
 
 static void exchange(void *state)
@@ -64,5 +59,4 @@ const contender halogen_over_mpi = {"mpi", create_over_mpi, exchange, generated_
 const contender halogen_in_chunks = {"chunks", create_in_chunks, exchange, generated_destroy};
 const contender halogen_over_rma = {"rma", create_over_rma, exchange, generated_destroy};
 const contender halogen_from_tables = {"run-time", create_built, exchange, generated_destroy};
-const contender halogen_allocated = {"allocated", create_allocated, exchange, generated_destroy};
 const contender halogen_direct = {"direct", create_direct, exchange, generated_destroy};

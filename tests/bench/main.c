@@ -6,29 +6,36 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define WARM_UP_ROUNDS 10
 
-static const contender *const contenders[] = {
-    &halogen_default, &halogen_over_mpi, &halogen_in_chunks, &halogen_over_rma, &halogen_from_tables, &halogen_allocated, &halogen_direct, &memory_floor, &tables_peer, &datatypes_peer,
+#define MOST_CONTENDERS 10
+
+/* All of a contest work on the same arrays, since a cache favours the lines that many touch. So
+ * `direct`, which brings its own, has a second contest. Each list ends with NULL. */
 #ifdef WITH_PETSC
-    &petsc_peer,
+#define PEERS &tables_peer, &datatypes_peer, &petsc_peer
+#else
+#define PEERS &tables_peer, &datatypes_peer
 #endif
-};
+static const contender *const on_own_arrays[] = {&halogen_default,
+                                                 &halogen_over_mpi,
+                                                 &halogen_in_chunks,
+                                                 &halogen_over_rma,
+                                                 &halogen_from_tables,
+                                                 &memory_floor,
+                                                 PEERS,
+                                                 NULL};
+static const contender *const on_shared_arrays[] = {&halogen_direct, &memory_floor, PEERS, NULL};
 
-enum {
-    CONTENDER_COUNT = sizeof contenders / sizeof(const contender *)
-};
-
-static double time_once(const problem *task, int which, void *state, int round)
+static double time_once(const problem *task, const contender *who, void *state, int round)
 {
     rewrite_arrays(task, (uint32_t)round, halogen_team_of(0, 1));
     /* Ranks leave the second barrier closer together than the first. */
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Barrier(MPI_COMM_WORLD);
     const double start = MPI_Wtime();
-    contenders[which]->exchange(state);
+    who->exchange(state);
     const double seconds = MPI_Wtime() - start;
     MPI_Barrier(MPI_COMM_WORLD);
     return seconds;
@@ -45,9 +52,9 @@ static double barrier_seconds(void)
 }
 
 /* The same on every rank. No contender always follows the same one. */
-static void shuffle(int *order, uint64_t *state)
+static void shuffle(int *order, int count, uint64_t *state)
 {
-    for (int i = 0; i < CONTENDER_COUNT; ++i) {
+    for (int i = 0; i < count; ++i) {
         *state = *state * UINT64_C(6364136223846793005) + 1;
         const int other = (int)((*state >> 33) % (uint64_t)(i + 1));
         order[i] = order[other];
@@ -55,42 +62,43 @@ static void shuffle(int *order, uint64_t *state)
     }
 }
 
-static void compete(const problem *task, int rounds)
+static void compete(const problem *task, const contender *const *contenders, const char *suffix,
+                    int rounds)
 {
-    problem views[CONTENDER_COUNT]; /* of the same arrays, unless a contender has its own */
-    void *states[CONTENDER_COUNT];
-    double *seconds[CONTENDER_COUNT];
-    for (int i = 0; i < CONTENDER_COUNT; ++i) {
-        const size_t bytes = (size_t)task->exchange->field_count * sizeof *task->fields;
-        views[i] = *task;
-        views[i].fields = memcpy(reference_allocate(bytes, 1), task->fields, bytes);
-        states[i] = contenders[i]->create(&views[i]);
+    int count = 0;
+    while (contenders[count]) ++count;
+    void *states[MOST_CONTENDERS];
+    double *seconds[MOST_CONTENDERS];
+    for (int i = 0; i < count; ++i) {
+        states[i] = contenders[i]->create(task);
         seconds[i] = reference_allocate((size_t)rounds, sizeof(double));
-        if (states[i]) verify_contender(&views[i], contenders[i], states[i], 1);
+        if (states[i]) verify_contender(task, contenders[i], states[i], 1);
     }
     uint64_t random = 1;
-    int order[CONTENDER_COUNT] = {0};
+    int order[MOST_CONTENDERS] = {0};
     for (int round = -WARM_UP_ROUNDS; round < rounds; ++round) {
-        shuffle(order, &random);
-        for (int turn = 0; turn < CONTENDER_COUNT; ++turn) {
+        shuffle(order, count, &random);
+        for (int turn = 0; turn < count; ++turn) {
             const int i = order[turn];
-            if (states[i]) seconds[i][round < 0 ? 0 : round] = time_once(&views[i], i, states[i], round);
+            if (states[i])
+                seconds[i][round < 0 ? 0 : round] =
+                    time_once(task, contenders[i], states[i], round);
         }
     }
     const double barrier = barrier_seconds();
-    if (task->rank == 0) printf("result %s barrier %.4f\n", task->exchange->name, 1e6 * barrier);
-    for (int i = 0; i < CONTENDER_COUNT; ++i) {
+    if (task->rank == 0)
+        printf("result %s barrier%s %.4f\n", task->exchange->name, suffix, 1e6 * barrier);
+    for (int i = count; i-- > 0;) {
         if (states[i]) {
-            verify_contender(&views[i], contenders[i], states[i], 2);
+            verify_contender(task, contenders[i], states[i], 2);
             const double median = median_of_slowest(seconds[i], rounds);
             if (task->rank == 0) {
-                printf("result %s %s %.4f\n", task->exchange->name, contenders[i]->name,
+                printf("result %s %s%s %.4f\n", task->exchange->name, contenders[i]->name, suffix,
                        1e6 * median);
             }
             contenders[i]->destroy(states[i]);
         }
         free(seconds[i]);
-        free(views[i].fields);
     }
 }
 
@@ -116,7 +124,11 @@ int main(int argc, char **argv)
     }
     for (const reference_exchange *one = halogen_reference.exchanges; one->name; ++one) {
         problem task = problem_create(one, extents, domain_rank);
-        compete(&task, rounds);
+        compete(&task, on_own_arrays, "", rounds);
+        if (one->op == REFERENCE_COPY) {
+            compete(&task, on_shared_arrays, "+shared", rounds);
+            for (int i = 0; i < one->field_count; ++i) task.fields[i].values = NULL;
+        }
         problem_destroy(&task);
     }
     free(domain_rank);
