@@ -11,7 +11,6 @@ import click
 from . import __version__, limits, pipeline
 from .errors import InputError
 from .expand import expand as expand_description
-from .explain import Question, as_json, as_svg, as_text, study
 from .numbering_files import write_numbering
 from .plan import Unroll
 from .render import Backend, Build
@@ -284,6 +283,9 @@ def explain(
     plot: Path | None,
 ) -> None:
     """Print the domains of DESCRIPTION, what travels, and how the links compiled."""
+    # Here, since every other command would start later for it.
+    from .explain import Question, as_json, as_svg, as_text, study
+
     checked = pipeline.load_with_domains(description)
     report = study(checked, Question(description, ranks, extent, exchange, Unroll(unroll)))
     if plot:

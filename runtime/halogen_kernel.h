@@ -46,6 +46,12 @@ static inline void halogen_prefetch(const void *place, ptrdiff_t bytes_ahead, si
 #define HALOGEN_PREFETCH(value, ahead, count) ((void)0)
 #endif
 
+/* How far a table kernel looks ahead: one layer, unless those lines would not stay in the cache. */
+static inline ptrdiff_t halogen_ahead(ptrdiff_t rows, ptrdiff_t layer_points)
+{
+    return rows <= 512 ? layer_points : 0;
+}
+
 /* memcpy, except that a column of levels is moved in place: a call or a string instruction takes
  * longer to start than the move takes. The last piece may overlap the one before. */
 static inline void halogen_move(void *restrict to, const void *restrict from, size_t bytes)

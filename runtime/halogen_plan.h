@@ -107,13 +107,29 @@ typedef struct halogen_link {
     const halogen_shape *shape;
 } halogen_link;
 
-/* A field of an exchange, for any mesh that a builder gives. */
+#define HALOGEN_PACKED_ROW 92
+
+typedef struct halogen_packed_link {
+    int from, to;
+    size_t count, offset;
+} halogen_packed_link;
+
+/* A field's transfers, in an exchange too large to have links of its own. */
+typedef struct halogen_packed {
+    size_t link_count;
+    const halogen_packed_link *links; /* by `to`, and then by `from` */
+    const char (*text)[HALOGEN_PACKED_ROW + 1];
+    const int *sizes; /* of the field, by domain */
+} halogen_packed;
+
+/* A field of an exchange, for transfers that the runtime plans: a builder's, or packed ones. */
 typedef struct halogen_member {
     int pattern;
     uint64_t digest; /* of the pattern for which the plan's links were made */
     bool vector;
-    ptrdiff_t size;  /* of its arrays in points, or -1 for that of the location */
-    ptrdiff_t block; /* arrays are padded to a multiple of this */
+    ptrdiff_t size;               /* of its arrays in points, or -1 for that of the location */
+    ptrdiff_t block;              /* arrays are padded to a multiple of this */
+    const halogen_packed *packed; /* NULL if the plan has links */
     halogen_kernel *kernels[HALOGEN_KIND_COUNT];
 } halogen_member;
 
@@ -134,7 +150,7 @@ typedef struct halogen_plan {
     bool has_sizes_only; /* of a payload, whose links have no kernels */
     size_t link_count;
     const halogen_link *links;    /* a message holds its links in this order */
-    const halogen_recipe *recipe; /* NULL if the mesh is fixed */
+    const halogen_recipe *recipe; /* NULL if those links are all that it can run */
 } halogen_plan;
 
 /* Objects that were compiled against another runtime fail to link, and the name says what to do. */

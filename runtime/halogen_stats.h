@@ -19,7 +19,7 @@ typedef struct halogen_stats {
     /* Waiting is the time inside a wait with nothing of this exchange to do. */
     double pack_seconds, local_seconds, wait_seconds, unpack_seconds;
     int peer_count;
-    bool uses_tables; /* a builder gave a mesh other than the one that was compiled in */
+    bool uses_tables; /* it has no kernels that were specialised on its points */
 } halogen_stats;
 
 typedef struct halogen_peer_stats {

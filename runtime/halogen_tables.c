@@ -27,17 +27,19 @@ void halogen_tables_free(halogen_tables *tables)
     free(tables);
 }
 
-ptrdiff_t halogen_field_points(const halogen_lowering *field, int domain)
+size_t halogen_mesh_points(const halogen_lowering *field, int domain)
 {
     const halogen_context *context = field->context;
-    if (field->member->size >= 0) return field->member->size;
-    return halogen_points_of(context, domain,
-                             context->mesh->outline->pattern_locations[field->member->pattern]);
+    if (!context->built) return (size_t)field->member->packed->sizes[domain];
+    return (size_t)halogen_points_of(
+        context, domain, context->mesh->outline->pattern_locations[field->member->pattern]);
 }
 
 static ptrdiff_t padded_points(const halogen_lowering *field, int domain)
 {
-    return (ptrdiff_t)halogen_round_up((size_t)halogen_field_points(field, domain),
+    const ptrdiff_t size = field->member->size;
+    return (ptrdiff_t)halogen_round_up(size >= 0 ? (size_t)size
+                                                 : halogen_mesh_points(field, domain),
                                        (size_t)field->member->block);
 }
 
@@ -97,25 +99,36 @@ static halogen_status reverse(const halogen_pairs *forward, halogen_pairs *backw
     return halogen_pairs_sort(backward, HALOGEN_BY_BOTH);
 }
 
+/* Packed transfers are checked and in the exchange's direction already. */
+static halogen_status find_transfers(halogen_lowering *field, halogen_pairs *made)
+{
+    const halogen_context *context = field->context;
+    field->transfers = made;
+    if (!context->built) return halogen_unpack_transfers(context, field->member->packed, made);
+    const halogen_pairs *forward = &context->built->transfers[field->member->pattern];
+    if (field->plan->recipe->reverse) {
+        HALOGEN_TRY(reverse(forward, made));
+    } else {
+        field->transfers = forward;
+    }
+    return halogen_check_transfers(field);
+}
+
 static halogen_status lower(halogen_lowering *field)
 {
-    const halogen_pairs *forward = &field->context->built->transfers[field->member->pattern];
-    halogen_pairs backward = {0};
-    const bool is_reversed = field->plan->recipe->reverse;
-    halogen_status status = is_reversed ? reverse(forward, &backward) : HALOGEN_OK;
-    field->transfers = is_reversed ? &backward : forward;
-    if (status == HALOGEN_OK) status = halogen_check_transfers(field);
+    halogen_pairs made = {0};
+    halogen_status status = find_transfers(field, &made);
     if (status == HALOGEN_OK)
         status = field->plan->reduces ? halogen_lower_reduction(field) : halogen_lower_copy(field);
     field->transfers = NULL;
-    halogen_pairs_free(&backward);
+    halogen_pairs_free(&made);
     return status;
 }
 
 static bool have_same_tables(const halogen_member *one, const halogen_member *other)
 {
     return one->pattern == other->pattern && one->vector == other->vector &&
-           one->size == other->size && one->block == other->block;
+           one->size == other->size && one->block == other->block && one->packed == other->packed;
 }
 
 /* The same on all ranks. A link follows its opposite, which touches the same cache lines. */
@@ -167,6 +180,8 @@ static halogen_status list_links(halogen_tables *tables, const halogen_lowering 
 
 static bool suits_specialised(const halogen_context *context, const halogen_plan *plan)
 {
+    if (plan->recipe->members->packed) return false;
+    if (!context->built) return true;
     bool suits = !context->prefers_tables && context->domain_count == context->mesh->domain_count;
     for (int i = 0; suits && i < plan->field_count; ++i) {
         const halogen_member *member = &plan->recipe->members[i];
@@ -179,7 +194,7 @@ halogen_status halogen_choose_plan(halogen_exchange *exchange, const halogen_lay
 {
     const halogen_context *context = exchange->context;
     const halogen_plan *plan = exchange->plan;
-    if (!context->built || !plan->recipe || suits_specialised(context, plan)) return HALOGEN_OK;
+    if (!plan->recipe || suits_specialised(context, plan)) return HALOGEN_OK;
     const int field_count = plan->field_count;
     halogen_tables *tables = exchange->tables = calloc(1, sizeof *tables);
     halogen_lowering *fields =

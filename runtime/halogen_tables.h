@@ -1,4 +1,4 @@
-/* Plans that the runtime makes itself, for a mesh that a builder gave.
+/* Plans that the runtime makes itself, for a mesh that a builder gave or that is packed.
  *
  * As in the generator, transfers are first lowered to jobs, and jobs then become the host's steps
  * or a device's pieces. Both ends of a link hold its transfers and lower them alike, so they agree
@@ -54,7 +54,8 @@ typedef struct halogen_lowering {
 
 /* Memory that is not cleared, and lasts as long as the tables; or NULL. */
 void *halogen_tables_take(halogen_tables *tables, size_t count, size_t bytes);
-ptrdiff_t halogen_field_points(const halogen_lowering *field, int domain);
+/* More than any point that a transfer has in the domain. */
+size_t halogen_mesh_points(const halogen_lowering *field, int domain);
 halogen_status halogen_add_route(halogen_lowering *field, int from, int to,
                                  halogen_table_route **route);
 void halogen_note_reach(halogen_table_route *route, const halogen_pair *first,
@@ -62,6 +63,11 @@ void halogen_note_reach(halogen_table_route *route, const halogen_pair *first,
 /* The caller fills `*points`. A job with no rows is left out, and gives NULL. */
 halogen_status halogen_add_job(halogen_lowering *field, halogen_table_route *route,
                                halogen_table_job job, uint32_t **points);
+
+/* ---- halogen_tables_packed.c ---- */
+
+halogen_status halogen_unpack_transfers(const halogen_context *context,
+                                        const halogen_packed *packed, halogen_pairs *transfers);
 
 /* ---- halogen_tables_check.c ---- */
 

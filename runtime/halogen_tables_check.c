@@ -115,11 +115,9 @@ halogen_status halogen_check_transfers(const halogen_lowering *field)
     const halogen_context *context = field->context;
     HALOGEN_TRY(check_each(field));
     if (field->plan->reduces) return HALOGEN_OK;
-    const int location = context->mesh->outline->pattern_locations[field->member->pattern];
     feeders all = {field, calloc((size_t)context->local_count + 1, sizeof *all.starts), NULL};
     for (int i = 0; all.starts && i < context->local_count; ++i) {
-        all.starts[i + 1] =
-            all.starts[i] + (size_t)halogen_points_of(context, context->local_domains[i], location);
+        all.starts[i + 1] = all.starts[i] + halogen_mesh_points(field, context->local_domains[i]);
     }
     if (all.starts) all.numbers = calloc(all.starts[context->local_count] + 1, sizeof *all.numbers);
     const halogen_status status =

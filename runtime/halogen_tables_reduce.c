@@ -33,12 +33,11 @@ static receiver *receiver_of(const reduction *all, int domain)
 static halogen_status open_receivers(const reduction *all)
 {
     const halogen_context *context = all->field->context;
-    const int location = context->mesh->outline->pattern_locations[all->field->member->pattern];
     for (int i = 0; i < context->local_count; ++i) {
         const int domain = context->local_domains[i];
         receiver *one = &all->receivers[i];
         HALOGEN_TRY(halogen_add_route(all->field, domain, domain, &one->own));
-        one->mark_count = (size_t)halogen_points_of(context, domain, location);
+        one->mark_count = halogen_mesh_points(all->field, domain);
         one->marks = calloc(one->mark_count + 1, 1);
         if (!one->marks) return HALOGEN_OUT_OF_MEMORY("the plan of a reduction");
     }

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from support import driver
-from support.commands import CLANG, GCC, NATIVE, OPENMP, SANITIZED, generate, mpiexec
+from halogen_hpc.plan import packing
+from support import devices, driver
+from support.commands import CLANG, GCC, NATIVE, OPENMP, SANITIZED, generate, halogen, mpiexec
 from support.random_descriptions import random_description
 
 COMPILERS = [SANITIZED, NATIVE, CLANG, GCC]
@@ -56,6 +57,25 @@ def test_threads_and_debugging_give_the_same_bits(tmp_path, link, costly_seed, k
         environment["OMP_WAIT_POLICY"] = "passive"
         outputs = driver.drive(program, description, inputs, ranks, rng, extents, **environment)
         driver.assert_matches_oracle(description, inputs, outputs)
+
+
+@pytest.mark.parametrize(
+    ("limit", "reductions"), [("MOST_SHAPES", False), ("MOST_TABLE_ENTRIES", True)]
+)
+def test_packed_exchanges_give_the_same_bits(tmp_path, link, monkeypatch, limit, reductions):
+    monkeypatch.setattr(packing, limit, 0)
+    rng = np.random.default_rng(400)
+    description, extents = random_description(rng, 3, reductions)
+    gen = generate(tmp_path, description, "--backend", "cuda", "--unroll", "none")
+    inputs = driver.random_inputs(rng, description, extents)
+    for program in (
+        link(SANITIZED, gen, driver.SOURCE),
+        devices.build(GCC, gen, "cuda", driver.SOURCE),
+    ):
+        outputs = driver.drive(program, description, inputs, 3, rng, extents)
+        driver.assert_matches_oracle(description, inputs, outputs)
+        assert "tables" in (tmp_path / "arrays" / "kernels").read_text()
+    assert halogen("explain", tmp_path / "mesh.yaml").exit_code == 0
 
 
 @pytest.mark.parametrize("number", range(6))

@@ -81,7 +81,8 @@ def plan_device(plan: ExchangePlan, unroll: Unroll, reserved: set[str]) -> Devic
     builder = _PieceBuilder(unroll, symbols)
     pieces: dict[object, tuple[Step, ...]] = {}
     shapes = {}
-    for shape in sorted(plan.shapes, key=lambda shape: -shape.use.links):
+    planned = () if plan.packed else plan.shapes
+    for shape in sorted(planned, key=lambda shape: -shape.use.links):
         layout = plan.layouts[shape.field]
         steps: list[Step] = []
         stash = np.empty((0, 2), dtype=np.int64)
@@ -95,7 +96,7 @@ def plan_device(plan: ExchangePlan, unroll: Unroll, reserved: set[str]) -> Devic
             steps += pieces[job.key(layout)]
         shapes[shape] = DeviceShape(symbols.new(f"shape_{suffix(shape.use)}"), tuple(steps), stash)
 
-    shapes = {shape: shapes[shape] for shape in plan.shapes}
+    shapes = {shape: shapes[shape] for shape in planned}
     used = [step for shape in shapes.values() for step in shape.steps]
     for_builder = [k for r in plan.recipes for k in r.kernels.values() if runs_on_device(k)]
     kernels = dict.fromkeys([*(step.kernel for step in used), *for_builder])

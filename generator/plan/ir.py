@@ -337,12 +337,23 @@ class PlannedLink(NamedTuple):
     shape: Shape
 
 
+@dataclass(frozen=True, eq=False)
+class Packed:
+    """As `halogen_packed`."""
+
+    name: str
+    links: Points
+    text: str
+    sizes: tuple[int, ...]
+
+
 class Recipe(NamedTuple):
-    """How a member runs on a mesh that a builder gives."""
+    """How a member runs on transfers that the runtime plans."""
 
     member: Member
     digest: int
     kernels: Mapping[str, Generic]  # by kind
+    packed: Packed | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -354,7 +365,12 @@ class ExchangePlan:
     kernels: tuple[Specialised | Generic, ...]
     shapes: tuple[Shape, ...]
     links: tuple[PlannedLink, ...]
-    recipes: tuple[Recipe, ...]  # by member, or none if the mesh is fixed
+    recipes: tuple[Recipe, ...]  # by member, if the runtime may have to plan
+
+    @property
+    def packed(self) -> list[Packed]:
+        """If there are any, the shapes have no steps, and are not part of the output."""
+        return list(dict.fromkeys(recipe.packed for recipe in self.recipes if recipe.packed))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from .. import limits, progress
 from ..errors import InputError
 from ..model import Description, Exchange, Op, Points
 from ..validate import Checked
+from . import packing
 from .copies import lower_copy
 from .ir import (
     ExchangePlan,
@@ -69,8 +70,13 @@ class _ExchangePlanner:
 
     def plan(self) -> ExchangePlan:
         routes = sorted(self._routes(), key=_cache_friendly)
-        steps = self._steps(routes)
         counts = Counter(entry.shape_key for entry in routes)
+        may_pack = self._may_pack(routes)
+        packs = may_pack and len(counts) > packing.MOST_SHAPES
+        steps = {} if packs else self._steps(routes)
+        tables = _distinct(t for listed in steps.values() for step in listed for t in _tables(step))
+        if may_pack and sum(table.points.size for table in tables) > packing.MOST_TABLE_ENTRIES:
+            packs, steps = True, {}
         shapes: dict[Hashable, Shape] = {}
         links = []
         for entry in routes:
@@ -84,14 +90,16 @@ class _ExchangePlanner:
                     self._source_member(entry),
                     route.buffer_points,
                     route.scratch_points,
-                    tuple(step for job in entry.job_keys for step in steps[job]),
+                    tuple(step for job in entry.job_keys for step in steps.get(job, ())),
                     route.jobs,
                 )
             links.append(PlannedLink(route.source, route.target, shapes[key]))
         used = [step for shape in shapes.values() for step in shape.steps]
         recipes: tuple[Recipe, ...] = ()
-        if self._checked.description.takes_builder:
-            recipes = plan_recipes(self._checked, self._exchange, self._layouts, self._symbols)
+        if self._checked.description.takes_builder or packs:
+            recipes = plan_recipes(
+                self._checked, self._exchange, self._layouts, self._symbols, packs
+            )
         for_builder = [kernel for recipe in recipes for kernel in recipe.kernels.values()]
         return ExchangePlan(
             self._exchange,
@@ -102,6 +110,14 @@ class _ExchangePlanner:
             tuple(shapes.values()),
             tuple(links),
             recipes,
+        )
+
+    def _may_pack(self, routes: list[_FieldRoute]) -> bool:
+        """The runtime's planner knows neither partners nor points beyond 31 bits."""
+        return (
+            self._unroll is not Unroll.FULL
+            and not any(entry.route.swapped for entry in routes)
+            and all(size < 2**31 for m in self._exchange.members for size in m.field.sizes)
         )
 
     def _routes(self) -> Iterator[_FieldRoute]:

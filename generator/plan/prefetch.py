@@ -12,7 +12,7 @@ from ..model import ValueType
 from .ir import Affine, Job, Layout, Loop, Prefetch, Role
 
 _LINE_BYTES = 64
-_SMALLEST_ARRAY_BYTES = 2 << 20  # on smaller ones the extra instructions cost more than they save
+_SMALLEST_ARRAY_BYTES = 512 << 10  # on smaller ones the extra instructions cost more than they save
 _TYPICAL_EXTENT = 64
 _MOST_LINES_AHEAD = 256
 _LINES_AHEAD = 32

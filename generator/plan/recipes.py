@@ -17,6 +17,7 @@ from .ir import (
     Index,
     Layout,
     Lookup,
+    Packed,
     Recipe,
     Role,
     Statement,
@@ -24,6 +25,7 @@ from .ir import (
     Walk,
 )
 from .kernels import Symbols
+from .packing import pack
 
 _MOVES = ("pack", "copy", "copy_negated", "unpack", "unpack_negated")
 KINDS = (
@@ -82,9 +84,10 @@ def _kinds(exchange: Exchange, vector: bool) -> dict[str, _Kind]:
 
 
 def plan_recipes(
-    checked: Checked, exchange: Exchange, layouts: tuple[Layout, ...], symbols: Symbols
+    checked: Checked, exchange: Exchange, layouts: tuple[Layout, ...], symbols: Symbols, packs: bool
 ) -> tuple[Recipe, ...]:
     shared: dict[tuple[Layout, _Kind], Generic] = {}
+    packed: dict[object, Packed] = {}
     recipes = []
     for member, layout in zip(exchange.members, layouts, strict=True):
         kernels = {}
@@ -94,7 +97,14 @@ def plan_recipes(
                 statement = Statement(kind.form, kind.indices)
                 shared[layout, kind] = Generic(symbol, kind.role, layout, statement, 32, kind.walk)
             kernels[name] = shared[layout, kind]
-        recipes.append(Recipe(member, _digest(checked, exchange, member), kernels))
+        field = member.field
+        key = (member.pattern, field.vector, field.sizes)
+        if packs and key not in packed:
+            packed[key] = pack(
+                symbols.new(f"packed_{field.name}"), checked.of(exchange, member), field.sizes
+            )
+        digest = 0 if packs else _digest(checked, exchange, member)
+        recipes.append(Recipe(member, digest, kernels, packed.get(key)))
     return tuple(recipes)
 
 

@@ -57,6 +57,7 @@ def environment_for(description: Description, build: Build) -> jinja2.Environmen
         field_parameter=spelling.field_parameter,
         filled=lambda items: spelling.filled(map(str, items)),
         ninja=lambda text: text.replace("$", "$$"),
+        packed_rows=spelling.packed_rows,
         piece=spell_piece,
         product=spelling.product,
         rows=spelling.rows,

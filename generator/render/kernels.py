@@ -7,6 +7,7 @@ from ..errors import counted
 from ..model import Op
 from ..plan.ir import (
     MOVE,
+    NEGATE,
     Affine,
     Counting,
     Form,
@@ -157,7 +158,25 @@ class _KernelSpeller:
             spell = replace(self._spell, shares_moves=True)
             return spell.move("step.first[0]", "step.first[1]", "step.rows")
         head = loop_head("i", "step.rows", columns > 0 and not self._spell.wide, shared=True)
-        return block(head, _statement(self._spell, statement, generic_row(kernel), not columns))
+        lines = _statement(self._spell, statement, generic_row(kernel), not columns)
+        listed = {
+            column: spell_point(index, generic_row(kernel))
+            for column, index in enumerate(statement.indices)
+            if isinstance(index, Lookup)
+        }
+        return block(head, lines + self._next_layer(statement.form, listed))
+
+    def _next_layer(self, form: Form, points: dict[int, str]) -> list[str]:
+        """Asks for the same points in the next layer. `points` has their text by column."""
+        if self._spell.wide or self._kernel.layout.layers.is_one or form not in (MOVE, NEGATE):
+            return []
+        ends = [(self._spell.target, "to"), (self._spell.source, "from")]
+        return [
+            f"HALOGEN_PREFETCH({array}[{point}], halogen_ahead(step.rows, step.{end}_points), 1);"
+            for column, point in points.items()
+            for array, end in [ends[column]]
+            if array != "buffer"
+        ]
 
     def _runs(self, form: Form) -> list[str]:
         spell = replace(self._spell, shares_moves=True)
@@ -169,7 +188,8 @@ class _KernelSpeller:
         points = ["run.to + i * run.to_stride", "run.from + i * run.from_stride"]
         strided = block(
             loop_head("i", "run.count", scalar=not spell.wide, shared=True),
-            self._spell.statement(form, points, 1, False),
+            self._spell.statement(form, points, 1, False)
+            + self._next_layer(form, dict(enumerate(points))),
         )
         lines = [
             "const halogen_run run = runs[r];",

@@ -9,6 +9,7 @@ from ..model import Points, ValueType
 from ..plan.ir import Product, Use, index_bits
 
 WIDTH = 100
+_PACKED_ROW = 92  # HALOGEN_PACKED_ROW
 # Of items that each end with a newline: as many as fit, or one that is too long.
 _LINE_OF_ITEMS = re.compile(rf"(.{{1,{WIDTH - 4}}}|[^\n]+)\n", re.DOTALL)
 
@@ -57,6 +58,11 @@ def c_strings(text: str) -> list[str]:
     """Literals that join to the text, which has no backslash. Compilers may refuse long ones."""
     pieces = re.findall(r".{1,70}(?: |\n)|.{1,70}|\n", text)
     return ['"' + piece.replace('"', '\\"').replace("\n", "\\n") + '"' for piece in pieces]
+
+
+def packed_rows(text: str) -> str:
+    starts = range(0, len(text) + 1, _PACKED_ROW)
+    return ",\n".join(f'    "{text[start : start + _PACKED_ROW]}"' for start in starts)
 
 
 def described(use: Use) -> str:
