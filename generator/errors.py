@@ -1,10 +1,12 @@
 """Errors that are the user's to fix, and where in the input they are."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 _EXCERPT_WIDTH = 120
+_MOST_ERRORS = 20
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,47 @@ class InputError(Exception):
         self.at = at
         self.message = message
         self.advice = advice
+        self.others: list[InputError] = []  # found later in the same run
 
     def report(self) -> str:
         lines = [f"{self.at}: error: {self.message}", *self.at.excerpt()]
-        return "\n".join([*lines, f"  help: {self.advice}"] if self.advice else lines)
+        lines += [f"  help: {self.advice}"] * bool(self.advice)
+        return "\n".join([*lines, *(other.report() for other in self.others)])
+
+
+class Findings:
+    """Gathers the errors of parts that don't depend on each other, and raises them on leaving."""
+
+    def __init__(self) -> None:
+        self._errors: dict[tuple[str, str], InputError] = {}
+
+    def __enter__(self) -> "Findings":
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        if isinstance(error, InputError):
+            self._note(error)
+        elif error:
+            return
+        if self._errors:
+            first, *others = self._errors.values()
+            first.others = others
+            raise first from None
+
+    @contextmanager
+    def part(self) -> Iterator[None]:
+        """An error ends only this part, unless there are enough to read."""
+        try:
+            yield
+        except InputError as error:
+            self._note(error)
+            if len(self._errors) >= _MOST_ERRORS:
+                raise
+
+    def _note(self, error: InputError) -> None:
+        found, error.others = [error, *error.others], []
+        for one in found:
+            self._errors.setdefault((str(one.at), one.message), one)
 
 
 def unknown(at: Position, kind: str, name: str, known: Iterable[str]) -> InputError:

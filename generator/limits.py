@@ -1,6 +1,9 @@
 """Bounds far above real use, which turn a typo into an error and not an exhausted machine."""
 
+FILE_BYTES = 4 << 30
+STREAM_BYTES = 512 << 20  # from a pipe or a device, whose size is not known
 NESTING = 32
+UNWRITTEN_ITEMS = 1_000_000_000  # that the aliases and ranges of a description stand for
 DOMAINS = 1_000_000
 RANKS = 2**31 - 1
 POINTS_PER_DOMAIN = 2**40

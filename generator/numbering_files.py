@@ -9,7 +9,8 @@ import numpy as np
 from .errors import InputError, Position, Source
 from .model import Description, Numbering, Points, Topology
 from .render.environment import BANNER
-from .write import not_ours, replace_files
+from .replacing import replace_files
+from .write import not_ours
 
 _ROWS_AT_ONCE = 65536
 

@@ -11,6 +11,7 @@ from .read.files import noting_inputs
 from .render import Build, Output, render
 from .render.fortran import check_names
 from .render.layout import generated_files, runtime_files
+from .replacing import replace_files
 from .validate import Checked, validate
 
 
@@ -57,8 +58,6 @@ def generate(
     rule = [(depfile, depfile_text(depfile, inputs))] if depfile else []
     if depfile and depfile.resolve() in {one.resolve() for one in inputs}:
         raise write.not_ours(depfile)
-    changes = write.find_changes(output, folder)
-    write.refuse_to_overwrite_others(output, folder, changes)
-    write.apply(changes)
-    write.replace_files(rule, [])
+    changes = write.write_output(output, folder)
+    replace_files(rule, [])
     return changes

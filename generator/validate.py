@@ -8,7 +8,7 @@ import numpy as np
 
 from . import limits
 from .arrays import starts_group
-from .errors import InputError, Position, counted
+from .errors import Findings, InputError, Position, counted
 from .model import Description, Exchange, Link, Mask, Member, Op, Pattern, Points, Topology
 
 
@@ -65,16 +65,21 @@ def validate(description: Description) -> Checked:
         if pattern.written
     ]
     members = [(e, member) for e in description.exchanges for member in e.members]
-    for exchange, member in members:
-        _check_partner(exchange, member)
-        uses.append(_use(exchange, _joined(exchange, member)))
-    checkers = {
-        use: _Checker(topology, *use, description.index_base) for use in dict.fromkeys(uses)
-    }
-    for exchange, member in members:
-        joined = _joined(exchange, member)
-        if member is joined[0]:
-            checkers[_use(exchange, joined)].check(exchange, joined)
+    with Findings() as findings:
+        for exchange, member in members:
+            with findings.part():
+                _check_partner(exchange, member)
+            uses.append(_use(exchange, _joined(exchange, member)))
+    checkers = {}
+    with Findings() as findings:
+        for use in dict.fromkeys(uses):
+            with findings.part():
+                checkers[use] = _Checker(topology, *use, description.index_base)
+        for exchange, member in members:
+            joined = _joined(exchange, member)
+            if member is joined[0] and _use(exchange, joined) in checkers:
+                with findings.part():
+                    checkers[_use(exchange, joined)].check(exchange, joined)
     return Checked(description, {use: checker.by_side() for use, checker in checkers.items()})
 
 
@@ -170,15 +175,15 @@ class _Checker:
         self._patterns = [side.pattern for side in sides if side.pattern]
         self._reverse = reverse
         self._index_base = base
-        self._can_copy = False
+        self._is_checked_for_copy = False
         self.transfers = self._distinct(_as_listed(sides, len(self._domains), reverse))
 
     def check(self, exchange: Exchange, joined: tuple[Member, ...]) -> None:
         self._check_sizes(joined)
-        if exchange.op is Op.COPY and not self._can_copy:
+        if exchange.op is Op.COPY and not self._is_checked_for_copy:
+            self._is_checked_for_copy = True
             self._check_conflicts(exchange)
             self._check_chains(exchange)
-            self._can_copy = True
         if exchange.op in (Op.COPY, Op.ADD) or not joined[0].field.vector:
             return
         for row in np.flatnonzero(self.transfers.negated)[:1]:

@@ -15,6 +15,7 @@ from .errors import InputError, Position, Source
 from .render import Output
 from .render.environment import BANNER
 from .render.layout import CMAKE_LISTS
+from .replacing import is_inside, locked, replace_files
 
 _MAIN_MANIFEST = "halogen.manifest"
 _OWN_PATH = re.compile(r"(\w+/)?\w+(\.\w+)+", re.ASCII)
@@ -39,19 +40,18 @@ def find_changes(output: Output, folder: Path) -> Changes:
     # This one is the same for all descriptions, so no manifest lists it. A user's own one stays.
     files = {path: text for path, text in output.files.items() if path != CMAKE_LISTS}
     manifest = manifest_name(output.name, output.with_runtime)
-    listing = "".join(f"{path}\n" for path in sorted([*files, manifest]))
-    files[manifest] = f"# {BANNER}: these are its files.\n{listing}"
+    files[manifest] = _manifest([*files, manifest])
     if not os.path.lexists(folder / CMAKE_LISTS) or _is_generated(folder / CMAKE_LISTS):
         files[CMAKE_LISTS] = output.files[CMAKE_LISTS]
     wanted = {folder / path: text.encode() for path, text in files.items()}
     stale = [folder / path for path in sorted(earlier - files.keys())]
     return Changes(
         {path: data for path, data in wanted.items() if _read(path) != data},
-        [path for path in stale if _is_generated(path)],
+        [path for path in stale if is_inside(path, folder) and _is_generated(path)],
     )
 
 
-def refuse_to_overwrite_others(output: Output, folder: Path, changes: Changes) -> None:
+def _refuse_to_overwrite_others(output: Output, folder: Path, changes: Changes) -> None:
     """Nothing of the user's is lost, and nothing of another description's."""
     mine = {f"{output.name}.manifest"}
     if output.with_runtime or f"{output.name}.h" in _listed(folder / _MAIN_MANIFEST):
@@ -63,6 +63,10 @@ def refuse_to_overwrite_others(output: Output, folder: Path, changes: Changes) -
     }
     for path in changes.write:
         at = Position(Source(str(path)))
+        if not is_inside(path, folder):
+            raise InputError(
+                at, f"the link {path.parent} leads out of the output folder", "remove it"
+            )
         if path in owners and owners[path] not in mine:
             message = f"this file belongs to another description, listed in {owners[path]}"
             raise InputError(at, message, "rename one of them, or use another output folder")
@@ -75,25 +79,30 @@ def not_ours(path: Path) -> InputError:
     return InputError(Position(Source(str(path))), message, "move it, or use another output folder")
 
 
-def apply(changes: Changes) -> None:
-    replace_files(changes.write.items(), changes.remove)
+def write_output(output: Output, folder: Path) -> Changes:
+    with locked(folder):
+        changes = find_changes(output, folder)
+        _refuse_to_overwrite_others(output, folder, changes)
+        if changes.write or changes.remove:
+            replace_files(
+                changes.write.items(), changes.remove, _meanwhile(output, folder, changes)
+            )
+    return changes
 
 
-def replace_files(write: Iterable[tuple[Path, bytes]], remove: Iterable[Path]) -> None:
-    """Writes all files under other names first, so that a full disk leaves the old output whole."""
-    staged: dict[Path, Path] = {}
-    try:
-        for path, data in write:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            staged[path] = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-            staged[path].write_bytes(data)
-        for path in remove:
-            path.unlink()
-        for path, temporary in staged.items():
-            temporary.replace(path)
-    finally:
-        for temporary in staged.values():
-            temporary.unlink(missing_ok=True)
+def _meanwhile(output: Output, folder: Path, changes: Changes) -> dict[Path, bytes]:
+    """While files change, the manifest lists the old and the new ones, and the headers that every
+    source includes refuse to compile."""
+    manifest = folder / manifest_name(output.name, output.with_runtime)
+    touched = [path.relative_to(folder).as_posix() for path in [*changes.write, *changes.remove]]
+    refusal = f'/* {BANNER}. */\n#error "halogen is writing this folder, or was stopped: run halogen again"\n'
+    headers = [f"{output.name}.h", *["halogen.h"] * output.with_runtime]
+    listing = _manifest({*output.files, *touched, manifest.name} - {CMAKE_LISTS})
+    return {manifest: listing.encode()} | {folder / name: refusal.encode() for name in headers}
+
+
+def _manifest(paths: Iterable[str]) -> str:
+    return f"# {BANNER}: these are its files.\n" + "".join(f"{path}\n" for path in sorted(paths))
 
 
 def _read(path: Path) -> bytes | None:

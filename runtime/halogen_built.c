@@ -118,8 +118,8 @@ static halogen_status take_census(census *all, const halogen_builder *builder, M
     }
     all->domain_count = (int)domains;
     int rank = 0;
-    MPI_Comm_rank(comm, &rank);
-    const halogen_status filled = fill_census(all, builder, rank);
+    halogen_status filled = HALOGEN_MPI(MPI_Comm_rank, comm, &rank);
+    if (filled == HALOGEN_OK) filled = fill_census(all, builder, rank);
     const halogen_status agreed = halogen_agree(comm, filled, NULL, NULL);
     if (filled != HALOGEN_OK || agreed != HALOGEN_OK) return filled ? filled : agreed;
     HALOGEN_TRY(halogen_reduce_in_place(comm, all->rows, (size_t)domains * all->row_length,

@@ -1,5 +1,7 @@
 /* Gives each channel in a window its memory. The receiver has it, and tells only its sender where.
- */
+ *
+ * No failure may leave a rank waiting, or a message for a later create. So all listen before the
+ * ranks agree to go on, and a listener waits only once they agree that all was told. */
 #include "halogen_internal.h"
 
 /* Setting the counters here also puts the pages near the receiver. */
@@ -14,14 +16,13 @@ static halogen_status offer(const halogen_exchange *exchange, halogen_channel *c
     halogen_block_address(block, offset, channel->address);
     channel->window = halogen_arena_window(exchange->context, (int)channel->address[0]);
     atomic_thread_fence(memory_order_release);
-    const halogen_status synced = HALOGEN_MPI(MPI_Win_sync, channel->window);
-    HALOGEN_TRY(halogen_tell(exchange->context, channel));
-    return synced;
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Win_sync, channel->window));
+    return halogen_tell(exchange->context, channel->peer, channel->address);
 }
 
 static halogen_status accept(const halogen_context *context, halogen_channel *channel)
 {
-    HALOGEN_TRY(halogen_hear(context, channel));
+    HALOGEN_TRY(halogen_stop_listening(channel, true));
     channel->window = halogen_arena_window(context, (int)channel->address[0]);
     atomic_thread_fence(memory_order_acquire);
     if (channel->transport != &halogen_transport_rma) {
@@ -32,37 +33,46 @@ static halogen_status accept(const halogen_context *context, halogen_channel *ch
     return HALOGEN_MPI(MPI_Win_sync, channel->window);
 }
 
-halogen_status halogen_tell(const halogen_context *context, halogen_channel *channel)
-{
-    return HALOGEN_MPI(MPI_Isend, channel->address, 2, MPI_INT64_T, channel->peer,
-                       HALOGEN_SETUP_TAG, context->comm, &channel->request);
-}
-
-halogen_status halogen_hear(const halogen_context *context, halogen_channel *channel)
+halogen_status halogen_listen(const halogen_context *context, halogen_channel *channel)
 {
     HALOGEN_TRY(HALOGEN_MPI(MPI_Irecv, channel->address, 2, MPI_INT64_T, channel->peer,
                             HALOGEN_SETUP_TAG, context->comm, &channel->request));
+    channel->is_listening = true;
+    return HALOGEN_OK;
+}
+
+halogen_status halogen_tell(const halogen_context *context, int peer, const int64_t address[2])
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Issend, address, 2, MPI_INT64_T, peer, HALOGEN_SETUP_TAG,
+                            context->comm, &request));
+    return halogen_await(&request);
+}
+
+halogen_status halogen_stop_listening(halogen_channel *channel, bool was_told)
+{
+    if (!channel->is_listening) return HALOGEN_OK;
+    channel->is_listening = false;
+    if (!was_told) MPI_Cancel(&channel->request);
     return halogen_await(&channel->request);
 }
 
-/* Goes on after a failure, since peers wait for this rank's messages. */
 halogen_status halogen_connect_windows(halogen_exchange *exchange)
 {
+    const halogen_context *context = exchange->context;
     halogen_status status = HALOGEN_OK;
     size_t offset = 0;
-    for (size_t i = exchange->send_count; i < exchange->channel_count; ++i) {
+    for (size_t i = exchange->send_count; status == HALOGEN_OK && i < exchange->channel_count;
+         ++i) {
         halogen_channel *channel = &exchange->channels[i];
-        if (channel->window_bytes == 0) continue;
-        const halogen_status offered = offer(exchange, channel, offset);
-        if (offered != HALOGEN_OK) status = offered;
+        if (channel->window_bytes > 0) status = offer(exchange, channel, offset);
         offset += channel->window_bytes;
     }
-    for (size_t i = 0; i < exchange->channel_count; ++i) {
-        halogen_channel *channel = &exchange->channels[i];
-        if (channel->window_bytes == 0) continue;
-        const halogen_status ended = channel->outgoing ? accept(exchange->context, channel)
-                                                       : halogen_await(&channel->request);
-        if (ended != HALOGEN_OK) status = ended;
+    bool any_window = exchange->shared_block.bytes > 0;
+    HALOGEN_TRY(halogen_agree(context->comm, status, NULL, &any_window));
+    for (size_t i = 0; status == HALOGEN_OK && i < exchange->send_count; ++i) {
+        if (exchange->channels[i].window_bytes > 0)
+            status = accept(context, &exchange->channels[i]);
     }
-    return status;
+    return any_window ? halogen_agree(context->comm, status, NULL, NULL) : HALOGEN_OK;
 }

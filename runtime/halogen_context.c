@@ -93,7 +93,8 @@ static halogen_status open_transport(halogen_context *context)
     int size = 0;
     HALOGEN_TRY(HALOGEN_MPI(MPI_Comm_split_type, context->comm, MPI_COMM_TYPE_SHARED, 0,
                             MPI_INFO_NULL, &context->node));
-    MPI_Comm_size(context->node, &size);
+    HALOGEN_TRY(
+        halogen_agree(context->comm, HALOGEN_MPI(MPI_Comm_size, context->node, &size), NULL, NULL));
     return size > 1 ? HALOGEN_OK : HALOGEN_MPI(MPI_Comm_free, &context->node);
 }
 

@@ -39,6 +39,7 @@ void halogen_free_exchange(halogen_exchange *exchange)
     if (exchange->stream_links) context->on_streams->disconnect(exchange);
     for (size_t i = 0; i < exchange->channel_count; ++i) {
         halogen_channel *channel = &exchange->channels[i];
+        halogen_stop_listening(channel, false);
         if (channel->transport && channel->transport->close) channel->transport->close(channel);
         free(channel->tasks.items);
     }
@@ -100,6 +101,8 @@ static halogen_status open_channels(halogen_exchange *exchange)
     for (size_t i = 0; i < exchange->channel_count; ++i) {
         halogen_channel *channel = &exchange->channels[i];
         HALOGEN_TRY(channel->transport->open(exchange, channel));
+        if (channel->outgoing && channel->window_bytes > 0)
+            HALOGEN_TRY(halogen_listen(exchange->context, channel));
         if (!channel->outgoing) exchange->shared_block.bytes += channel->window_bytes;
     }
     return HALOGEN_OK;
@@ -171,6 +174,7 @@ static halogen_status fall_back_to_mpi(halogen_exchange *exchange)
         if (channel->transport != &halogen_transport_shm) continue;
         channel->transport = &halogen_transport_mpi;
         channel->window_bytes = 0;
+        HALOGEN_TRY(halogen_stop_listening(channel, false));
         HALOGEN_TRY(channel->transport->open(exchange, channel));
     }
     return HALOGEN_OK;
@@ -191,7 +195,7 @@ static halogen_status connect_ranks(halogen_exchange *exchange, const halogen_ex
     }
     HALOGEN_TRY(grown);
     if (lacking) halogen_arena_take(context, block);
-    HALOGEN_TRY(halogen_agree(context->comm, halogen_connect_windows(exchange), NULL, NULL));
+    HALOGEN_TRY(halogen_connect_windows(exchange));
     const bool is_on_streams = context->on_streams && !exchange->plan->has_sizes_only;
     return is_on_streams ? context->on_streams->connect(exchange) : HALOGEN_OK;
 }

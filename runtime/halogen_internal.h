@@ -219,7 +219,7 @@ struct halogen_channel {
     const halogen_transport_ops *transport;
     int peer, peer_on_node;
     int part; /* counts the messages in this direction with this peer */
-    bool outgoing, pending, synchronous;
+    bool outgoing, pending, synchronous, is_listening;
     size_t bytes;
     halogen_tasks tasks;
     halogen_channel *opposite; /* the other direction with this peer, if there is one */
@@ -604,11 +604,13 @@ void halogen_shared_free_all(halogen_context *context);
 
 /* ---- halogen_connect.c ---- */
 
-/* Collective. Gives the channels that need a window their parts of the exchange's shared block. */
+/* Collective. Gives the channels that need a window their parts of the exchange's shared block.
+ * Their senders are listening. */
 halogen_status halogen_connect_windows(halogen_exchange *exchange);
-/* Passes `address` to the other end. The teller then awaits the channel's request. */
-halogen_status halogen_tell(const halogen_context *context, halogen_channel *channel);
-halogen_status halogen_hear(const halogen_context *context, halogen_channel *channel);
+/* These pass an address into the `address` of the channel's other end. */
+halogen_status halogen_listen(const halogen_context *context, halogen_channel *channel);
+halogen_status halogen_tell(const halogen_context *context, int peer, const int64_t address[2]);
+halogen_status halogen_stop_listening(halogen_channel *channel, bool was_told);
 
 /* ---- halogen_transport_*.c ---- */
 

@@ -12,6 +12,7 @@ pytest.register_assert_rewrite("support.commands", "support.driver")
 
 def pytest_addoption(parser):
     parser.addoption("--refresh-goldens", action="store_true", help="write the goldens again")
+    parser.addoption("--soak-rounds", type=int, default=20_000, help="on each host transport")
     parser.addoption("--seeds", type=int, default=16, help="random descriptions of each kind")
 
 

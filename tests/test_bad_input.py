@@ -154,7 +154,7 @@ def test_empty_file(tmp_path):
     assert_refused(tmp_path, "^", "empty")
 
 
-def test_error_shows_the_line_and_what_to_do(tmp_path):
+def test_fault_sizes_differ_between_the_ends(tmp_path):
     path = save(tmp_path, GOOD.replace("[2, 6, 10]", "[2, 6]"))
     assert halogen("expand", path).stderr.splitlines() == [
         f"{path}:10:38: error: link west -> east packs 2 points but unpacks 3",
@@ -189,7 +189,7 @@ def test_bad_list_file(tmp_path, content, place, words):
     assert words in result.stderr
 
 
-def test_unrolling_a_huge_mesh_is_refused_before_any_output(tmp_path):
+def test_fault_generator_fails_late(tmp_path):
     text = MESH + "{kind: cartesian, size: [200, 200, 200], periodic: true}\n"
     text += "fields: {h: {location: cell}}\nexchanges: {halo: {fields: {h: cell_halo}}}"
     result = halogen(save(tmp_path, text), "-o", tmp_path / "gen", "--unroll", "full")

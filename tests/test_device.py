@@ -47,11 +47,6 @@ def test_nvtx_ranges_mark_the_phases(ring, tmp_path):
 @pytest.mark.parametrize(
     ("scenario", "route", "backend"),
     [
-        # These cover three faults that other halo libraries have shipped: the pack races the
-        # producer, the unpack races a reader, and a plain MPI is given a device pointer.
-        ("producer_and_reader_on_one_stream", "shm", "cuda"),
-        ("producer_and_reader_on_one_stream", "staged", "hip"),
-        ("producer_and_reader_on_one_stream", "direct", "cuda"),
         ("arrays_rotate_on_the_default_stream", "direct", "hip"),
         ("streams_alternate", "staged", "cuda"),
         ("host_and_device_rounds_mix", "shm", "hip"),
@@ -61,6 +56,39 @@ def test_nvtx_ranges_mark_the_phases(ring, tmp_path):
 )
 def test_scenario(ring, scenario, route, backend, mode):
     mpiexec(2, ring(backend), scenario, HALOGEN_DEVICE_MODE=mode, **ROUTES[route])
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_fault_pack_races_the_producer(ring, mode):
+    mpiexec(
+        2,
+        ring("cuda"),
+        "producer_and_reader_on_one_stream",
+        HALOGEN_DEVICE_MODE=mode,
+        **ROUTES["shm"],
+    )
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_fault_unpack_races_a_reader(ring, mode):
+    mpiexec(
+        2,
+        ring("cuda"),
+        "producer_and_reader_on_one_stream",
+        HALOGEN_DEVICE_MODE=mode,
+        **ROUTES["direct"],
+    )
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_fault_device_pointer_given_to_a_plain_mpi(ring, mode):
+    mpiexec(
+        2,
+        ring("hip"),
+        "producer_and_reader_on_one_stream",
+        HALOGEN_DEVICE_MODE=mode,
+        **ROUTES["staged"],
+    )
 
 
 @pytest.mark.parametrize("mode", ["plain", "graph"])

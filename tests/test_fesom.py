@@ -6,22 +6,17 @@ import yaml
 
 from support import SHARED, oracle, rings
 from support.commands import contents, expand, generate, on_mesh
-from support.mesh_files import MESHES, needs_real_meshes, refusal, write_graph, write_parts
+from support.mesh_files import (
+    FESOM_STRIP,
+    MESHES,
+    needs_real_meshes,
+    refusal,
+    write_graph,
+    write_parts,
+)
 
 PI = MESHES / "fesom2" / "pi"
 MESH = {"kind": "fesom", "dist": "dist_2"}
-
-# The triangles 1-2-3, 2-3-4 and 3-4-5. Rank 0 owns node 1, and rank 1 the others. Rank 1's files
-# are as a Cray compiler writes them.
-STRIP = {
-    "dist_2/rpart.out": "2\n1 4\n1\n2\n3\n4\n5\n",
-    "dist_2/my_list00000.out": "0\n1\n2\n1 2 3\n1\n1\n1\n1 2 3\n2\n1\n1 2 3\n",
-    "dist_2/my_list00001.out": "1\n4\n1\n2, 3, 4, 5, 1\n3\n2*0\n1, 2, 3\n7, 0\n1 2 3 4 5 6 7\n",
-    "dist_2/com_info00000.out": "0\n1 1 1 3 2 3\n1 1 1 2 1\n1 1 1 2 2\n0 1\n1 1 1 3 2 3\n0 1\n",
-    "dist_2/com_info00001.out": "1\n1 0 1 2 5\n1 0 1 3 1 2\n0 2*1 0 1 2*2\n0 2*1 0 1 3 2 3\n",
-    "nod2d.out": "5\n1 0 0 1\n2 9D1 0 1\n3 0 90.0 1\n4 180 0 1\n5 270 0 1\n",
-    "elem2d.out": "3\n1 2 3\n2 3 4\n3 4 5\n",
-}
 
 
 def write(folder, files):
@@ -32,7 +27,7 @@ def write(folder, files):
 
 
 def test_a_strip(tmp_path):
-    write(tmp_path, STRIP)
+    write(tmp_path, FESOM_STRIP)
     expanded = expand(tmp_path, on_mesh(**MESH), "--coordinates")
     first, second = expanded["domains"]
     assert second["ids"] == {"node": [1, 2, 3, 4, 0], "triangle": [0, 1, 2]}
@@ -48,7 +43,7 @@ def test_a_strip(tmp_path):
 
 @pytest.mark.parametrize("nodes", [None, "5\n1 0 0 1\n", "text"])
 def test_coordinates_are_optional(tmp_path, nodes):
-    write(tmp_path, STRIP | {"nod2d.out": nodes})
+    write(tmp_path, FESOM_STRIP | {"nod2d.out": nodes})
     assert "coordinates" not in expand(tmp_path, on_mesh(**MESH), "--coordinates")["domains"][0]
 
 
@@ -73,7 +68,7 @@ def test_coordinates_are_optional(tmp_path, nodes):
 )
 def test_broken_folders(tmp_path, name, old, new, cause):
     name = f"dist_2/{name}"
-    write(tmp_path, STRIP | {name: old and STRIP[name].replace(old, new, 1)})
+    write(tmp_path, FESOM_STRIP | {name: old and FESOM_STRIP[name].replace(old, new, 1)})
     assert cause in refusal(tmp_path, **MESH)
 
 

@@ -1,14 +1,21 @@
 """What the command does to the output folder."""
 
 import os
+import shutil
+import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from halogen_hpc import __version__
+from halogen_hpc import __version__, pipeline, write
+from halogen_hpc.plan import Unroll
+from halogen_hpc.render import Build
 from support import ROOT
-from support.commands import contents, generate, halogen, run, save
+from support.commands import GCC, contents, generate, halogen, on_mesh, run, save
+from support.other_mpis import installed
 
 HEAT = (ROOT / "examples" / "heat" / "mesh.yaml").read_text()
 SECOND = "  second: {fields: {temperature: cell_halo}}\n"
@@ -121,3 +128,102 @@ def test_output_depends_only_on_the_input(tmp_path, case):
     run(*command, path, "-o", tmp_path / "a", PYTHONHASHSEED="1")
     run(*command, path.name, "-o", tmp_path / "b", cwd=path.parent, PYTHONHASHSEED="2", LC_ALL="C")
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
+
+
+KILLER = """
+import os, pathlib, sys
+from halogen_hpc.cli import main
+
+def counted(change):
+    def call(*arguments, **options):
+        global left
+        left -= 1
+        return change(*arguments, **options) if left else os._exit(9)
+    return call
+
+left = int(sys.argv.pop(1))
+for name in ("replace", "unlink"):
+    setattr(pathlib.Path, name, counted(getattr(pathlib.Path, name)))
+main()
+"""
+
+
+def test_a_kill_leaves_no_mix_that_builds_and_the_next_run_mends_it(tmp_path):
+    def sources(files):
+        return {name: data for name, data in files.items() if name.endswith((".c", ".h"))}
+
+    old, new = HEAT + SECOND, HEAT.replace("step:", "third:").replace("halo: 1", "halo: 2")
+    whole = [contents(generate(tmp_path, text)) for text in (new, old)]
+    gen = tmp_path / "gen"
+    (gen / "notes.txt").write_text("mine")
+    stopped = 0
+    for changes in range(1, 16, 2):
+        command = [sys.executable, "-c", KILLER, str(changes), save(tmp_path, new), "-o", gen]
+        subprocess.run(command, capture_output=True)
+        if sources(contents(gen)) not in map(sources, whole):
+            stopped += 1
+            assert "run halogen again" in GCC("-fsyntax-only", gen / "heat.c", expect=1).stderr
+        assert contents(generate(tmp_path, old)) == whole[1] | {"notes.txt": b"mine"}
+    assert stopped > 2
+
+
+def test_runs_at_once_leave_one_whole_output(tmp_path):
+    texts = [HEAT.replace("step:", f"step{n}:").replace("halo: 1", f"halo: {n}") for n in (1, 2)]
+    whole = [contents(generate(tmp_path, text)) for text in texts]
+    outputs = [pipeline.compile_description(save(tmp_path, t), Unroll.AUTO, Build()) for t in texts]
+
+    def write_often(output):
+        for _ in range(20):
+            write.write_output(output, tmp_path / "gen")
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(write_often, outputs))
+    assert contents(tmp_path / "gen") in whole
+
+
+def test_a_linked_subfolder_leads_to_no_change_outside(tmp_path):
+    gen = generate(tmp_path, HEAT)
+    (gen / "check").rename(tmp_path / "outside")
+    before = contents(tmp_path / "outside")
+    (gen / "away").symlink_to(tmp_path / "outside")
+    with (gen / "halogen.manifest").open("a") as manifest:
+        manifest.write("away/halogen_check.c\n")
+    generate(tmp_path, HEAT)
+    shutil.rmtree(gen / "check")
+    (gen / "check").symlink_to(tmp_path / "outside")
+    result = halogen(save(tmp_path, HEAT + SECOND), "-o", gen)
+    assert "leads out of the output folder" in result.stderr
+    assert contents(tmp_path / "outside") == before
+
+
+@pytest.mark.parametrize("python", ["python-oldest", "python-newest"])
+def test_other_pythons_write_the_same_bytes(tmp_path, python):
+    program = installed(python) / "bin" / "python"
+    (tmp_path / "halogen_hpc").symlink_to(ROOT / "generator")
+    for name in ("templates", "runtime", "build.ninja.in"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    ids = (np.arange(4000) * 7 % 1500).reshape(2, -1).tolist()
+    for mesh, pattern, op in [
+        ({"kind": "icosahedral", "nbp": 21, "split": 2}, "i1", "copy"),
+        ({"kind": "cubed_sphere", "n": 24, "halo": 3}, "cell_halo", "copy"),
+        ({"kind": "ids", "domains": [{"ids": {"cell": row}} for row in ids]}, "cell_shared", "add"),
+    ]:
+        description = on_mesh(**mesh) | {
+            "fallback": True,
+            "fields": {"h": {"location": "cell", "levels": 40}},
+            "exchanges": {"step": {"fields": {"h": pattern}, "op": op}},
+        }
+        options = ["--fortran", "--backend", "cuda"]
+        gen = generate(tmp_path, description, *options)
+        run(
+            program,
+            "-m",
+            "halogen_hpc",
+            "mesh.yaml",
+            "-o",
+            gen,
+            "--check",
+            *options,
+            cwd=tmp_path,
+            PYTHONPATH="",
+        )

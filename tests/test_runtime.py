@@ -19,11 +19,6 @@ from support.commands import GCC, SANITIZED, mpiexec, on_both_transports
         ("two_threads", 2),
         ("many_live_exchanges", 3),
         ("sub_communicators", 4),
-        # These are faults that other halo libraries have shipped.
-        ("opposite_orders_beside_a_wildcard", 2),
-        ("ranks_disagree_on_an_exchange", 2),
-        ("message_over_2_gib", 2),
-        ("sum_ignores_arrival_order", 4),
     ],
 )
 def test_scenario(scenarios, scenario, ranks, transport):
@@ -31,8 +26,30 @@ def test_scenario(scenarios, scenario, ranks, transport):
 
 
 @on_both_transports
-def test_tags_and_handles_are_recycled(scenarios, transport):
+def test_fault_tag_above_the_limit(scenarios, transport):
     mpiexec(2, scenarios(GCC), "forty_thousand_exchanges", HALOGEN_TRANSPORT=transport)
+
+
+@on_both_transports
+def test_fault_tags_collide_or_drift(scenarios, transport):
+    mpiexec(
+        2, scenarios(SANITIZED), "opposite_orders_beside_a_wildcard", HALOGEN_TRANSPORT=transport
+    )
+
+
+@on_both_transports
+def test_fault_extents_differ_between_the_ends(scenarios, transport):
+    mpiexec(2, scenarios(SANITIZED), "ranks_disagree_on_an_exchange", HALOGEN_TRANSPORT=transport)
+
+
+@on_both_transports
+def test_fault_message_over_2_gib(scenarios, transport):
+    mpiexec(2, scenarios(SANITIZED), "message_over_2_gib", HALOGEN_TRANSPORT=transport)
+
+
+@on_both_transports
+def test_fault_sum_depends_on_arrival_order(scenarios, transport):
+    mpiexec(4, scenarios(SANITIZED), "sum_ignores_arrival_order", HALOGEN_TRANSPORT=transport)
 
 
 def test_default_map_is_balanced_blocks(scenarios):

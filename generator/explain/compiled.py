@@ -32,7 +32,10 @@ class Compiled:
 
 def compiled(plan: ExchangePlan, source: str) -> Compiled:
     counts: dict[Role, Counter[str]] = {role: Counter() for role in Role}
+    is_packed = bool(plan.packed)
     for shape, links in Counter(link.shape for link in plan.links).items():
+        for job in shape.jobs if is_packed else ():
+            counts[job.role]["tables"] += links * job.rows
         for step in shape.steps:
             for style, points in _pieces(step):
                 counts[step.kernel.role][style] += links * points

@@ -125,7 +125,7 @@ class Surface:
 
     def _crossed(self, places: Places, beyond: bool) -> Iterator[Places]:
         """The places that lie beyond a contact, or else on it, as its other tile sees them."""
-        places = places.take(np.argsort(places.tile))
+        places = places.take(np.argsort(places.tile, kind="stable"))
         for rows in group_slices(places.tile):
             here = places.take(rows)
             for contact in self._leaving.get(int(here.tile[0]), ()):

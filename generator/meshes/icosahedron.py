@@ -100,7 +100,7 @@ class Icosahedron:
         keys = np.stack([self._keys(rhombus) for rhombus in range(10)])
         poles = [self._key((pole, self.n)) for pole in (NORTH, SOUTH)]
         by_id = np.concatenate([self.of_units(keys, CELL_OFFSETS[0]), poles])
-        order = np.argsort(by_id)
+        order = np.argsort(by_id, kind="stable")
         return np.where(keys < 0, -1, order[np.searchsorted(by_id[order], keys)])
 
     def _toward(self, offset: tuple[int, int], direction: tuple[int, int]) -> Points:
@@ -116,7 +116,7 @@ class Icosahedron:
         tails = np.stack([self.of_units(self.cells, at) for at in EDGE_OFFSETS], axis=1).ravel()
         heads = np.stack(list(map(self._toward, EDGE_OFFSETS, EDGE_DIRECTIONS)), axis=1).ravel()
         pairs = self._pair(tails, heads)
-        order = np.argsort(pairs)
+        order = np.argsort(pairs, kind="stable")
         return pairs[order], order, tails
 
     def edges(self, tails: Points, heads: Points) -> tuple[Points, Signs]:

@@ -46,7 +46,7 @@ def plan_sweep(
             Lookup(column, tuple(axis.strides[column] for axis in axes))
             for column in range(starts.shape[1])
         )
-        table = tabulate(starts[np.argsort(starts[:, -1])])
+        table = tabulate(starts[np.argsort(starts[:, -1], kind="stable")])
         loops.append(Loop(tuple(axis.length for axis in axes), (Statement(form, indices),), table))
     return loops, tabulate(bounds)
 

@@ -1,12 +1,12 @@
 """The top level of a description, its fields and its exchanges."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
 
 from .. import limits
-from ..errors import InputError, Position
+from ..errors import Findings, InputError, Position
 from ..model import (
     FORMAT,
     Axis,
@@ -44,19 +44,23 @@ def read_description(path: Path) -> Description:
     base = 0
     if "index_base" in entries:
         base = values.integer(entries["index_base"], "index_base", 0, 1)
-    topology = _read_topology(root.at, entries, base)
-
-    extents = Namespace("extent")
-    declared = _declarations(entries, "fields", Namespace("field"))
-    fields = {key.text: _read_field(key, node, topology, extents) for key, node in declared}
-    field_nodes = {key.text: node for key, node in declared}
-    check_partners(fields, field_nodes)
-    exchange_names = Namespace("exchange")
-    exchanges = [
-        exchange
-        for key, node in _declarations(entries, "exchanges", exchange_names)
-        for exchange in _read_exchange(key, node, topology, fields, exchange_names)
-    ]
+    with Findings() as findings:
+        topology = _read_topology(root.at, entries, base, findings)
+        extents, exchange_names = Namespace("extent"), Namespace("exchange")
+        declared = _declarations(entries, "fields", Namespace("field"))
+        field_nodes = {key.text: node for key, node in declared}
+        fields: dict[str, Field] = {}
+        for key, node in declared:
+            with findings.part():
+                fields[key.text] = _read_field(key, node, topology, extents)
+        broken = field_nodes.keys() - fields.keys()
+        if not broken:
+            with findings.part():
+                check_partners(fields, field_nodes)
+        exchanges: list[Exchange] = []
+        for key, node in _declarations(entries, "exchanges", exchange_names):
+            with findings.part():
+                exchanges += _read_exchange(key, node, topology, fields, broken, exchange_names)
     fallback = values.flag(entries, "fallback")
     read = Description(name, topology, tuple(fields.values()), tuple(exchanges), base, fallback)
     if read.takes_builder:
@@ -64,7 +68,9 @@ def read_description(path: Path) -> Description:
     return read
 
 
-def _read_topology(at: Position, entries: Mapping[str, Node], base: int) -> Topology:
+def _read_topology(
+    at: Position, entries: Mapping[str, Node], base: int, findings: Findings
+) -> Topology:
     for key in ("domains", "patterns"):
         if "mesh" in entries and key in entries:
             message = f"'{key}' cannot stand beside 'mesh', which computes them"
@@ -75,7 +81,7 @@ def _read_topology(at: Position, entries: Mapping[str, Node], base: int) -> Topo
     if "mesh" in entries:
         return read_mesh(entries["mesh"], base)
     partners = partner_locations(entries.get("fields"))
-    return read_explicit(entries["domains"], entries["patterns"], base, partners)
+    return read_explicit(entries["domains"], entries["patterns"], base, partners, findings)
 
 
 def _declarations(
@@ -151,9 +157,14 @@ def _read_order(node: Node | None, blocked: bool) -> tuple[Axis, ...]:
 
 
 def _read_exchange(
-    key: Scalar, node: Node, topology: Topology, fields: Mapping[str, Field], names: Namespace
+    key: Scalar,
+    node: Node,
+    topology: Topology,
+    fields: Mapping[str, Field],
+    broken: Collection[str],
+    names: Namespace,
 ) -> list[Exchange]:
-    """The exchange, and then its adjoint if it asks for one."""
+    """The exchange, and then its adjoint if it asks for one. `broken` fields have had their error."""
     entries = values.record(node, f"exchange {key.text}", ["fields"], ["op", "reverse", "adjoint"])
     table = values.table(entries["fields"], "the fields of an exchange")
     if not table.keys:
@@ -161,6 +172,7 @@ def _read_exchange(
     members = tuple(
         _read_member(fields[values.reference(field, "field", fields)], table.values[name], topology)
         for name, field in table.keys.items()
+        if name not in broken
     )
     op = values.choice(entries["op"], "op", Op) if "op" in entries else Op.COPY
     reverse = values.flag(entries, "reverse")

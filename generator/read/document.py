@@ -18,6 +18,7 @@ from ..errors import InputError, Position, Source
 from .files import decode, read_bytes
 
 _SHORT_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_NODE_WEIGHT = 200  # reading anything but an integer in a list takes as long as this many of those
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -86,7 +87,8 @@ class _TreeBuilder:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._next_event = _Parser(source.text).get_event
-        self._anchors: dict[str, Node] = {}
+        self._anchors: dict[str, tuple[Node, int]] = {}  # with the items that each stands for
+        self._items = self._unwritten = 0
 
     def document(self) -> Node:
         self._next_event()
@@ -107,10 +109,14 @@ class _TreeBuilder:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise InputError(at, f"the alias *{event.anchor} follows no complete anchor")
-            return self._anchors[event.anchor]
+            anchored, items = self._anchors[event.anchor]
+            self._count_unwritten(at, items)
+            return anchored
         if event.tag:
             raise InputError(at, f"YAML tags such as {event.tag} have no meaning here")
 
+        before = self._items
+        self._items += _NODE_WEIGHT
         node: Node
         if isinstance(event, yaml.ScalarEvent):
             node = Scalar(at, event.value, quoted=bool(event.style))
@@ -119,8 +125,18 @@ class _TreeBuilder:
         else:
             node = self._table(at, depth + 1)
         if event.anchor:
-            self._anchors[event.anchor] = node
+            self._anchors[event.anchor] = (node, self._items - before)
         return node
+
+    def _count_unwritten(self, at: Position, items: int) -> None:
+        """Before anything is made of them."""
+        self._items += items
+        self._unwritten += items
+        if self._unwritten > limits.UNWRITTEN_ITEMS:
+            raise InputError(
+                at,
+                f"the aliases and ranges up to here stand for more than {limits.UNWRITTEN_ITEMS} items",
+            )
 
     def _sequence(self, at: Position, depth: int) -> Sequence:
         chunks: list[Node | Integers] = []
@@ -136,6 +152,7 @@ class _TreeBuilder:
                     run = Integers(self._source, array("q"), array("q"))
                     chunks.append(run)
                 mark: Any = event.start_mark
+                self._items += 1
                 run.values.append(int(event.value))
                 run.places.extend((mark.line + 1, mark.column + 1))
             else:
@@ -161,6 +178,14 @@ class _TreeBuilder:
             else:
                 table.keys[key.text] = key
                 table.values[key.text] = value
+        count = table.values.get("count")
+        if (
+            isinstance(count, Scalar)
+            and _SHORT_INTEGER.fullmatch(count.text)
+            and "start" in table.keys
+        ):
+            # One that is too long by itself gets a plainer message later.
+            self._count_unwritten(at, min(max(int(count.text), 0), limits.LIST_LENGTH))
         return table
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from .. import limits
-from ..errors import InputError
+from ..errors import Findings, InputError
 from ..model import Domain, Numbering
 from . import numbering, values
 from .document import Node, Sequence
@@ -32,13 +32,15 @@ def read_domains(
     names, locations = Namespace("domain"), Namespace("location")
     keys = ["name", "size", "shape", "element_offsets", *numbering.KEYS]
     domains = []
-    for number, item in enumerate(nodes):
-        entries = values.record(item, "a domain", [required], keys)
-        if "name" in entries:
-            name = names.declare(entries["name"])
-        else:
-            name = names.add(f"domain{number}", item.at)
-        domains.append(_read_domain(item, entries, name, locations, index_base))
+    with Findings() as findings:
+        for number, item in enumerate(nodes):
+            with findings.part():
+                entries = values.record(item, "a domain", [required], keys)
+                if "name" in entries:
+                    name = names.declare(entries["name"])
+                else:
+                    name = names.add(f"domain{number}", item.at)
+                domains.append(_read_domain(item, entries, name, locations, index_base))
     return domains, locations.names
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from ..errors import InputError, counted
+from ..errors import Findings, InputError, counted
 from ..model import Link, Pattern, Topology
 from . import values
 from .document import Node, Scalar
@@ -13,7 +13,11 @@ from .names import Namespace
 
 
 def read_explicit(
-    domains_node: Node, patterns_node: Node, index_base: int, partners: Mapping[str, set[str]]
+    domains_node: Node,
+    patterns_node: Node,
+    index_base: int,
+    partners: Mapping[str, set[str]],
+    findings: Findings,
 ) -> Topology:
     """`partners` has, for each location, where the partners of its fields are."""
     domains, locations = read_domains(domains_node, index_base, required="size")
@@ -23,7 +27,7 @@ def read_explicit(
     table = values.table(patterns_node, "patterns")
     for name, key in table.keys.items():
         names.declare(key)
-        patterns[name] = reader.pattern(key, table.values[name], partners)
+        patterns[name] = reader.pattern(key, table.values[name], partners, findings)
     numberings = [written.numbering for written in domains]
     return Topology(tuple(d.domain for d in domains), locations, patterns, numberings.__getitem__)
 
@@ -37,7 +41,9 @@ class _LinkReader:
         self._numbers = {written.domain.name: number for number, written in enumerate(domains)}
         self._index_base = index_base
 
-    def pattern(self, key: Scalar, node: Node, partners: Mapping[str, set[str]]) -> Pattern:
+    def pattern(
+        self, key: Scalar, node: Node, partners: Mapping[str, set[str]], findings: Findings
+    ) -> Pattern:
         name, known = key.text, self._locations
         entries = values.record(
             node, f"pattern {name}", ["location", "links"], ["partner_location"]
@@ -47,9 +53,13 @@ class _LinkReader:
         if "partner_location" in entries:
             stated = values.reference(entries["partner_location"], "location", known)
         swapped = {stated} if stated else partners.get(location, set()).intersection(known)
-        nodes = values.items(entries["links"], "links")
-        links = tuple(self._link(link, location, swapped) for link in nodes)
-        return Pattern(name, location, key.at, lambda: links, written=True, partner_location=stated)
+        links = []
+        for link in values.items(entries["links"], "links"):
+            with findings.part():
+                links.append(self._link(link, location, swapped))
+        return Pattern(
+            name, location, key.at, lambda: tuple(links), written=True, partner_location=stated
+        )
 
     def _link(self, node: Node, location: str, swapped: Collection[str]) -> Link:
         entries = values.record(node, "a link", ["from", "to", "HtoB", "BtoH"], ["sign", "swap"])

@@ -1,12 +1,15 @@
 """The bytes and the text of input files."""
 
 import codecs
+import os
+import stat
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
+from .. import limits
 from ..errors import InputError, Position, Source
 
 _opened: ContextVar[dict[Path, None] | None] = ContextVar("opened", default=None)
@@ -41,7 +44,15 @@ def open_input(path: Path, named_at: Position) -> Iterator[BinaryIO]:
 
 def read_bytes(path: Path, named_at: Position) -> bytes:
     with open_input(path, named_at) as stream:
-        return stream.read()
+        found = os.fstat(stream.fileno())
+        has_size = stat.S_ISREG(found.st_mode)
+        limit = limits.FILE_BYTES if has_size else limits.STREAM_BYTES
+        if (
+            found.st_size <= limit
+            and len(data := stream.read(-1 if has_size else limit + 1)) <= limit
+        ):
+            return data
+    raise InputError(named_at, f"{path} is larger than the limit of {limit >> 20} MiB")
 
 
 def decode(path: Path, data: bytes) -> Source:

@@ -7,11 +7,25 @@ from pathlib import Path
 import numpy as np
 
 from .. import limits
-from ..errors import InputError, Position, counted
+from ..errors import InputError, Position, Source, counted
 from ..model import Points
 from .integer_text import IntegerText, read_text
 
-_REPEAT = re.compile(r"(?<![^\s,])[0-9]{1,9}\*(?=[+-]?[0-9])")
+_REPEAT = re.compile(r"(?<![^\s,;])[0-9]{1,18}\*(?=[+-]?[0-9])")
+
+
+def without_repeats(source: Source, text: str) -> tuple[str, dict[int, int]]:
+    """The text with blanks for its repeat counts, and those by the offset of their value."""
+    repeats: dict[int, int] = {}
+
+    def blank(repeat: re.Match[str]) -> str:
+        repeats[repeat.end()] = int(repeat[0][:-1])
+        return " " * len(repeat[0])
+
+    text = _REPEAT.sub(blank, text) if "*" in text else text
+    if sum(repeats.values()) > limits.LIST_LENGTH:
+        raise InputError(Position(source), "the repeat counts in this file are too large")
+    return text, repeats
 
 
 class ListDirected:
@@ -19,18 +33,8 @@ class ListDirected:
 
     def __init__(self, path: Path, at: Position) -> None:
         source = read_text(path, at)
-        text = source.text.replace(",", " ")
-        repeats: dict[int, int] = {}  # by the offset of the value
-
-        def blank(repeat: re.Match[str]) -> str:
-            repeats[repeat.end()] = int(repeat[0][:-1])
-            return " " * len(repeat[0])
-
-        if "*" in text:
-            text = _REPEAT.sub(blank, text)
+        text, repeats = without_repeats(source, source.text.replace(",", " "))
         found = IntegerText.of(source, text, "this file should hold only integers")
-        if sum(repeats.values()) > limits.LIST_LENGTH:
-            raise InputError(Position(source), "the repeat counts in this file are too large")
         counts = np.ones(len(found.values), np.int64)
         counts[np.searchsorted(found.offsets, list(repeats))] = list(repeats.values())
         self._text = IntegerText(

@@ -11,6 +11,7 @@ from ..errors import InputError, Position, Source
 from ..model import Locator, Points
 from .files import decode, read_bytes
 from .integer_text import IntegerText
+from .list_directed import without_repeats
 
 # A spreadsheet's error cell is no comment.
 _COMMENT = re.compile(r"(?<![A-Z])(?<!/0)!.*|#(?!N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE)!).*")
@@ -51,6 +52,7 @@ def _read_text(source: Source) -> tuple[Points, Locator, set[int]]:
         plain = IntegerText.of(source, source.text, "")  # far faster, for a mesh's part file
         return plain.values, plain.at, set(np.unique(plain.line_lengths()).tolist()) - {0}
     text = _COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)
+    text, repeats = without_repeats(source, text)
     if bad := _NOT_AN_INTEGER.search(text):
         raise InputError(
             Position.of_offset(source, bad.start()),
@@ -70,4 +72,8 @@ def _read_text(source: Source) -> tuple[Points, Locator, set[int]]:
     except OverflowError:
         index = next(i for i, word in enumerate(words) if abs(int(word)) >= 2**63)
         raise InputError(locate(index), f"{words[index]} does not fit in 63 bits") from None
+    if repeats:
+        counts = np.array([repeats.get(word.start(), 1) for word in _WORD.finditer(text)])
+        written = np.arange(len(counts)).repeat(counts)
+        return numbers[written], lambda index: locate(int(written[index])), set()
     return numbers, locate, {len(line.split()) for line in spaced.split("\n")} - {0}

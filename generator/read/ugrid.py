@@ -112,7 +112,7 @@ class _UgridReader:
         if len(edges.lists.items) != 2 * edges.lists.height:
             raise self._file.error(f"{edges.name} must have 2 nodes for each edge")
         keys = _side_keys(edges.lists.items[::2], edges.lists.items[1::2], nodes)
-        order = np.argsort(keys)
+        order = np.argsort(keys, kind="stable")
         ascending = keys[order]
         of_side = order.take(np.searchsorted(ascending, sides), mode="clip")
         for side in np.flatnonzero(keys[of_side] != sides)[:1]:

@@ -90,8 +90,7 @@ static halogen_status check_order(halogen_exchange *exchange)
         MPI_Request request = MPI_REQUEST_NULL;
         if (channel->outgoing) {
             HALOGEN_TRY(HALOGEN_MPI(MPI_Isend, &exchange->tag, 1, MPI_INT, channel->peer, order_tag,
-                                    context->comm, &request));
-            HALOGEN_TRY(HALOGEN_MPI(MPI_Request_free, &request));
+                                    context->comm, &exchange->device->messages[i].request.request));
             continue;
         }
         int started = 0;
@@ -107,6 +106,10 @@ static halogen_status check_order(halogen_exchange *exchange)
                          "%s where rank %d starts another, %s",
                          context->rank, exchange->plan->name, channel->peer,
                          other ? other->plan->name : "which is gone here");
+    }
+    for (size_t i = 0; i < exchange->send_count; ++i) {
+        halogen_message *message = &exchange->device->messages[i];
+        if (message->is_remote) HALOGEN_TRY(halogen_await(&message->request.request));
     }
     return status;
 }

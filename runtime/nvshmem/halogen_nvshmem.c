@@ -71,26 +71,31 @@ static bool is_remote(const halogen_exchange *exchange, size_t channel)
     return exchange->channels[channel].peer != exchange->context->rank;
 }
 
-/* Each end tells the other where it is: first the receivers, and then the senders. */
+/* Collective. Each end tells the other where it is. A rank's sends match its peers' receives. */
 static halogen_status swap_offsets(const halogen_exchange *exchange, slabs *all,
                                    halogen_channel *couriers)
 {
-    for (int senders_tell = 0; senders_tell < 2; ++senders_tell) {
-        for (size_t i = 0; i < exchange->channel_count; ++i) {
-            if (!is_remote(exchange, i) || exchange->channels[i].outgoing != senders_tell) continue;
-            couriers[i].address[0] = (char *)all->ends[i].flag - all->memory;
-            HALOGEN_TRY(halogen_tell(exchange->context, &couriers[i]));
-        }
-        for (size_t i = 0; i < exchange->channel_count; ++i) {
-            if (!is_remote(exchange, i) || exchange->channels[i].outgoing == senders_tell) continue;
-            HALOGEN_TRY(halogen_hear(exchange->context, &couriers[i]));
-            all->ends[i].peer_flag = (uint64_t *)(all->memory + couriers[i].address[0]);
-            all->ends[i].peer_slab = all->memory + couriers[i].address[0] + FLAG_BYTES;
-        }
-        for (size_t i = 0; i < exchange->channel_count; ++i)
-            HALOGEN_TRY(halogen_await(&couriers[i].request));
+    const halogen_context *context = exchange->context;
+    const size_t count = exchange->channel_count;
+    halogen_status status = HALOGEN_OK;
+    for (size_t i = 0; status == HALOGEN_OK && i < count; ++i) {
+        if (is_remote(exchange, i)) status = halogen_listen(context, &couriers[i]);
     }
-    return HALOGEN_OK;
+    status = halogen_agree(context->comm, status, NULL, NULL);
+    for (size_t turn = 0; status == HALOGEN_OK && turn < count; ++turn) {
+        const size_t i = (exchange->send_count + turn) % count;
+        if (is_remote(exchange, i))
+            status = halogen_tell(context, couriers[i].peer,
+                                  (int64_t[2]){(char *)all->ends[i].flag - all->memory});
+    }
+    const halogen_status told = status = halogen_agree(context->comm, status, NULL, NULL);
+    for (size_t i = 0; i < count; ++i) {
+        const halogen_status heard = halogen_stop_listening(&couriers[i], told == HALOGEN_OK);
+        if (heard != HALOGEN_OK) status = heard;
+        all->ends[i].peer_flag = (uint64_t *)(all->memory + couriers[i].address[0]);
+        all->ends[i].peer_slab = all->memory + couriers[i].address[0] + FLAG_BYTES;
+    }
+    return halogen_agree(context->comm, status, NULL, NULL);
 }
 
 static size_t end_bytes(const halogen_exchange *exchange, size_t channel)
@@ -116,7 +121,7 @@ static halogen_status make_slabs(halogen_exchange *exchange, slabs *all, halogen
         all->ends[i] = (halogen_nvshmem_end){(uint64_t *)next, .slab = next + FLAG_BYTES,
                                              .bytes = channel->bytes, .peer = channel->peer};
     }
-    return halogen_agree(comm, swap_offsets(exchange, all, couriers), NULL, NULL);
+    return swap_offsets(exchange, all, couriers);
 }
 
 static halogen_status connect_peers(halogen_exchange *exchange)

@@ -14,6 +14,18 @@ needs_real_meshes = pytest.mark.skipif(
     not MESHES.is_dir(), reason="the real meshes are not beside the checkout"
 )
 
+# The triangles 1-2-3, 2-3-4 and 3-4-5. Rank 0 owns node 1, and rank 1 the others. Rank 1's files
+# are as a Cray compiler writes them.
+FESOM_STRIP = {
+    "dist_2/rpart.out": "2\n1 4\n1\n2\n3\n4\n5\n",
+    "dist_2/my_list00000.out": "0\n1\n2\n1 2 3\n1\n1\n1\n1 2 3\n2\n1\n1 2 3\n",
+    "dist_2/my_list00001.out": "1\n4\n1\n2, 3, 4, 5, 1\n3\n2*0\n1, 2, 3\n7, 0\n1 2 3 4 5 6 7\n",
+    "dist_2/com_info00000.out": "0\n1 1 1 3 2 3\n1 1 1 2 1\n1 1 1 2 2\n0 1\n1 1 1 3 2 3\n0 1\n",
+    "dist_2/com_info00001.out": "1\n1 0 1 2 5\n1 0 1 3 1 2\n0 2*1 0 1 2*2\n0 2*1 0 1 3 2 3\n",
+    "nod2d.out": "5\n1 0 0 1\n2 9D1 0 1\n3 0 90.0 1\n4 180 0 1\n5 270 0 1\n",
+    "elem2d.out": "3\n1 2 3\n2 3 4\n3 4 5\n",
+}
+
 
 def refusal(folder, **mesh):
     """The message, which must start with a place."""
