@@ -95,7 +95,8 @@ def _meanwhile(output: Output, folder: Path, changes: Changes) -> dict[Path, byt
     source includes refuse to compile."""
     manifest = folder / manifest_name(output.name, output.with_runtime)
     touched = [path.relative_to(folder).as_posix() for path in [*changes.write, *changes.remove]]
-    refusal = f'/* {BANNER}. */\n#error "halogen is writing this folder, or was stopped: run halogen again"\n'
+    advice = "halogen is writing this folder, or was stopped: run halogen again"
+    refusal = f'/* {BANNER}. */\n#error "{advice}"\n'
     headers = [f"{output.name}.h", *["halogen.h"] * output.with_runtime]
     listing = _manifest({*output.files, *touched, manifest.name} - {CMAKE_LISTS})
     return {manifest: listing.encode()} | {folder / name: refusal.encode() for name in headers}

@@ -48,17 +48,22 @@ static bool is_for_rma(const halogen_context *context)
     return context->transport == HALOGEN_TRANSPORT_RMA;
 }
 
+/* Collective on the node. */
 static halogen_status open_window(const halogen_context *context, halogen_arena *arena)
 {
-    /* Only a hint: it lets each rank's part have pages of its own. */
+    /* It lets each rank's part have pages of its own. MPICH hangs if only some ranks give it. */
     MPI_Info info = MPI_INFO_NULL;
-    if (MPI_Info_create(&info) == MPI_SUCCESS) MPI_Info_set(info, "alloc_shared_noncontig", "true");
+    halogen_status status = HALOGEN_MPI(MPI_Info_create, &info);
+    if (status == HALOGEN_OK)
+        status = HALOGEN_MPI(MPI_Info_set, info, "alloc_shared_noncontig", "true");
+    status = halogen_agree(context->node, status, NULL, NULL);
     const MPI_Aint bytes = (MPI_Aint)(arena->bytes + HALOGEN_LINE);
-    const halogen_status status = is_for_rma(context)
-                                      ? HALOGEN_MPI(MPI_Win_allocate, bytes, 1, info, context->node,
-                                                    &arena->base, &arena->window)
-                                      : HALOGEN_MPI(MPI_Win_allocate_shared, bytes, 1, info,
-                                                    context->node, &arena->base, &arena->window);
+    if (status == HALOGEN_OK) {
+        status = is_for_rma(context) ? HALOGEN_MPI(MPI_Win_allocate, bytes, 1, info, context->node,
+                                                   &arena->base, &arena->window)
+                                     : HALOGEN_MPI(MPI_Win_allocate_shared, bytes, 1, info,
+                                                   context->node, &arena->base, &arena->window);
+    }
     if (info != MPI_INFO_NULL) MPI_Info_free(&info);
     arena->skipped = -(uintptr_t)arena->base % HALOGEN_LINE;
     return status;
@@ -121,8 +126,7 @@ static halogen_status add_arena(halogen_context *context, size_t bytes)
     }
 
     *arena = (halogen_arena){MPI_WIN_NULL, number, .bytes = bytes};
-    status = halogen_agree(context->node, HALOGEN_OK, NULL, NULL);
-    if (status == HALOGEN_OK) status = open_window(context, arena);
+    status = open_window(context, arena);
     if (status == HALOGEN_OK) {
         const halogen_status entered = enter_window(context, arena, ranks);
         status = halogen_agree(context->node, entered, NULL, NULL);

@@ -164,7 +164,7 @@ def _read_exchange(
     broken: Collection[str],
     names: Namespace,
 ) -> list[Exchange]:
-    """The exchange, and then its adjoint if it asks for one. `broken` fields have had their error."""
+    """The exchange, then its adjoint if it asks for one. `broken` fields have had their error."""
     entries = values.record(node, f"exchange {key.text}", ["fields"], ["op", "reverse", "adjoint"])
     table = values.table(entries["fields"], "the fields of an exchange")
     if not table.keys:

@@ -135,7 +135,7 @@ class _TreeBuilder:
         if self._unwritten > limits.UNWRITTEN_ITEMS:
             raise InputError(
                 at,
-                f"the aliases and ranges up to here stand for more than {limits.UNWRITTEN_ITEMS} items",
+                f"the aliases and ranges so far stand for more than {limits.UNWRITTEN_ITEMS} items",
             )
 
     def _sequence(self, at: Position, depth: int) -> Sequence:

@@ -54,6 +54,7 @@ SPY(MPI_Query_thread, (int *provided), (provided))
 SPY(MPI_Group_translate_ranks, (MPI_Group group1, int n, const int ranks1[], MPI_Group group2,
                                 int ranks2[]), (group1, n, ranks1, group2, ranks2))
 SPY(MPI_Info_create, (MPI_Info *info), (info))
+SPY(MPI_Info_set, (MPI_Info info, const char *key, const char *value), (info, key, value))
 SPY(MPI_Type_contiguous, (int count, MPI_Datatype oldtype, MPI_Datatype *newtype),
     (count, oldtype, newtype))
 SPY(MPI_Type_commit, (MPI_Datatype *datatype), (datatype))

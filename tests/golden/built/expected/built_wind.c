@@ -15,6 +15,7 @@ static void pack_u_built(void *restrict to, const void *restrict from, const hal
          ++layer, buffer += step.to_points, field += step.from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             buffer[step.first[0] + i] = field[points[i]];
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, step.from_points), 1);
         }
     }
 }
@@ -31,6 +32,8 @@ static void copy_u_built(void *restrict to, const void *restrict from, const hal
          ++layer, target += step.to_points, source += step.from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[points[2 * i]] = source[points[2 * i + 1]];
+            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, step.to_points), 1);
+            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points), 1);
         }
     }
 }
@@ -47,6 +50,7 @@ static void unpack_u_built(void *restrict to, const void *restrict from, const h
          ++layer, field += step.to_points, buffer += step.from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             field[points[i]] = buffer[step.first[0] + i];
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, step.to_points), 1);
         }
     }
 }
@@ -64,6 +68,8 @@ static void copy_negated_u_built(void *restrict to, const void *restrict from,
          ++layer, target += step.to_points, source += step.from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[points[2 * i]] = -source[points[2 * i + 1]];
+            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, step.to_points), 1);
+            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points), 1);
         }
     }
 }
@@ -81,6 +87,7 @@ static void unpack_negated_u_built(void *restrict to, const void *restrict from,
          ++layer, field += step.to_points, buffer += step.from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             field[points[i]] = -buffer[step.first[0] + i];
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, step.to_points), 1);
         }
     }
 }
@@ -104,6 +111,7 @@ static void pack_runs_u_built(void *restrict to, const void *restrict from,
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     buffer[run.to + i * run.to_stride] = field[run.from + i * run.from_stride];
+                    HALOGEN_PREFETCH(field[run.from + i * run.from_stride], halogen_ahead(step.rows, step.from_points), 1);
                 }
             }
         }
@@ -129,6 +137,8 @@ static void copy_runs_u_built(void *restrict to, const void *restrict from,
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     target[run.to + i * run.to_stride] = source[run.from + i * run.from_stride];
+                    HALOGEN_PREFETCH(target[run.to + i * run.to_stride], halogen_ahead(step.rows, step.to_points), 1);
+                    HALOGEN_PREFETCH(source[run.from + i * run.from_stride], halogen_ahead(step.rows, step.from_points), 1);
                 }
             }
         }
@@ -154,6 +164,7 @@ static void unpack_runs_u_built(void *restrict to, const void *restrict from,
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     field[run.to + i * run.to_stride] = buffer[run.from + i * run.from_stride];
+                    HALOGEN_PREFETCH(field[run.to + i * run.to_stride], halogen_ahead(step.rows, step.to_points), 1);
                 }
             }
         }
@@ -178,6 +189,8 @@ static void copy_negated_runs_u_built(void *restrict to, const void *restrict fr
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     target[run.to + i * run.to_stride] = -source[run.from + i * run.from_stride];
+                    HALOGEN_PREFETCH(target[run.to + i * run.to_stride], halogen_ahead(step.rows, step.to_points), 1);
+                    HALOGEN_PREFETCH(source[run.from + i * run.from_stride], halogen_ahead(step.rows, step.from_points), 1);
                 }
             }
         }
@@ -202,6 +215,7 @@ static void unpack_negated_runs_u_built(void *restrict to, const void *restrict 
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     field[run.to + i * run.to_stride] = -buffer[run.from + i * run.from_stride];
+                    HALOGEN_PREFETCH(field[run.to + i * run.to_stride], halogen_ahead(step.rows, step.to_points), 1);
                 }
             }
         }

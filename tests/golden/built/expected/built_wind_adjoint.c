@@ -16,6 +16,7 @@ static void pack_u_built(void *restrict to, const void *restrict from, const hal
          ++layer, buffer += step.to_points, field += step.from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             buffer[step.first[0] + i] = field[points[i]];
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, step.from_points), 1);
         }
     }
 }
@@ -39,6 +40,7 @@ static void pack_runs_u_built(void *restrict to, const void *restrict from,
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     buffer[run.to + i * run.to_stride] = field[run.from + i * run.from_stride];
+                    HALOGEN_PREFETCH(field[run.from + i * run.from_stride], halogen_ahead(step.rows, step.from_points), 1);
                 }
             }
         }
@@ -189,6 +191,8 @@ static void scatter_u_built(void *restrict to, const void *restrict from, const 
          ++layer, field += step.to_points, scratch += step.from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             field[points[2 * i]] = scratch[points[2 * i + 1]];
+            HALOGEN_PREFETCH(field[points[2 * i]], halogen_ahead(step.rows, step.to_points), 1);
+            HALOGEN_PREFETCH(scratch[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points), 1);
         }
     }
 }

@@ -31,6 +31,7 @@ static void pack_flux_table(void *restrict to, const void *restrict from, const 
          ++layer, buffer += step.to_points, field += step.from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             buffer[step.first[0] + i] = field[points[i]];
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, step.from_points), 1);
         }
     }
 }
@@ -47,6 +48,8 @@ static void copy_flux_table(void *restrict to, const void *restrict from, const 
          ++layer, target += step.to_points, source += step.from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[points[2 * i]] = source[points[2 * i + 1]];
+            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, step.to_points), 1);
+            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points), 1);
         }
     }
 }
@@ -64,6 +67,7 @@ static void copy_flux_table_2(void *restrict to, const void *restrict from,
          ++layer, target += step.to_points, source += step.from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[step.first[0] + i] = halogen_negate_int64(source[points[i]]);
+            HALOGEN_PREFETCH(source[points[i]], halogen_ahead(step.rows, step.from_points), 1);
         }
     }
 }
@@ -81,6 +85,7 @@ static void unpack_flux_table(void *restrict to, const void *restrict from,
          ++layer, field += step.to_points, buffer += step.from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             field[points[i]] = buffer[step.first[0] + i];
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, step.to_points), 1);
         }
     }
 }
