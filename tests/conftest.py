@@ -22,6 +22,7 @@ def pytest_configure(config):
         os.environ["PATH"] = f"/usr/lib/ccache:{os.environ['PATH']}"
         os.environ["CCACHE_DIR"] = str(ROOT / "build" / "ccache")
         os.environ["CCACHE_NOHASHDIR"] = "1"
+        os.environ["CCACHE_SLOPPINESS"] = "include_file_ctime,include_file_mtime"
 
 
 def pytest_runtest_setup(item):
@@ -41,16 +42,11 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.fixture(scope="session")
-def link(tmp_path_factory):
+def link():
     """Builds a program from an output folder, with the runtime compiled once for each compiler."""
+    from support.commands import runtime_object
 
-    @cache
-    def runtime(compiler):
-        folder = tmp_path_factory.mktemp("runtime")
-        sources = sorted([*ROOT.glob("runtime/*.c"), *ROOT.glob("runtime/check/*.c")])
-        for source in sources:
-            compiler("-c", f"-I{ROOT}/runtime", source, cwd=folder)
-        return sorted(folder.glob("*.o"))
+    runtime = sorted([*ROOT.glob("runtime/*.c"), *ROOT.glob("runtime/check/*.c")])
 
     def build(compiler, gen, *sources):
         """With no sources, it builds the check program."""
@@ -59,7 +55,8 @@ def link(tmp_path_factory):
             for path in [*gen.glob("*.c"), *gen.glob("check/*.c")]
             if not path.name.startswith("halogen")
         ]
-        objects = [o for o in runtime(compiler) if not sources or o.name != "halogen_check.o"]
+        needed = [path for path in runtime if not sources or path.name != "halogen_check.c"]
+        objects = [runtime_object(compiler, path) for path in needed]
         program = gen.parent / "program"
         includes = [f"-I{gen}", f"-I{gen}/check"]
         compiler(*includes, *generated, *sources, *objects, "-lm", "-o", program)

@@ -9,7 +9,8 @@ COMPILE = $(MPICC) $(CFLAGS) -DORDER=$(ORDER) -DELEMENTS=$(ELEMENTS)
 
 $(BUILD)/poisson: solver.c element.c element.h box.h $(BUILD)/mesh.yaml
 	$(HALOGEN) $(BUILD)/mesh.yaml -o $(BUILD)/gen
-	$(COMPILE) -pthread -I$(BUILD)/gen $(BUILD)/gen/*.c solver.c element.c -lm -o $@
+	MPICC='$(MPICC)' CFLAGS='$(CFLAGS)' ninja -C $(BUILD)/gen libpoisson.a
+	$(COMPILE) -pthread -I$(BUILD)/gen solver.c element.c $(BUILD)/gen/libpoisson.a -lm -o $@
 
 $(BUILD)/mesh.yaml: mesh.yaml dump_ids.c box.h
 	mkdir -p $(BUILD)/ids

@@ -10,4 +10,5 @@ $(BUILD)/shallow_water: $(wildcard *.c *.h) mesh.yaml
 	mkdir -p $(BUILD)
 	sed 's/nbp: .*}/nbp: $(NBP), split: [$(SPLIT_I), $(SPLIT_J)]}/' mesh.yaml > $(BUILD)/mesh.yaml
 	$(HALOGEN) $(BUILD)/mesh.yaml -o $(BUILD)/gen
-	$(MPICC) $(CFLAGS) -pthread -DSPLIT_I=$(SPLIT_I) -I$(BUILD)/gen *.c $(BUILD)/gen/*.c -lm -o $@
+	MPICC='$(MPICC)' CFLAGS='$(CFLAGS)' ninja -C $(BUILD)/gen libwater.a
+	$(MPICC) $(CFLAGS) -pthread -DSPLIT_I=$(SPLIT_I) -I$(BUILD)/gen *.c $(BUILD)/gen/libwater.a -lm -o $@

@@ -3,7 +3,10 @@
 import json
 import os
 import subprocess
+import tempfile
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -13,6 +16,7 @@ from support import ROOT
 
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 MPI_SECONDS = 120
+_OBJECTS = tempfile.TemporaryDirectory(prefix="runtime")
 
 on_both_transports = pytest.mark.parametrize("transport", ["mpi", "shm"])
 
@@ -92,6 +96,13 @@ class Compiler:
         objects = [program.with_name(f"{source.stem}.o") for source in sources]
         self(*flags, *objects, "-lm", "-o", program, **variables)
         return program
+
+
+@cache
+def runtime_object(compiler, source):
+    target = Path(_OBJECTS.name) / f"{source.stem}.{hash(compiler):x}.o"
+    compiler("-c", f"-I{ROOT}/runtime", source, "-o", target)
+    return target
 
 
 GCC = Compiler("gcc", ("-O2",))

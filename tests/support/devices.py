@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from support import ROOT, emulator
-from support.commands import GCC, Compiler, generate
+from support.commands import GCC, Compiler, generate, runtime_object
 
 OFFLOAD = Compiler("clang", ("-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"))
 
@@ -33,8 +33,8 @@ def _can_offload():
 
 
 def build(compiler, gen, backend, *sources):
-    """With no sources, it builds the check program. The runtime is compiled from `gen`, so that a
-    test can damage it, but only once for each content."""
+    """With no sources, it builds the check program. The runtime comes from `gen`, so that a test
+    can damage it, but is compiled only once for each content."""
     if backend == "omp" and not _can_offload():
         assert not os.environ.get("CI"), "CI must have libomp-dev"
         pytest.skip("clang cannot offload to x86-64 here; Debian has that in libomp-dev")
@@ -49,6 +49,9 @@ def build(compiler, gen, backend, *sources):
     def compile_one(source):
         lasting = source.name.startswith("halogen") or gen not in source.parents
         text = source.read_bytes()
+        original = ROOT / "runtime" / source.name
+        if original.exists() and original.read_bytes() == text:
+            return runtime_object(compiler, original)
         varies = (backend, transports) if b"BACKEND" in text or source.suffix != ".c" else ""
         key = hashlib.sha256(text + repr((compiler, varies, lasting or gen)).encode()).hexdigest()
         target = store / key / f"{source.name}.o"
