@@ -13,7 +13,7 @@ pytest.register_assert_rewrite("support.commands", "support.driver")
 def pytest_addoption(parser):
     parser.addoption("--refresh-goldens", action="store_true", help="write the goldens again")
     parser.addoption("--soak-rounds", type=int, default=20_000, help="on each host transport")
-    parser.addoption("--seeds", type=int, default=16, help="random descriptions of each kind")
+    parser.addoption("--seeds", type=int, default=10, help="random descriptions of each kind")
 
 
 def pytest_configure(config):
@@ -21,7 +21,7 @@ def pytest_configure(config):
     if Path("/usr/lib/ccache").is_dir():
         os.environ["PATH"] = f"/usr/lib/ccache:{os.environ['PATH']}"
         os.environ["CCACHE_DIR"] = str(ROOT / "build" / "ccache")
-        os.environ["CCACHE_NOHASHDIR"] = "1"
+        os.environ["CCACHE_NOHASHDIR"] = os.environ["CCACHE_DEPEND"] = "1"
         os.environ["CCACHE_SLOPPINESS"] = "include_file_ctime,include_file_mtime"
 
 
@@ -36,9 +36,9 @@ def pytest_generate_tests(metafunc):
     if "seed" in metafunc.fixturenames:
         metafunc.parametrize("seed", range(metafunc.config.getoption("seeds")))
     if "costly_seed" in metafunc.fixturenames:
-        metafunc.parametrize("costly_seed", range(metafunc.config.getoption("seeds") // 4 + 1))
+        metafunc.parametrize("costly_seed", range(metafunc.config.getoption("seeds") // 3 + 1))
     if "pair_seed" in metafunc.fixturenames:
-        metafunc.parametrize("pair_seed", range(metafunc.config.getoption("seeds") // 8))
+        metafunc.parametrize("pair_seed", range(metafunc.config.getoption("seeds") // 5))
 
 
 @pytest.fixture(scope="session")

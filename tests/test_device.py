@@ -20,7 +20,7 @@ def test_random_description_matches_the_oracle(tmp_path, costly_seed, kind):
     rng = np.random.default_rng([seed, len(kind), 1])
     description, extents = random_description(rng, seed, kind == "reductions")
     backend = ["cuda", "hip", "omp"][seed % 3]
-    unroll = "full" if seed % 5 == 4 else "none" if seed % 5 == 3 else "auto"
+    unroll = ["auto", "full", "auto", "none"][seed % 4]
     gen = generate(tmp_path, description, "--backend", backend, "--unroll", unroll)
     program = devices.build(GCC, gen, backend, driver.SOURCE)
     inputs = driver.random_inputs(rng, description, extents)

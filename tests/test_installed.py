@@ -39,7 +39,9 @@ def install(folder, source):
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     options = ["--no-deps", "--no-build-isolation", "--ignore-installed", "--no-compile"]
     run(*PIP, "--python", folder / "bin" / "python", "install", *options, source, PYTHONPATH="")
-    return {"PATH": f"{folder / 'bin'}:{os.environ['PATH']}", "PYTHONPATH": ""}
+    path = f"{folder / 'bin'}:{os.environ['PATH']}"
+    # What is tested is the builds, which are quicker unoptimised.
+    return {"PATH": path, "PYTHONPATH": "", "CMAKE_BUILD_TYPE": "Debug"}
 
 
 @pytest.fixture(scope="module")
@@ -65,8 +67,8 @@ def test_other_installs_run_the_main_job(packages, tmp_path, kind):
 BUILDS = {
     "cmake": ("cmake -B build", "cmake --build build"),
     "vendored": ("sh vendor.sh && cmake -G Ninja -B build", "cmake --build build"),
-    "make": ("true", "make"),
-    "meson": ("CC=mpicc meson setup build", "meson compile -C build"),
+    "make": ("true", "make CFLAGS=-O0"),
+    "meson": ("CC=mpicc meson setup --buildtype plain build", "meson compile -C build"),
 }
 
 

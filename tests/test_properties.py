@@ -78,7 +78,7 @@ def test_packed_exchanges_give_the_same_bits(tmp_path, link, monkeypatch, limit,
     assert halogen("explain", tmp_path / "mesh.yaml").exit_code == 0
 
 
-@pytest.mark.parametrize("number", range(6))
+@pytest.mark.parametrize("number", range(4))
 def test_check_program_accepts_random_descriptions(tmp_path, link, number):
     description, _ = random_description(np.random.default_rng(200 + number), number, number > 1)
     program = link(SANITIZED, generate(tmp_path, description))

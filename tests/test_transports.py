@@ -75,7 +75,7 @@ def test_other_mpis_with_skewed_ranks(tmp_path, mpi):
     variables = environment_of(mpi)
     gen = generate(tmp_path, ROOT / "tests" / "c" / "ring.yaml")
     sources = [*gen.glob("*.c"), *ROOT.glob("tests/c/scenario*.c")]
-    GCC.build(sources, tmp_path / "program", f"-I{gen}", "-O1", **variables)
+    GCC.build(sources, tmp_path / "program", f"-I{gen}", "-O0", **variables)
     for transport in ("mpi", "shm", "direct", "rma"):
         for scenario in (
             "skewed_ranks_rotate_their_arrays",

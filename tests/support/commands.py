@@ -92,7 +92,15 @@ class Compiler:
     def build(self, sources, program, *flags, **variables):
         """Source by source, which lets ccache help."""
         for source in sources:
-            self(*flags, "-c", source, "-o", program.with_name(f"{source.stem}.o"), **variables)
+            self(
+                *flags,
+                "-c",
+                "-MMD",
+                source,
+                "-o",
+                program.with_name(f"{source.stem}.o"),
+                **variables,
+            )
         objects = [program.with_name(f"{source.stem}.o") for source in sources]
         self(*flags, *objects, "-lm", "-o", program, **variables)
         return program
@@ -101,7 +109,7 @@ class Compiler:
 @cache
 def runtime_object(compiler, source):
     target = Path(_OBJECTS.name) / f"{source.stem}.{hash(compiler):x}.o"
-    compiler("-c", f"-I{ROOT}/runtime", source, "-o", target)
+    compiler("-c", "-MMD", f"-I{ROOT}/runtime", source, "-o", target)
     return target
 
 

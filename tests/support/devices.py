@@ -38,7 +38,6 @@ def build(compiler, gen, backend, *sources):
     if backend == "omp" and not _can_offload():
         assert not os.environ.get("CI"), "CI must have libomp-dev"
         pytest.skip("clang cannot offload to x86-64 here; Debian has that in libomp-dev")
-    compiler = OFFLOAD if backend == "omp" else compiler
     store = Path(_store().name)
     includes = [f"-I{gen}", f"-I{gen}/check", f"-I{emulator.INCLUDE}"]
     defines = ["-DHALOGEN_CHECK_DEVICE", f"-DHALOGEN_CHECK_BACKEND=halogen_{backend}_device"]
@@ -49,8 +48,9 @@ def build(compiler, gen, backend, *sources):
     def compile_one(source):
         lasting = source.name.startswith("halogen") or gen not in source.parents
         text = source.read_bytes()
-        original = ROOT / "runtime" / source.name
-        if original.exists() and original.read_bytes() == text:
+        original = ROOT / "runtime" / source.relative_to(gen) if gen in source.parents else None
+        is_plain = source.suffix == ".c" and not re.search(rb"HALOGEN_CHECK_|omp target", text)
+        if is_plain and original and original.exists() and original.read_bytes() == text:
             return runtime_object(compiler, original)
         varies = (backend, transports) if b"BACKEND" in text or source.suffix != ".c" else ""
         key = hashlib.sha256(text + repr((compiler, varies, lasting or gen)).encode()).hexdigest()
@@ -58,7 +58,8 @@ def build(compiler, gen, backend, *sources):
         if not (lasting and target.exists()):
             target.parent.mkdir(exist_ok=True)
             if source.suffix == ".c":
-                compiler(*includes, *defines, "-c", source, "-o", target)
+                offloads = source.parent.name == "omp" or b"omp target" in text
+                (OFFLOAD if offloads else compiler)(*includes, *defines, "-c", source, "-o", target)
             else:
                 emulator.compile_device(
                     compiler, [source], target.parent, *includes, *defines, hip=backend == "hip"
@@ -75,7 +76,8 @@ def build(compiler, gen, backend, *sources):
     with ThreadPoolExecutor(2) as pool:
         objects = list(pool.map(compile_one, [*wanted, *sources]))
     engine = [] if backend == "omp" else emulator.link_arguments(compiler)
-    compiler(*objects, *engine, "-lm", "-o", gen.parent / f"{backend}_program")
+    linker = OFFLOAD if backend == "omp" else compiler
+    linker(*objects, *engine, "-lm", "-o", gen.parent / f"{backend}_program")
     return gen.parent / f"{backend}_program"
 
 

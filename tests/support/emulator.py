@@ -53,10 +53,10 @@ def _scratch():
 @cache
 def _engine(compiler):
     # One translation unit, since most of the time goes into the standard library's templates.
-    source = Path(tempfile.mkdtemp(dir=_scratch().name)) / "engine.cpp"
-    parts = sorted((INCLUDE / "engine").glob("*.cpp"))
-    source.write_text("".join(f'#include "{part}"\n' for part in parts))
-    return _compile(compiler, source, source.with_suffix(".o"), "-Og", *mpi_includes())
+    *others, last = sorted((INCLUDE / "engine").glob("*.cpp"))
+    target = Path(tempfile.mkdtemp(dir=_scratch().name)) / "engine.o"
+    included = [word for part in others for word in ("-include", part)]
+    return _compile(compiler, last, target, "-O0", *included, *mpi_includes())
 
 
 def link_arguments(compiler, folder=None):
