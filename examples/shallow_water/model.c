@@ -15,7 +15,7 @@ static const vector axis = {-0.70710678118654752, 0, 0.70710678118654752};
 
 /* One array for each local tile. */
 typedef struct state {
-    double *h[water_domain_count], *u[water_domain_count];
+    double **h, **u;
 } state;
 
 static int tile_count;
@@ -29,7 +29,8 @@ static double steady_depth(vector at)
 
 static state steady_state(void)
 {
-    state made = {{NULL}, {NULL}};
+    double **lists = allocate(2 * (size_t)tile_count, sizeof *lists);
+    const state made = {lists, lists + tile_count};
     for (int t = 0; t < tile_count; ++t) {
         const tile *grid = &tiles[t];
         made.h[t] = allocate(4 * (size_t)grid->slots, sizeof(double));
@@ -45,6 +46,12 @@ static state steady_state(void)
         }
     }
     return made;
+}
+
+static void release(const state *one)
+{
+    for (int t = 0; t < tile_count; ++t) free(one->h[t]);
+    free(one->h);
 }
 
 static double potential_vorticity(const side *s, const double *h, const double *u)
@@ -181,11 +188,9 @@ int main(int argc, char **argv)
     require(halogen_wait(halo));
     report(&now, argc > 2 ? argv[2] : NULL);
 
-    for (int t = 0; t < tile_count; ++t) {
-        free(now.h[t]);
-        free(stage.h[t]);
-        free(tendency.h[t]);
-    }
+    release(&now);
+    release(&stage);
+    release(&tendency);
     require(halogen_exchange_destroy(halo));
     require(halogen_context_destroy(context));
     MPI_Finalize();

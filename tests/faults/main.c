@@ -36,7 +36,7 @@ WRAP(aligned_alloc, (size_t unit, size_t bytes), (unit, bytes))
 #define SPY(name, parameters, arguments) \
     int name parameters { return fails() ? MPI_ERR_OTHER : P##name arguments; }
 #define MESSAGE(name, buffer, peer) \
-    SPY(name, (buffer buf, int count, MPI_Datatype datatype, int peer, int tag, MPI_Comm comm, \
+    SPY(name, (buffer buf, int count, MPI_Datatype datatype, int (peer), int tag, MPI_Comm comm, \
                MPI_Request *request), (buf, count, datatype, peer, tag, comm, request))
 
 MESSAGE(MPI_Send_init, const void *, dest)
