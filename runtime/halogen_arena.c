@@ -1,9 +1,14 @@
 /* Windows for `shm`, `direct` and `rma`. They are slow to make and few may be live, so a context
  * keeps a handful that double in size, and each rank deals out its own part of them. */
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): declares madvise */
 #include "halogen_internal.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #define FIRST_ARENA_BYTES ((size_t)1 << 20)
 
@@ -59,10 +64,14 @@ static halogen_status open_window(const halogen_context *context, halogen_arena 
     status = halogen_agree(context->node, status, NULL, NULL);
     const MPI_Aint bytes = (MPI_Aint)(arena->bytes + HALOGEN_LINE);
     if (status == HALOGEN_OK) {
-        status = is_for_rma(context) ? HALOGEN_MPI(MPI_Win_allocate, bytes, 1, info, context->node,
-                                                   &arena->base, &arena->window)
-                                     : HALOGEN_MPI(MPI_Win_allocate_shared, bytes, 1, info,
-                                                   context->node, &arena->base, &arena->window);
+        const halogen_status made = is_for_rma(context)
+                                        ? HALOGEN_MPI(MPI_Win_allocate, bytes, 1, info,
+                                                      context->node, &arena->base, &arena->window)
+                                        : HALOGEN_MPI(MPI_Win_allocate_shared, bytes, 1, info,
+                                                      context->node, &arena->base, &arena->window);
+        /* Some set-ups of Open MPI have no shared windows at all. */
+        status = halogen_agree(context->node, made == HALOGEN_OK ? made : HALOGEN_ERROR_LIMIT, NULL,
+                               NULL);
     }
     if (info != MPI_INFO_NULL) MPI_Info_free(&info);
     arena->skipped = -(uintptr_t)arena->base % HALOGEN_LINE;
@@ -90,12 +99,11 @@ static halogen_status enter_window(const halogen_context *context, halogen_arena
     return HALOGEN_MPI(MPI_Win_lock_all, MPI_MODE_NOCHECK, arena->window);
 }
 
-/* Collective on the node. MPI makes a window whether or not its pages can be had, and the first
- * store beyond them kills the process. Earlier arenas count too, since they may be untouched. */
+/* Collective on the node. It spares MPI a window that can't be had, which not every MPI survives.
+ */
 static halogen_status check_room(const halogen_context *context, size_t bytes)
 {
     double needed = (double)bytes;
-    for (int i = 0; i < context->arena_count; ++i) needed += (double)context->arenas[i]->bytes;
     HALOGEN_TRY(halogen_reduce_in_place(context->node, &needed, 1, MPI_DOUBLE, MPI_SUM));
     struct statvfs store;
     if (statvfs("/dev/shm", &store) != 0 || store.f_blocks == 0) return HALOGEN_OK;
@@ -142,10 +150,42 @@ static halogen_status add_arena(halogen_context *context, size_t bytes)
     return status;
 }
 
-halogen_status halogen_arena_grow(halogen_context *context, size_t bytes)
+/* MPI makes a window whether or not its pages can be had, and a store to one that can't kills the
+ * process. A read into it only fails. */
+static halogen_status claim_pages(const halogen_block *block)
 {
-    const bool shares = context->node != MPI_COMM_NULL;
-    const halogen_status status = shares ? add_arena(context, bytes) : HALOGEN_OK;
+    char *const memory = halogen_block_memory(block);
+    const int zeros = open("/dev/zero", O_RDONLY | O_CLOEXEC);
+    size_t done = 0;
+    bool is_full = false;
+    while (zeros >= 0 && done < block->bytes) {
+        const ssize_t count = read(zeros, memory + done, block->bytes - done);
+        is_full = count < 0 && errno == EFAULT;
+        if (count <= 0 && errno != EINTR) break;
+        done += count > 0 ? (size_t)count : 0;
+    }
+    if (zeros >= 0) close(zeros);
+    if (!is_full) return HALOGEN_OK;
+#ifdef MADV_REMOVE
+    /* MPI needs room there too. */
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t skipped = -(uintptr_t)memory % page;
+    if (done > skipped) madvise(memory + skipped, (done - skipped) / page * page, MADV_REMOVE);
+#endif
+    return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT,
+                        "shared memory needs %zu more bytes, but /dev/shm was full after %zu",
+                        block->bytes, done);
+}
+
+halogen_status halogen_arena_provide(halogen_context *context, halogen_block *block,
+                                     bool any_lacking)
+{
+    const bool lacking = block->bytes > 0 && !block->arena;
+    halogen_status status = HALOGEN_OK;
+    if (any_lacking && context->node != MPI_COMM_NULL)
+        status = add_arena(context, lacking ? block->bytes : 0);
+    if (status == HALOGEN_OK && lacking) halogen_arena_take(context, block);
+    if (status == HALOGEN_OK && block->arena) status = claim_pages(block);
     /* A lack of room is told apart from other failures, so that all ranks react to it alike. */
     bool lacks_room = status == HALOGEN_ERROR_LIMIT;
     HALOGEN_TRY(halogen_agree(context->comm, lacks_room ? HALOGEN_OK : status, NULL, &lacks_room));

@@ -100,7 +100,8 @@ halogen_status halogen_detach(halogen_exchange *exchange, halogen_callback *call
 }
 
 /* Under the lock, the progress thread is not between a callback's start and its detach. */
-static halogen_exchange *find_detached(halogen_context *context, const halogen_exchange *only)
+static halogen_exchange *find_detached(halogen_context *context, const halogen_exchange *only,
+                                       uint64_t *round)
 {
     halogen_lock_context(context);
     halogen_exchange *found = context->most_urgent;
@@ -108,16 +109,26 @@ static halogen_exchange *find_detached(halogen_context *context, const halogen_e
         if (only && found != only) continue;
         if (found->detached && halogen_is_open(halogen_state_of(found))) break;
     }
+    if (found) *round = found->round;
     halogen_unlock_context(context);
     return found;
 }
 
-/* A round that fails has told its callback, and is over too. */
+/* A wait could end a round that a callback has started and is about to detach, so this only
+ * advances them. A round that fails has told its callback, and is over too. */
 halogen_status halogen_drain(halogen_context *context, const halogen_exchange *only)
 {
-    for (halogen_exchange *exchange; (exchange = find_detached(context, only));) {
-        const halogen_status status = halogen_wait(exchange);
-        if (halogen_is_open(halogen_state_of(exchange))) HALOGEN_TRY(status);
+    halogen_patience patience = {0};
+    const halogen_exchange *last = NULL;
+    uint64_t round = 0;
+    uint64_t last_round = 0;
+    for (halogen_exchange *exchange; (exchange = find_detached(context, only, &round));) {
+        if (exchange != last || round != last_round) patience = (halogen_patience){0};
+        last = exchange;
+        last_round = round;
+        HALOGEN_TRY(halogen_check_may_wait(exchange));
+        if (halogen_advance(exchange, HALOGEN_OWNER))
+            HALOGEN_TRY(halogen_keep_waiting(exchange, &patience));
     }
     return HALOGEN_OK;
 }

@@ -85,9 +85,7 @@ static halogen_status agree_on_context(halogen_context *context)
 static halogen_status open_transport(halogen_context *context)
 {
     if (context->on_streams) return context->on_streams->open(context);
-    if (context->transport == HALOGEN_TRANSPORT_MPI ||
-        context->transport == HALOGEN_TRANSPORT_MOCK || context->rank_count == 1)
-        return HALOGEN_OK;
+    if (!halogen_may_have_windows(context)) return HALOGEN_OK;
     if (context->transport == HALOGEN_TRANSPORT_RMA)
         return halogen_duplicate(context->comm, &context->node);
     int size = 0;

@@ -185,19 +185,15 @@ static halogen_status connect_ranks(halogen_exchange *exchange, const halogen_ex
 {
     halogen_context *context = exchange->context;
     halogen_block *block = &exchange->shared_block;
-    const bool lacking = block->bytes > 0 && !halogen_arena_take(context, block);
-    bool any_lacking = lacking;
+    bool any_lacking = block->bytes > 0 && !halogen_arena_take(context, block);
     HALOGEN_TRY(agree_on_exchange(exchange, extents, &any_lacking));
-    const halogen_status grown =
-        any_lacking ? halogen_arena_grow(context, lacking ? block->bytes : 0) : HALOGEN_OK;
-    if (grown == HALOGEN_ERROR_LIMIT && context->transport == HALOGEN_TRANSPORT_AUTO) {
+    if (context->on_streams && !exchange->plan->has_sizes_only)
+        return context->on_streams->connect(exchange);
+    if (!halogen_may_have_windows(context)) return HALOGEN_OK;
+    const halogen_status status = halogen_arena_provide(context, block, any_lacking);
+    if (status == HALOGEN_ERROR_LIMIT && context->transport == HALOGEN_TRANSPORT_AUTO)
         return halogen_agree(context->comm, fall_back_to_mpi(exchange), NULL, NULL);
-    }
-    HALOGEN_TRY(grown);
-    if (lacking) halogen_arena_take(context, block);
-    HALOGEN_TRY(halogen_connect_windows(exchange));
-    const bool is_on_streams = context->on_streams && !exchange->plan->has_sizes_only;
-    return is_on_streams ? context->on_streams->connect(exchange) : HALOGEN_OK;
+    return status == HALOGEN_OK ? halogen_connect_windows(exchange) : status;
 }
 
 halogen_status halogen_exchange_create(halogen_context *context, const halogen_plan *plan,

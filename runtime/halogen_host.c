@@ -80,7 +80,7 @@ static halogen_status begin_channel(halogen_exchange *exchange, halogen_channel 
     if (channel->is_in_place) {
         const halogen_task *task = channel->tasks.items;
         char *array = exchange->arrays[channel->outgoing ? task->from : task->to];
-        return halogen_mpi_start_in_place(channel, array + channel->run_offset);
+        return halogen_mpi_start_in_place(channel, exchange->round, array + channel->run_offset);
     }
     if (!halogen_is_direct(channel))
         return channel->outgoing ? pack_and_send(exchange, channel)

@@ -226,6 +226,8 @@ struct halogen_channel {
     char *memory;
     bool borrows_memory; /* it was set before `open`, and `close` leaves it */
     MPI_Request request;
+    MPI_Request passing_request; /* of one round, in place of `request` */
+    bool has_passing_request;
     MPI_Comm comm;
     int tag;
     /* If the message is one run of a field, it travels from there or to there. */
@@ -574,12 +576,22 @@ char *halogen_allocate_buffer(size_t bytes);
 
 /* ---- halogen_arena.c ---- */
 
+/* The same on all ranks, unlike whether this one has any. */
+static inline bool halogen_may_have_windows(const halogen_context *context)
+{
+    return !context->on_streams && context->rank_count > 1 &&
+           context->transport != HALOGEN_TRANSPORT_MPI &&
+           context->transport != HALOGEN_TRANSPORT_MOCK;
+}
+
 /* Finds room for `block->bytes`, or returns false. */
 bool halogen_arena_take(halogen_context *context, halogen_block *block);
 void halogen_arena_give_back(halogen_block *block);
-/* Collective. Adds an arena in which this rank has at least `bytes`. If any node lacks the room,
- * all ranks get HALOGEN_ERROR_LIMIT. */
-halogen_status halogen_arena_grow(halogen_context *context, size_t bytes);
+/* Collective, once each rank has tried to take its block, which may be empty. It adds an arena if
+ * any lacks one, and makes the block's pages real. If a node lacks the room, all get
+ * HALOGEN_ERROR_LIMIT. */
+halogen_status halogen_arena_provide(halogen_context *context, halogen_block *block,
+                                     bool any_lacking);
 char *halogen_block_memory(const halogen_block *block);
 /* For a peer: the arena, and the displacement in its window of the block's byte `offset`. */
 void halogen_block_address(const halogen_block *block, size_t offset, int64_t address[2]);
@@ -615,7 +627,7 @@ halogen_status halogen_stop_listening(halogen_channel *channel, bool was_told);
 /* ---- halogen_transport_*.c ---- */
 
 /* Sends or receives at `place` in a field, in place of `send` or `expect`. */
-halogen_status halogen_mpi_start_in_place(halogen_channel *channel, char *place);
+halogen_status halogen_mpi_start_in_place(halogen_channel *channel, uint64_t round, char *place);
 
 halogen_status halogen_rma_announce(halogen_exchange *exchange);
 

@@ -13,14 +13,13 @@ struct halogen_field_memory {
 
 static halogen_status take_shared(halogen_context *context, halogen_field_memory *made)
 {
-    halogen_block *block = &made->block;
-    const bool lacking = !made->start && !halogen_arena_take(context, block);
-    bool any_lacking = lacking;
+    halogen_block none = {0};
+    halogen_block *block = made->start ? &none : &made->block;
+    bool any_lacking = !made->start && !halogen_arena_take(context, block);
     HALOGEN_TRY(halogen_agree(context->comm, HALOGEN_OK, NULL, &any_lacking));
-    if (any_lacking) HALOGEN_TRY(halogen_arena_grow(context, lacking ? block->bytes : 0));
-    if (lacking) halogen_arena_take(context, block);
+    HALOGEN_TRY(halogen_arena_provide(context, block, any_lacking));
     if (block->arena) made->start = halogen_block_memory(block);
-    if (made->start) memset(made->start, 0, block->bytes);
+    if (made->start) memset(made->start, 0, made->block.bytes);
     return HALOGEN_OK;
 }
 

@@ -3,6 +3,15 @@
 
 #include <stdlib.h>
 
+/* MPI buffers small messages without limit, so a sender that hears nothing back could run ahead
+ * until its receiver's memory is full. It waits for the receiver's start this often. */
+#define LONGEST_LEAD 256
+
+static bool must_wait(const halogen_channel *channel, uint64_t round)
+{
+    return channel->outgoing && !channel->opposite && round % LONGEST_LEAD == 0;
+}
+
 static halogen_status make_request(halogen_channel *channel)
 {
     const int bytes = (int)channel->bytes;
@@ -28,38 +37,51 @@ static halogen_status open_channel(halogen_exchange *exchange, halogen_channel *
     return channel->memory ? make_request(channel) : HALOGEN_OUT_OF_MEMORY("a message buffer");
 }
 
-/* The array may be another in every round, so this request is not persistent. */
-halogen_status halogen_mpi_start_in_place(halogen_channel *channel, char *place)
+/* Without the persistent request. */
+static halogen_status start_once(halogen_channel *channel, uint64_t round)
 {
     const int bytes = (int)channel->bytes;
+    halogen_status status = HALOGEN_OK;
+    if (!channel->outgoing) {
+        status = HALOGEN_MPI(MPI_Irecv, channel->memory, bytes, MPI_BYTE, channel->peer,
+                             channel->tag, channel->comm, &channel->passing_request);
+    } else if (channel->synchronous || must_wait(channel, round)) {
+        status = HALOGEN_MPI(MPI_Issend, channel->memory, bytes, MPI_BYTE, channel->peer,
+                             channel->tag, channel->comm, &channel->passing_request);
+    } else {
+        status = HALOGEN_MPI(MPI_Isend, channel->memory, bytes, MPI_BYTE, channel->peer,
+                             channel->tag, channel->comm, &channel->passing_request);
+    }
+    channel->has_passing_request = status == HALOGEN_OK;
+    return status;
+}
+
+/* The array may be another in every round. */
+halogen_status halogen_mpi_start_in_place(halogen_channel *channel, uint64_t round, char *place)
+{
     channel->memory = place;
     channel->pending = true;
-    if (!channel->outgoing) {
-        return HALOGEN_MPI(MPI_Irecv, place, bytes, MPI_BYTE, channel->peer, channel->tag,
-                           channel->comm, &channel->request);
-    }
-    if (channel->synchronous) {
-        return HALOGEN_MPI(MPI_Issend, place, bytes, MPI_BYTE, channel->peer, channel->tag,
-                           channel->comm, &channel->request);
-    }
-    return HALOGEN_MPI(MPI_Isend, place, bytes, MPI_BYTE, channel->peer, channel->tag,
-                       channel->comm, &channel->request);
+    return start_once(channel, round);
+}
+
+static void drop_request(const halogen_channel *channel, MPI_Request *request)
+{
+    if (channel->pending && !channel->outgoing) MPI_Cancel(request);
+    MPI_Request_free(request);
 }
 
 static void close_channel(halogen_channel *channel)
 {
     /* Only a broken round leaves a request pending. MPI may still use its buffer, so that stays. */
-    if (channel->request != MPI_REQUEST_NULL) {
-        if (channel->pending && !channel->outgoing) MPI_Cancel(&channel->request);
-        MPI_Request_free(&channel->request);
-    }
+    if (channel->request != MPI_REQUEST_NULL) drop_request(channel, &channel->request);
+    if (channel->has_passing_request) drop_request(channel, &channel->passing_request);
     if (!channel->pending && !channel->borrows_memory && !channel->is_in_place)
         free(channel->memory);
 }
 
 static halogen_status start_request(halogen_channel *channel, uint64_t round)
 {
-    (void)round;
+    if (must_wait(channel, round)) return start_once(channel, round);
     return HALOGEN_MPI(MPI_Start, &channel->request);
 }
 
@@ -67,7 +89,10 @@ static halogen_status poll_request(halogen_channel *channel, uint64_t round, boo
 {
     (void)round;
     int complete = 0;
-    HALOGEN_TRY(HALOGEN_MPI(MPI_Test, &channel->request, &complete, MPI_STATUS_IGNORE));
+    MPI_Request *request =
+        channel->has_passing_request ? &channel->passing_request : &channel->request;
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Test, request, &complete, MPI_STATUS_IGNORE));
+    if (complete) channel->has_passing_request = false;
     *done = complete;
     return HALOGEN_OK;
 }

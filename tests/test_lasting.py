@@ -1,11 +1,12 @@
 """The runtime under failures and over long runs. `./run soak` has a million rounds."""
 
 import re
+import subprocess
 
 import pytest
 
 from support import ROOT
-from support.commands import GCC, SANITIZED, Compiler, generate, mpiexec
+from support.commands import GCC, MPI_SECONDS, SANITIZED, Compiler, generate, mpiexec, run
 
 FAULTS = ROOT / "tests" / "faults"
 HOST_TRANSPORTS = ["mpi", "shm", "direct", "rma"]
@@ -60,7 +61,24 @@ def test_round_counters_wrap(scenarios):
 
 @pytest.mark.parametrize(
     "scenario",
-    ["a_field_beyond_32_bits", "several_contexts_in_flight", "ranks_have_different_descriptions"],
+    [
+        "a_field_beyond_32_bits",
+        "several_contexts_in_flight",
+        "ranks_have_different_descriptions",
+        "mpi_has_no_shared_windows",
+    ],
 )
 def test_scenario(scenarios, scenario):
     mpiexec(2, scenarios(GCC), scenario)
+
+
+def test_a_senders_lead_is_bounded(scenarios):
+    mpiexec(2, scenarios(GCC), "a_senders_lead_is_bounded", HALOGEN_TRANSPORT="mpi")
+
+
+def test_shared_memory_fills_up(scenarios):
+    small = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=64m tmpfs /dev/shm && "$@"', "-"]
+    if subprocess.run([*small, "true"], capture_output=True).returncode:
+        pytest.skip("a private /dev/shm needs user namespaces")
+    program = [scenarios(GCC), "shared_memory_fills_up"]
+    run(*small, "mpiexec", "-n", 2, *program, MPIEXEC_TIMEOUT=str(MPI_SECONDS))

@@ -139,6 +139,7 @@ def test_orders_of_start_on_streams(ring):
     mpiexec(2, ring("cuda"), "opposite_orders_work", HALOGEN_TRANSPORT="nvshmem")
     settings = {"HALOGEN_TRANSPORT": "nccl", "HALOGEN_DEBUG": "1"}
     mpiexec(2, ring("cuda"), "opposite_orders_are_reported", **settings)
+    mpiexec(2, ring("cuda"), "facing_sends_are_reported", **settings)
     mpiexec(2, ring("cuda"), "a_time_step_is_captured", **settings)
     with pytest.raises(AssertionError, match="expected has_halo"):
         mpiexec(2, ring("cuda"), "opposite_orders_work", HALOGEN_TRANSPORT="nccl")

@@ -78,38 +78,51 @@ static halogen_status connect_peers(halogen_exchange *exchange)
     return halogen_agree(exchange->context->comm, status, NULL, NULL);
 }
 
-/* For HALOGEN_DEBUG: each sender tells its receivers which exchange it is starting. */
+/* True of one channel for each peer. */
+static bool stands_for_peer(const halogen_exchange *exchange, const halogen_channel *channel)
+{
+    return channel->peer != exchange->context->rank && channel->part == 0 &&
+           (channel->outgoing || !channel->opposite);
+}
+
+static halogen_status compare_start(const halogen_exchange *exchange, int peer, int started)
+{
+    if (started == exchange->tag) return HALOGEN_OK;
+    const halogen_exchange *other = exchange->context->exchanges;
+    while (other && other->tag != started) other = other->next;
+    return HALOGEN_FAIL(HALOGEN_ERROR_MISMATCH,
+                        "under nccl all ranks start exchanges in one order, but rank %d starts "
+                        "%s where rank %d starts another, %s",
+                        exchange->context->rank, exchange->plan->name, peer,
+                        other ? other->plan->name : "which is gone here");
+}
+
+/* For HALOGEN_DEBUG: peers tell each other which exchange they are starting. Both do, since two
+ * sends that face each other block too. */
 static halogen_status check_order(halogen_exchange *exchange)
 {
     const halogen_context *context = exchange->context;
     const int order_tag = context->max_tag + 1;
+    halogen_message *messages = exchange->device->messages;
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        if (!stands_for_peer(exchange, &exchange->channels[i])) continue;
+        HALOGEN_TRY(HALOGEN_MPI(MPI_Isend, &exchange->tag, 1, MPI_INT, exchange->channels[i].peer,
+                                order_tag, context->comm, &messages[i].request.request));
+    }
     halogen_status status = HALOGEN_OK;
     for (size_t i = 0; i < exchange->channel_count; ++i) {
-        const halogen_channel *channel = &exchange->channels[i];
-        if (channel->peer == context->rank) continue;
+        if (!stands_for_peer(exchange, &exchange->channels[i])) continue;
+        const int peer = exchange->channels[i].peer;
         MPI_Request request = MPI_REQUEST_NULL;
-        if (channel->outgoing) {
-            HALOGEN_TRY(HALOGEN_MPI(MPI_Isend, &exchange->tag, 1, MPI_INT, channel->peer, order_tag,
-                                    context->comm, &exchange->device->messages[i].request.request));
-            continue;
-        }
         int started = 0;
-        HALOGEN_TRY(HALOGEN_MPI(MPI_Irecv, &started, 1, MPI_INT, channel->peer, order_tag,
-                                context->comm, &request));
+        HALOGEN_TRY(
+            HALOGEN_MPI(MPI_Irecv, &started, 1, MPI_INT, peer, order_tag, context->comm, &request));
         HALOGEN_TRY(halogen_await(&request));
-        if (started == exchange->tag) continue;
-        const halogen_exchange *other = context->exchanges;
-        while (other && other->tag != started) other = other->next;
-        status =
-            HALOGEN_FAIL(HALOGEN_ERROR_MISMATCH,
-                         "under nccl all ranks start exchanges in one order, but rank %d starts "
-                         "%s where rank %d starts another, %s",
-                         context->rank, exchange->plan->name, channel->peer,
-                         other ? other->plan->name : "which is gone here");
+        if (status == HALOGEN_OK) status = compare_start(exchange, peer, started);
     }
-    for (size_t i = 0; i < exchange->send_count; ++i) {
-        halogen_message *message = &exchange->device->messages[i];
-        if (message->is_remote) HALOGEN_TRY(halogen_await(&message->request.request));
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        if (stands_for_peer(exchange, &exchange->channels[i]))
+            HALOGEN_TRY(halogen_await(&messages[i].request.request));
     }
     return status;
 }

@@ -169,26 +169,29 @@ static halogen_status put_messages(halogen_exchange *exchange)
     return HALOGEN_OK;
 }
 
+/* The rank's own puts come first. A GPU need not run two streams or branches of a graph at once, so
+ * a wait that began earlier could hold up the put that its peer is waiting for. */
 static halogen_status await_messages(halogen_exchange *exchange)
 {
     const halogen_device_state *state = exchange->device;
-    for (size_t i = exchange->send_count; i < exchange->channel_count; ++i) {
-        if (is_remote(exchange, i))
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        if (!is_remote(exchange, i)) continue;
+        if (i < exchange->send_count) {
+            HALOGEN_TRY(
+                HALOGEN_DEVICE(state, stream_wait, state->stream, state->messages[i].packed));
+        } else {
             halogen_nvshmem_await(end_of(exchange, i)->flag, 1, state->stream);
+        }
     }
     return HALOGEN_OK;
 }
 
-/* The next pack also needs this rank's own puts to be over. */
 static halogen_status release_slabs(halogen_exchange *exchange)
 {
-    const halogen_device_state *state = exchange->device;
-    for (size_t i = exchange->channel_count; i-- > 0;) {
+    for (size_t i = exchange->send_count; i < exchange->channel_count; ++i) {
         if (!is_remote(exchange, i)) continue;
         HALOGEN_TRY(
-            i < exchange->send_count
-                ? HALOGEN_DEVICE(state, stream_wait, state->stream, state->messages[i].packed)
-                : status_of(halogen_nvshmem_lower_flags(end_of(exchange, i), state->stream)));
+            status_of(halogen_nvshmem_lower_flags(end_of(exchange, i), exchange->device->stream)));
     }
     return HALOGEN_OK;
 }

@@ -174,6 +174,23 @@ static void opposite_orders_are_reported(void)
     start_in_opposite_orders(true);
 }
 
+/* Rank 0 only sends in one exchange, and rank 1 only sends in the other. */
+static void facing_sends_are_reported(void)
+{
+    register_transports();
+    open_device();
+    halogen_exchange *exchanges[2] = {NULL};
+    ring_field field = new_device_field(LEVELS, 0);
+    OK(ring_one_way_create(context, LEVELS, &exchanges[0]));
+    OK(ring_sum_create(context, LEVELS, &exchanges[1]));
+    FAILS((rank ? ring_sum_start_device : ring_one_way_start_device)(exchanges[rank], streams[0],
+                                                                     field.arrays),
+          HALOGEN_ERROR_MISMATCH, "all ranks start exchanges in one order");
+    finish_streams();
+    MPI_Finalize();
+    _Exit(0);
+}
+
 static void an_unfit_machine_is_refused(void)
 {
     register_transports();
@@ -182,6 +199,7 @@ static void an_unfit_machine_is_refused(void)
 }
 
 const scenario stream_scenarios[] = {
+    {"facing_sends_are_reported", facing_sends_are_reported},
     {"the_host_never_waits", the_host_never_waits},
     {"a_time_step_is_captured", a_time_step_is_captured},
     {"capture_over_mpi_is_refused", capture_over_mpi_is_refused},

@@ -29,6 +29,7 @@ extern struct mpi_calls {
 
 /* The free room in /dev/shm, as the runtime sees it. */
 extern unsigned long shared_megabytes;
+extern bool refuses_shared_windows;
 
 /* Added to this rank's monotonic clock. */
 extern int clock_skew_seconds;

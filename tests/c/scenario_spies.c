@@ -69,9 +69,12 @@ int MPI_Request_free(MPI_Request *request)
     return PMPI_Request_free(request);
 }
 
+bool refuses_shared_windows;
+
 int MPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm,
                             void *baseptr, MPI_Win *win)
 {
+    if (refuses_shared_windows) return MPI_ERR_WIN;
     ++mpi_calls.windows;
     return PMPI_Win_allocate_shared(size, disp_unit, info, comm, baseptr, win);
 }

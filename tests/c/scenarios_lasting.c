@@ -111,7 +111,60 @@ static void ranks_have_different_descriptions(void)
           "built from different descriptions");
 }
 
+static void mpi_has_no_shared_windows(void)
+{
+    refuses_shared_windows = true;
+    fixture made = set_up(ring_halo_create, 5);
+    exchange_and_verify(made.exchanges[1], &made.fields[1]);
+    EXPECT(mpi_calls.send_requests == 2);
+    tear_down(&made);
+}
+
+/* For a real /dev/shm of 64 MiB. The spy on statvfs reports plenty, as if others filled it late. */
+static void shared_memory_fills_up(void)
+{
+    const int levels = 3000000;
+    fixture made = set_up(ring_halo_create, levels);
+    exchange_and_verify(made.exchanges[1], &made.fields[1]);
+    EXPECT(mpi_calls.send_requests == 2);
+    tear_down(&made);
+
+    halogen_context *context = NULL;
+    halogen_exchange *halo = NULL;
+    const halogen_options options = {.transport = HALOGEN_TRANSPORT_RMA};
+    OK(halogen_context_create(&ring_mesh, MPI_COMM_WORLD, &options, &context));
+    FAILS(ring_halo_create(context, levels, &halo), HALOGEN_ERROR_LIMIT, "/dev/shm was full");
+    OK(halogen_context_destroy(context));
+}
+
+/* The last rank dawdles in MPI, where it would take in all that the first sends. */
+static void a_senders_lead_is_bounded(void)
+{
+    const int rounds = 1000;
+    fixture made = set_up(ring_one_way_create, 5);
+    MPI_Request finished = MPI_REQUEST_NULL;
+    if (rank == 1) {
+        MPI_Irecv(NULL, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &finished);
+        int has_finished = 0;
+        for (int look = 0; look < 5000 && !has_finished; ++look) {
+            pause_for(20);
+            MPI_Test(&finished, &has_finished, MPI_STATUS_IGNORE);
+        }
+        EXPECT(!has_finished);
+    }
+    for (int round = 0; round < rounds; ++round) {
+        OK(ring_one_way_start(made.exchanges[0], made.fields[0].arrays));
+        OK(halogen_wait(made.exchanges[0]));
+    }
+    if (rank == 0) MPI_Send(NULL, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+    MPI_Wait(&finished, MPI_STATUS_IGNORE);
+    tear_down(&made);
+}
+
 const scenario lasting_scenarios[] = {
+    {"mpi_has_no_shared_windows", mpi_has_no_shared_windows},
+    {"shared_memory_fills_up", shared_memory_fills_up},
+    {"a_senders_lead_is_bounded", a_senders_lead_is_bounded},
     {"soak", soak},
     {"a_field_beyond_32_bits", a_field_beyond_32_bits},
     {"several_contexts_in_flight", several_contexts_in_flight},

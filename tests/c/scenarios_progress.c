@@ -102,6 +102,7 @@ static void continue_chain(halogen_exchange *exchange, halogen_status status, vo
     const int next = ++links->rounds / 2 % 2;
     stamp_field(&links->f.fields[next], links->rounds);
     OK(ring_halo_start(links->f.exchanges[next], links->f.fields[next].arrays));
+    pause_for(100); /* the destroy must not end the round meanwhile */
     OK(halogen_detach(links->f.exchanges[next], continue_chain, links));
 }
 
