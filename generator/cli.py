@@ -1,5 +1,6 @@
 """The `halogen` command."""
 
+import io
 import re
 import sys
 from json import dumps
@@ -63,6 +64,8 @@ class _Halogen(click.Group):
             formatter.write_dl([record for record in records if record])
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="surrogateescape")  # a path need not be text
         try:
             return super().invoke(ctx)
         except InputError as error:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from .errors import InputError, Position, Source
 
-_NO_SPELLING = re.compile(r"[\x00-\x1f\\;=|%*?\[\]]")
+_NO_SPELLING = re.compile(r"[\x00-\x1f\\;=|%*?\[\]]|\(.*\)$")  # Make's archive(member)
+_FIRST_LINES = re.compile(rb"(\Z|.*: \\\n  )")
 
 
 def depfile_text(depfile: Path, inputs: Iterable[Path]) -> bytes:
@@ -16,6 +17,12 @@ def depfile_text(depfile: Path, inputs: Iterable[Path]) -> bytes:
     names = [_escaped(path) for path in inputs]
     rule = " \\\n  ".join([f"{_escaped(depfile)}: \\\n  {names[0]}", *names[1:]])
     return os.fsencode("\n\n".join([rule, *(f"{name}:" for name in names)]) + "\n")
+
+
+def may_replace(depfile: Path) -> bool:
+    if not os.path.lexists(depfile):
+        return True
+    return depfile.is_file() and bool(_FIRST_LINES.match(depfile.read_bytes()))
 
 
 def _escaped(path: Path) -> str:

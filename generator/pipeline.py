@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from . import progress, write
-from .depfile import depfile_text
+from .depfile import depfile_text, may_replace
 from .errors import InputError, Position, Source
 from .plan import Unroll, plan
 from .read import read_description
@@ -56,8 +56,10 @@ def generate(
     with noting_inputs() as inputs:
         output = compile_description(path, unroll, build)
     rule = [(depfile, depfile_text(depfile, inputs))] if depfile else []
-    if depfile and depfile.resolve() in {one.resolve() for one in inputs}:
+    if depfile and not may_replace(depfile):
         raise write.not_ours(depfile)
+    if depfile and depfile.resolve() in {(folder / name).resolve() for name in output.files}:
+        raise InputError(Position(Source(str(depfile))), "the depfile has the name of an output")
     changes = write.write_output(output, folder)
     replace_files(rule, [])
     return changes

@@ -70,7 +70,10 @@ def _refuse_to_overwrite_others(output: Output, folder: Path, changes: Changes) 
         if path in owners and owners[path] not in mine:
             message = f"this file belongs to another description, listed in {owners[path]}"
             raise InputError(at, message, "rename one of them, or use another output folder")
-        if os.path.lexists(path) and path not in owners and not _is_generated(path):
+        # A listed file is still ours if it was emptied, or a licence was put before its banner.
+        old = _read(path) or b""
+        is_edited = path in owners and (not old or BANNER.encode() in old)
+        if os.path.lexists(path) and not is_edited and not _is_generated(path):
             raise not_ours(path)
 
 

@@ -8,7 +8,9 @@ if(CMAKE_VERSION VERSION_LESS 3.18)
     message(FATAL_ERROR "halogen needs CMake 3.18 or later")
 endif()
 enable_language(C)
-find_program(HALOGEN_EXECUTABLE halogen HINTS "${CMAKE_CURRENT_LIST_DIR}/../../../bin" REQUIRED)
+# This file is in PREFIX/share/halogen/cmake, and in the package under PREFIX/lib/python*.
+find_program(HALOGEN_EXECUTABLE halogen REQUIRED
+    HINTS "${CMAKE_CURRENT_LIST_DIR}/../../../bin" "${CMAKE_CURRENT_LIST_DIR}/../../../../../bin")
 
 function(halogen_add_library target description)
     cmake_parse_arguments(PARSE_ARGV 2 given "FORTRAN" "BACKEND" "OPTIONS")
@@ -21,13 +23,20 @@ function(halogen_add_library target description)
     if(given_FORTRAN)
         list(APPEND given_OPTIONS --fortran)
     endif()
-    if(given_BACKEND)
+    if(given_BACKEND AND NOT given_BACKEND STREQUAL "c")
         list(APPEND given_OPTIONS --backend ${given_BACKEND})
         set(suffix "_${given_BACKEND}")
     endif()
+    # Relative paths spare the depfile the characters of the folders above the project.
+    get_filename_component(here "${CMAKE_CURRENT_BINARY_DIR}" REALPATH)
+    get_filename_component(its_folder "${description}" DIRECTORY)
+    get_filename_component(its_folder "${its_folder}" REALPATH)
+    get_filename_component(its_name "${description}" NAME)
+    file(RELATIVE_PATH relative "${here}" "${its_folder}/${its_name}")
     execute_process(
-        COMMAND "${HALOGEN_EXECUTABLE}" "${description}" -o "${folder}" --depfile "${folder}.d"
-            ${given_OPTIONS}
+        COMMAND "${HALOGEN_EXECUTABLE}" "./${relative}" -o "${target}_generated"
+            --depfile "${target}_generated.d" ${given_OPTIONS}
+        WORKING_DIRECTORY "${here}"
         RESULT_VARIABLE status)
     if(NOT status EQUAL 0)
         message(FATAL_ERROR "halogen could not generate from ${description}")
@@ -40,11 +49,13 @@ function(halogen_add_library target description)
         string(REGEX REPLACE ":$" "" input "${input}")
         string(REGEX REPLACE "\\\\(.)" "\\1" input "${input}")
         string(REPLACE "$$" "$" input "${input}")
+        get_filename_component(input "${input}" ABSOLUTE BASE_DIR "${here}")
         set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${input}")
     endforeach()
 
     add_subdirectory("${folder}" "${folder}_objects")
-    file(GLOB name RELATIVE "${folder}" "${folder}/*.halogen.cmake")
+    string(REGEX REPLACE "[][*?]" "[\\0]" literal "${folder}")
+    file(GLOB name RELATIVE "${folder}" "${literal}/*.halogen.cmake")
     string(REPLACE ".halogen.cmake" "" name "${name}")
     if(NOT TARGET halogen::${name}${suffix})
         message(FATAL_ERROR "BACKEND ${given_BACKEND} needs its language in project()")

@@ -113,7 +113,7 @@ def test_a_graph_cut_anywhere_says_so(tmp_path):
         ("p", [*PART, 0], {}, "has 6 values, but the mesh has 5 cells"),
         ("p", [0, 0, -1, 0, 1], {}, "p:3:1: error: part -1 is out of range"),
         ("p", [0, 0, 1, 2, 1], {"parts": 2}, "p:4:1: error: part 2 is out of range"),
-        ("g.part.2", [1, 1, 2, 1, 2], {}, "parts count from 0 to 1"),
+        ("g.part.2", [1, 1, 2, 1, 2], {}, "seem to count from 1"),
         ("p", PART, {"partition": "absent"}, "cannot read"),
     ],
 )

@@ -1,5 +1,6 @@
 """Files as people save them, files far beyond the limits, and files damaged at random."""
 
+import gzip
 import re
 import resource
 import subprocess
@@ -45,7 +46,7 @@ def output_of(folder, description=CLEAN, points="2 2 10"):
         {"description": f"# Océan, à 1°\n{CLEAN}".encode("utf-16")},
         {"description": CLEAN.replace("[1, 1,", "[+1, +1,").replace("true", "True")},
         {"description": re.sub("u: {loc.*", "u: {<<: *like}", CLEAN.replace("h: {", "h: &like {"))},
-        {"points": "2,\t2,\r\n+10\r\n"},
+        {"points": "2,\t2,\r\n+10\r\n\x1a"},
         {"points": " 2*2, 10\n"},
         {"points": "2*+2 1*10 ! côté ouest".encode("utf-16")},
     ],
@@ -74,6 +75,21 @@ def test_yamls_traps_are_not_misread(tmp_path, old, new, cause):
         output_of(tmp_path / "trap", CLEAN.replace(old, new))
 
 
+@pytest.mark.parametrize(
+    ("points", "cause"),
+    [
+        (b"2\n1,000\n", "thousands separator"),
+        (b"2.0e+00 2 10", "numpy.savetxt"),
+        (gzip.compress(b"2 2 10", mtime=0), "compressed with gzip"),
+        ("2 2 10".encode("utf-16-le"), "no byte-order mark"),
+    ],
+    ids=["thousands", "reals", "gzip", "bare UTF-16"],
+)
+def test_a_list_that_would_be_misread_is_refused(tmp_path, points, cause):
+    (tmp_path / "list.txt").write_bytes(points)
+    assert cause in halogen("expand", save(tmp_path, CLEAN)).stderr
+
+
 def test_several_errors_in_one_run(tmp_path):
     (tmp_path / "list.txt").write_text("2 2 99")
     text = CLEAN.replace("h: {location: cell, levels", "h: {location: cell, levls")
@@ -94,6 +110,7 @@ RANGE = "{start: 0, count: 100000000}"
 TOO_MUCH = {
     "alias bomb": (f"a0: &a0 [1]\n{ALIASES}", "aliases and ranges"),
     "long range": (CLEAN.replace("[0, 4, 8]", "{start: 0, count: 1000000000000}"), "at most"),
+    "range past the domain": (CLEAN.replace("[0, 4, 8]", RANGE), "out of range"),
     "many ranges": (CLEAN.replace("[0, 4, 8]", f"[{f'{RANGE}, ' * 50}]"), "aliases and ranges"),
     "nesting": ("[" * 100 + "]" * 100, "nested more than"),
     "endless nesting": ("[" * 100_000, "nest"),

@@ -74,7 +74,10 @@ BUILDS = {
 
 @pytest.mark.parametrize("tool", BUILDS)
 def test_build_follows_a_list_file_and_then_rests(installed, tmp_path, tool):
-    examples = shutil.copytree(ROOT / "examples" / "builds", tmp_path / "a model")
+    examples = shutil.copytree(
+        ROOT / "examples" / "builds",
+        tmp_path / ("a model" if tool in ("make", "meson") else "a=model [1]"),
+    )
     folder = examples / tool
     set_up, build = BUILDS[tool]
     variables = installed | {"CC": "clang"} if tool == "vendored" else installed

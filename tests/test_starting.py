@@ -140,3 +140,30 @@ def test_a_users_own_cmake_lists_stay(tmp_path):
     (tmp_path / "gen" / "CMakeLists.txt").write_text("mine")
     gen = generate(tmp_path, ROOT / "examples" / "heat" / "mesh.yaml")
     assert (gen / "CMakeLists.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("depfile", "cause"),
+    [
+        ("model.c", "will not replace it"),
+        ("loop", "will not replace it"),
+        ("gen/heat.h", "the name of an output"),
+        ("deps(1)", "cannot name"),
+    ],
+)
+def test_depfile_replaces_nothing_else(tmp_path, monkeypatch, depfile, cause):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "model.c").write_text("mine")
+    (tmp_path / "loop").symlink_to("loop")
+    shutil.copy(ROOT / "examples" / "heat" / "mesh.yaml", tmp_path)
+    assert cause in halogen("mesh.yaml", "-o", "gen", "--depfile", depfile).stderr
+    assert (tmp_path / "model.c").read_text() == "mine"
+    assert not (tmp_path / "gen").exists()
+
+
+def test_a_users_file_stays_even_if_an_old_manifest_lists_it(tmp_path):
+    description = ROOT / "examples" / "heat" / "mesh.yaml"
+    gen = generate(tmp_path, description)
+    (gen / "build.ninja").write_text("mine")
+    assert "will not replace it" in halogen(description, "-o", gen).stderr
+    assert (gen / "build.ninja").read_text() == "mine"

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import stat
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import BinaryIO
 from .. import limits
 from ..errors import InputError, Position, Source
 
+_PACKED = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"PK\x03\x04": "zip"}
 _opened: ContextVar[dict[Path, None] | None] = ContextVar("opened", default=None)
 
 
@@ -55,9 +57,25 @@ def read_bytes(path: Path, named_at: Position) -> bytes:
     raise InputError(named_at, f"{path} is larger than the limit of {limit >> 20} MiB")
 
 
+def read_text(path: Path, at: Position) -> Source:
+    return as_text(path, read_bytes(path, at), at)
+
+
+def as_text(path: Path, data: bytes, at: Position) -> Source:
+    for magic, packer in _PACKED.items():
+        if data.startswith(magic):
+            raise InputError(at, f"{path} is compressed with {packer}", "unpack it first")
+    if data.startswith((b"CDF", b"\x89HDF")):
+        raise InputError(at, f"{path} is netCDF, not text", "the kinds mpas and ugrid read netCDF")
+    return decode(path, data)
+
+
 def decode(path: Path, data: bytes) -> Source:
     """Takes UTF-8, or UTF-16 with a byte-order mark, and any line ending."""
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if not wide and re.match(rb"([^\0]\0){2}|(\0[^\0]){2}", data):
+        message = "this looks like UTF-16 with no byte-order mark"
+        raise InputError(Position(Source(str(path))), message, "save the file as UTF-8")
     encoding = "utf-16" if wide else "utf-8-sig"
     try:
         return _source(path, data.decode(encoding))

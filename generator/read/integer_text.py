@@ -2,13 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError, Position, Source
 from ..model import Points
-from .files import decode, read_bytes
 
 _LONGEST = 18  # digits that always fit in 63 bits
 _BLANKS = " \t\n\v\f\N{NO-BREAK SPACE}\x1a"  # the last is DOS's end of file
@@ -16,17 +14,6 @@ _BAD_WORD = re.compile(
     rf"(?<![^{_BLANKS}])(?![+-]?[0-9]{{1,{_LONGEST}}}(?![^{_BLANKS}]))[^{_BLANKS}]+"
 )
 _TO_SPACES = bytes.maketrans(b"\t\v\f\xa0\x1a", b"     ")
-_PACKED = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"PK\x03\x04": "zip"}
-
-
-def read_text(path: Path, at: Position) -> Source:
-    data = read_bytes(path, at)
-    for magic, packer in _PACKED.items():
-        if data.startswith(magic):
-            raise InputError(at, f"{path} is compressed with {packer}", "unpack it first")
-    if data.startswith((b"CDF", b"\x89HDF")):
-        raise InputError(at, f"{path} is netCDF, not text", "the kinds mpas and ugrid read netCDF")
-    return decode(path, data)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,8 @@ import numpy as np
 from .. import limits
 from ..errors import InputError, Position, Source, counted
 from ..model import Points
-from .integer_text import IntegerText, read_text
+from .files import read_text
+from .integer_text import IntegerText
 
 _REPEAT = re.compile(r"(?<![^\s,;])[0-9]{1,18}\*(?=[+-]?[0-9])")
 

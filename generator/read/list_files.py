@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import InputError, Position, Source
 from ..model import Locator, Points
-from .files import decode, read_bytes
+from .files import as_text, read_bytes
 from .integer_text import IntegerText
 from .list_directed import without_repeats
 
@@ -19,6 +19,9 @@ _PLAIN = re.compile(r"[0-9 \n]*")
 _LONG_NUMBER = re.compile(r"[0-9]{19}")
 _WORD = re.compile(r"[^\s,;]+")
 _NOT_AN_INTEGER = re.compile(r"(?<![^\s,;])(?![+-]?[0-9]{1,19}(?![^\s,;]))[^\s,;]+")
+_REAL = re.compile(r"[+-]?[0-9]+(\.[0-9]*)?([eEdD][+-]?[0-9]+)?")
+_GROUPED = re.compile(r"0|[1-9][0-9]{0,2}(,[0-9]{3})*")
+_PADDED_GROUP = re.compile(r"[0-9],0[0-9]{2}")
 _EMPTY_CELL = re.compile(r"(?:^|[,;])[ \t]*([,;])[ \t]*(?=[^\s,;])", re.MULTILINE)
 
 
@@ -27,7 +30,7 @@ def read_list_file(path: Path, at: Position) -> tuple[Points, Locator, set[int]]
     data = read_bytes(path, at)
     if data.startswith(b"\x93NUMPY") or path.suffix.lower() == ".npy":
         return _read_npy(path, data, at), lambda _: at, set()
-    return _read_text(decode(path, data))
+    return _read_text(as_text(path, data, at))
 
 
 def _read_npy(path: Path, data: bytes, at: Position) -> Points:
@@ -47,18 +50,31 @@ def _read_npy(path: Path, data: bytes, at: Position) -> Points:
     return np.atleast_1d(array).astype(np.int64)
 
 
+def _refuse_thousands(source: Source, text: str) -> None:
+    """In a column such as 999 and 1,000 the comma parts no numbers."""
+    group = _PADDED_GROUP.search(text)
+    if group and all(map(_GROUPED.fullmatch, text.split())):
+        raise InputError(
+            Position.of_offset(source, group.start() + 1),
+            "this comma looks like a thousands separator",
+            "save the numbers without it, or put a space after it if it parts two numbers",
+        )
+
+
 def _read_text(source: Source) -> tuple[Points, Locator, set[int]]:
     if _PLAIN.fullmatch(source.text) and not _LONG_NUMBER.search(source.text):
         plain = IntegerText.of(source, source.text, "")  # far faster, for a mesh's part file
         return plain.values, plain.at, set(np.unique(plain.line_lengths()).tolist()) - {0}
     text = _COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)
+    text = text.replace("\x1a", " ")  # DOS's end of file
+    _refuse_thousands(source, text)
     text, repeats = without_repeats(source, text)
     if bad := _NOT_AN_INTEGER.search(text):
-        raise InputError(
-            Position.of_offset(source, bad.start()),
-            f"expected an integer, but found {bad[0][:40]!r}",
-            "separate integers with spaces, commas or line ends, and start comments with #",
-        )
+        advice = "separate integers with spaces, commas or line ends, and start comments with #"
+        if _REAL.fullmatch(bad[0]):
+            advice = "write them as integers; numpy.savetxt needs fmt='%d'"
+        message = f"expected an integer, but found {bad[0][:40]!r}"
+        raise InputError(Position.of_offset(source, bad.start()), message, advice)
     if gap := _EMPTY_CELL.search(text):
         raise InputError(Position.of_offset(source, gap.start(1)), "a value is missing here")
 

@@ -35,7 +35,7 @@ class Space:
 
 
 def read_integers(node: Node, what: str) -> Listed:
-    parts = _parts(node, what, shaped=False)
+    parts = _parts(node, what, None)
     for part in parts:
         if part.values.ndim > 1:
             raise InputError(part.locate(0), f"{what} must be a flat list of integers")
@@ -60,7 +60,7 @@ def read_signs(node: Node, what: str, count: int) -> Signs:
 
 def read_points(node: Node, what: str, space: Space) -> Listed:
     """The result counts from 0, and lies within the space."""
-    parts = _parts(node, what, shaped=bool(space.shape))
+    parts = _parts(node, what, space)
     points = _join([_flatten(part, space) for part in parts])
     for index in np.flatnonzero((points.values < 0) | (points.values >= space.size))[:1]:
         raise _out_of_range(int(points.values[index]), points.locate(int(index)), what, space)
@@ -110,24 +110,25 @@ def _flatten(part: Listed, space: Space) -> Listed:
     return Listed(points, part.locate)
 
 
-def _parts(node: Node, what: str, shaped: bool) -> list[Listed]:
+def _parts(node: Node, what: str, space: Space | None) -> list[Listed]:
     if isinstance(node, Scalar):
         raise values.mistyped(node, what, "a list, a range or a file")
     parts = []
     length = 0
     for chunk in node.chunks if isinstance(node, Sequence) else (node,):
-        parts.append(_part(chunk, what, shaped))
+        parts.append(_part(chunk, what, space))
         length += len(parts[-1].values)
         if length > limits.LIST_LENGTH:
             raise InputError(node.at, f"{what} has more than {limits.LIST_LENGTH} items")
     return [part for part in parts if len(part.values)]
 
 
-def _part(chunk: Node | Integers, what: str, shaped: bool) -> Listed:
+def _part(chunk: Node | Integers, what: str, space: Space | None) -> Listed:
     if isinstance(chunk, Integers):
         return Listed(np.frombuffer(chunk.values, dtype=np.int64), chunk.position)
     if isinstance(chunk, Table):
-        return _file(chunk, shaped) if "file" in chunk.keys else _range(chunk)
+        shaped = bool(space and space.shape)
+        return _file(chunk, shaped) if "file" in chunk.keys else _range(chunk, space)
     at = chunk.at
     if isinstance(chunk, Scalar):
         return Listed(np.array([values.integer(chunk, f"an item of {what}")]), lambda _: at)
@@ -135,13 +136,15 @@ def _part(chunk: Node | Integers, what: str, shaped: bool) -> Listed:
     return Listed(np.array([indices], dtype=np.int64), lambda _: at)
 
 
-def _range(node: Table) -> Listed:
+def _range(node: Table, space: Space | None) -> Listed:
     entries = values.record(node, "a range", ["start", "count"], ["step", "file"])
     start = values.integer(entries["start"], "start")
     count = values.integer(entries["count"], "count", 0, limits.LIST_LENGTH)
     step = values.integer(entries["step"], "step") if "step" in entries else 1
     if abs(start + step * max(count - 1, 0)) >= 2**63:
         raise InputError(node.at, "the end of this range does not fit in 63 bits")
+    if space and step:
+        count = min(count, space.size + 1)  # which is enough to leave the space, and be refused
     return Listed(start + step * np.arange(count, dtype=np.int64), lambda _: node.at)
 
 

@@ -11,7 +11,8 @@ from ..errors import InputError, Position, counted
 from ..meshes.incidence import Incidence, contains, starts_of
 from ..meshes.unstructured import Graph
 from ..model import Mask, Points
-from .integer_text import IntegerText, read_text
+from .files import read_text
+from .integer_text import IntegerText
 
 _COMMENT = re.compile(r"%.*")
 _HEADER = "a METIS graph starts with the line: vertices edges [fmt [ncon]]"

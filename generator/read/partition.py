@@ -37,8 +37,12 @@ def read_partition(path: Path, at: Position, cells: int, parts: int | None) -> P
         )
     in_name = _COUNT_IN_NAME.search(path.name)
     named = int(in_name[1]) if in_name else 0
-    if parts is None and owner.min() == 1 and owner.max() == named:
-        parts = named  # it counts from 1, and would otherwise gain an empty part
+    if parts is None and owner.min() == 1 and named in (0, owner.max()):
+        raise InputError(
+            at,
+            f"the parts in {path} seem to count from 1, but must count from 0",
+            f"subtract 1, or give parts: {owner.max() + 1} if part 0 is really empty",
+        )
     limit = parts or limits.DOMAINS
     for cell in np.flatnonzero((owner < 0) | (owner >= limit))[:1].tolist():
         message = f"part {owner[cell]} is out of range: parts count from 0 to {limit - 1}"

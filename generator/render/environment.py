@@ -56,7 +56,7 @@ def environment_for(description: Description, build: Build) -> jinja2.Environmen
         extent_parameter=spelling.extent_parameter,
         field_parameter=spelling.field_parameter,
         filled=lambda items: spelling.filled(map(str, items)),
-        ninja=lambda text: text.replace("$", "$$"),
+        shell_default=lambda text: text.replace("$", "$$").replace("}", "\\}"),
         packed_rows=spelling.packed_rows,
         piece=spell_piece,
         product=spelling.product,

@@ -15,9 +15,9 @@ build/model.o: model.c
 $(OBJECTS): CPPFLAGS = -MMD -MP
 
 # Make brings an included file up to date first, and then starts again.
-build/sea.d:
+build/gen/sea.deps:
 	$(SEA) --depfile $@
-build/ice.d:
+build/gen/ice.deps:
 	$(ICE) --depfile $@
-include build/sea.d build/ice.d
+include build/gen/sea.deps build/gen/ice.deps
 -include build/model.d $(OBJECTS:.o=.d)

@@ -11,12 +11,12 @@ module ocean_halogen
     public :: ocean_edge_points
 
     interface
-        type(c_ptr) function c_mesh() &
+        type(c_ptr) function halogen_c_mesh() &
             bind(c, name="ocean_mesh_address")
             import
         end function
 
-        pure integer(c_int64_t) function c_size(list, domain, axis) &
+        pure integer(c_int64_t) function halogen_c_size(list, domain, axis) &
             bind(c, name="ocean_size_in")
             import
             integer(c_int), value :: list, domain, axis
@@ -102,19 +102,19 @@ module ocean_halogen
 contains
 
     type(halogen_mesh) function ocean_mesh() result(mesh)
-        mesh = halogen_mesh(c_mesh(), 2)
+        mesh = halogen_mesh(halogen_c_mesh(), 2)
     end function
 
     pure function ocean_cell_points(domain) result(found)
         integer, intent(in) :: domain
         integer :: found
-        found = int(c_size(0_c_int, int(domain, c_int), 0_c_int), kind(found))
+        found = int(halogen_c_size(0_c_int, int(domain, c_int), 0_c_int), kind(found))
     end function
 
     pure function ocean_edge_points(domain) result(found)
         integer, intent(in) :: domain
         integer :: found
-        found = int(c_size(1_c_int, int(domain, c_int), 0_c_int), kind(found))
+        found = int(halogen_c_size(1_c_int, int(domain, c_int), 0_c_int), kind(found))
     end function
 
     subroutine ocean_dynamics_create(context, exchange, status)
