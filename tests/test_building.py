@@ -123,6 +123,8 @@ def test_second_description_uses_the_first_ones_runtime(built, tmp_path):
 def test_benchmark_verifies_every_contender(tmp_path):
     """Only that it runs: nothing is timed in a test."""
     options = ["--no-petsc", "--rounds", "1", "--runs", "1", "--cflags", STRICT, "--work", tmp_path]
+    options += ["--plot", tmp_path / "chart.svg"]
     table = run(sys.executable, ROOT / "tests" / "bench" / "compare.py", OCEAN, *options).stdout
     assert "| workload | tables | datatypes | default |" in table
     assert re.search(r"\| mesh dynamics( \| [\d.]+){5}", table)
+    assert "mesh dynamics" in (tmp_path / "chart.svg").read_text()

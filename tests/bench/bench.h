@@ -71,7 +71,7 @@ extern const contender tables_peer, datatypes_peer, petsc_peer;
 
 /* Exchanges nothing. It touches once, in address order, each cache line that an exchange must read
  * or write. The threads of a team share that as they share `rewrite_arrays`. */
-extern const contender memory_floor;
+extern const contender memory_floor, floor_with_shm, floor_with_mpi;
 void touch_lines(const void *state, halogen_team team);
 
 /* Ends the program unless one exchange gives the right values. */

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import click
+from chart import chart
 from workloads import SUITES
 
 from halogen_hpc import pipeline
@@ -24,6 +25,7 @@ HERE = Path(__file__).resolve().parent
 SETTINGS = ("default", "direct+shared", "mpi", "chunks", "rma")
 OURS = (*SETTINGS, "run-time")
 LARGE_MICROSECONDS = 10
+BOUNDS = ("floor", "floor+shm", "floor+MPI")
 PEERS = ("tables", "PetscSF", "datatypes")
 
 
@@ -102,13 +104,14 @@ def ratio_row(times):
         over_floor = [a / b for a, b in zip(times[best], times[beside(best, "floor")], strict=True)]
         is_large = statistics.median(times[best]) > LARGE_MICROSECONDS
         row |= {"best": ratios(times, best), "best over floor": over_floor * is_large}
+        row |= {name: ratios(times, name) for name in BOUNDS[1:]}
     return row
 
 
 def report(results):
-    """A table of times, and one of ratios."""
+    """Prints a table of times and one of ratios, and returns the ratios."""
     names = [
-        n for n in (*PEERS, *OURS, "floor", "barrier") if any(n in t for t in results.values())
+        n for n in (*PEERS, *OURS, *BOUNDS, "barrier") if any(n in t for t in results.values())
     ]
     heads = [name.removesuffix("+shared") for name in names]
     table(heads, {key: [number(t.get(name)) for name in names] for key, t in results.items()})
@@ -122,6 +125,7 @@ def report(results):
     table(
         columns, {name: [spread(row.get(key, [])) for key in columns] for name, row in rows.items()}
     )
+    return rows
 
 
 def table(columns, rows):
@@ -150,7 +154,7 @@ def compete(programs, toolchain, ranks, runs, arguments):
         for name, program in programs.items():
             for exchange, who, time in measure(program, toolchain, ranks, arguments):
                 results[f"{name} {exchange}"][who].append(time)
-    report(results)
+    return report(results)
 
 
 def write_suite(name, folder):
@@ -172,8 +176,11 @@ def write_suite(name, folder):
 @click.option("--cflags", default="-O3 -march=native", show_default=True)
 @click.option("--unroll", default="auto", type=click.Choice([mode.value for mode in Unroll]))
 @click.option("--extent", "extents", multiple=True, metavar="NAME=VALUE")
+@click.option("--plot", type=Path, help="Draw the first table of ratios as SVG.")
 @click.option("--work", default=HERE.parent.parent / "build" / "bench", type=Path)
-def main(descriptions, suites, petsc, no_petsc, ranks, rounds, runs, cflags, unroll, extents, work):
+def main(
+    descriptions, suites, petsc, no_petsc, ranks, rounds, runs, cflags, unroll, extents, plot, work
+):
     """Time halogen and its peers on DESCRIPTIONS, or on the standard suites."""
     if not petsc and not no_petsc:
         raise click.UsageError(
@@ -193,7 +200,9 @@ def main(descriptions, suites, petsc, no_petsc, ranks, rounds, runs, cflags, unr
         programs = {
             path.stem: build(path, work / path.stem, toolchain, Unroll(unroll)) for path in paths
         }
-        compete(programs, toolchain, ranks, runs, [str(rounds), *extents])
+        rows = compete(programs, toolchain, ranks, runs, [str(rounds), *extents])
+        if plot and paths is groups[0]:
+            plot.write_text(chart(rows))
     if "set-up" in suites:
         here = HERE / "set_up"
         program = build(

@@ -9,7 +9,7 @@
 
 #define WARM_UP_ROUNDS 10
 
-#define MOST_CONTENDERS 10
+#define MOST_CONTENDERS 12
 
 /* All of a contest work on the same arrays, since a cache favours the lines that many touch. So
  * `direct`, which brings its own, has a second contest. Each list ends with NULL. */
@@ -24,6 +24,8 @@ static const contender *const on_own_arrays[] = {&halogen_default,
                                                  &halogen_over_rma,
                                                  &halogen_from_tables,
                                                  &memory_floor,
+                                                 &floor_with_shm,
+                                                 &floor_with_mpi,
                                                  PEERS,
                                                  NULL};
 static const contender *const on_shared_arrays[] = {&halogen_direct, &memory_floor, PEERS, NULL};

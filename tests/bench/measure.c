@@ -26,7 +26,7 @@ static long long visit_arrays(const problem *task, uint64_t seed, bool verify)
 
 void verify_contender(const problem *task, const contender *who, void *state, uint64_t seed)
 {
-    if (who == &memory_floor) return;
+    if (who == &memory_floor || who == &floor_with_shm || who == &floor_with_mpi) return;
     visit_arrays(task, seed, false);
     who->exchange(state);
     if (visit_arrays(task, seed, true) == 0) return;
