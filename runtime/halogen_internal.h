@@ -573,6 +573,9 @@ void halogen_pool_free_all(halogen_context *context);
 
 /* Zeroed memory that starts a cache line, for `free`; or NULL. */
 char *halogen_allocate_buffer(size_t bytes);
+/* Returns `memory`, which may be NULL. On small pages, a list's first touch costs more than its
+ * use. */
+void *halogen_in_huge_pages(void *memory, size_t bytes);
 
 /* ---- halogen_arena.c ---- */
 

@@ -18,7 +18,8 @@ halogen_status halogen_pairs_reserve(halogen_pairs *pairs, size_t more)
                             pairs->count + more, INT_MAX - 1);
     }
     const size_t capacity = pairs->count + more + pairs->count / 2 + 1;
-    halogen_pair *items = realloc(pairs->items, capacity * sizeof *items);
+    const size_t bytes = capacity * sizeof *pairs->items;
+    halogen_pair *items = halogen_in_huge_pages(realloc(pairs->items, bytes), bytes);
     if (!items) return HALOGEN_OUT_OF_MEMORY("a list of points");
     *pairs = (halogen_pairs){items, pairs->count, capacity};
     return HALOGEN_OK;

@@ -22,19 +22,21 @@ static bool is_owned(const halogen_pair *copy)
     return copy->minor & 2;
 }
 
-/* A hash table from an id to 1 + the number of a copy of it. */
+/* A table from an id to 1 + the number of a copy of it. */
 typedef struct meeting {
     const char *pattern;
     unsigned index_base;
     const halogen_pairs *copies;
     uint32_t *slots;
-    size_t mask;
+    uint64_t lowest; /* of the ids */
+    size_t mask;     /* 0 if they are so dense that each has a slot of its own */
     halogen_pairs *transfers;
 } meeting;
 
 /* Consecutive ids have consecutive slots, also after a collision, which spares the cache. */
 static inline uint32_t *slot_of(const meeting *home, uint64_t id)
 {
+    if (home->mask == 0) return &home->slots[id - home->lowest];
     const uint64_t spread = (id >> 6) * UINT64_C(0xD6E8FEB86659FD93);
     for (uint64_t place = (spread >> 32) + id % 64;; place += spread >> 20 | 1) {
         uint32_t *slot = &home->slots[place & home->mask];
@@ -108,18 +110,34 @@ static halogen_status link_each_with_each(const meeting *home, uint32_t *earlier
     return HALOGEN_OK;
 }
 
+/* Returns how many slots there are. */
+static size_t choose_slots(meeting *home)
+{
+    const halogen_pairs *ids = home->copies;
+    uint64_t lowest = UINT64_MAX;
+    uint64_t highest = 0;
+    for (size_t i = 0; i < ids->count; ++i) {
+        lowest = ids->items[i].major < lowest ? ids->items[i].major : lowest;
+        highest = ids->items[i].major > highest ? ids->items[i].major : highest;
+    }
+    home->lowest = lowest;
+    size_t size = 2;
+    while (size <= ids->count + ids->count / 2) size *= 2;
+    if (highest - lowest < size) return (size_t)(highest - lowest) + 1;
+    home->mask = size - 1;
+    return size;
+}
+
 halogen_status halogen_meet_ids(const halogen_context *context, int pattern, halogen_pairs *ids,
                                 bool has_owners, halogen_pairs *transfers)
 {
     HALOGEN_TRY(halogen_deliver(context, HALOGEN_OK, ids, HALOGEN_TO_HOME));
-    size_t size = 1;
-    while (size <= ids->count + ids->count / 2) size *= 2;
-    const meeting home = {context->mesh->outline->patterns[pattern],
-                          (unsigned)context->built->index_base,
-                          ids,
-                          calloc(size + (has_owners ? 0 : ids->count), sizeof *home.slots),
-                          size - 1,
-                          transfers};
+    meeting home = {context->mesh->outline->patterns[pattern], (unsigned)context->built->index_base,
+                    ids, .transfers = transfers};
+    const size_t size = choose_slots(&home);
+    const size_t count = size + (has_owners ? 0 : ids->count);
+    home.slots =
+        halogen_in_huge_pages(calloc(count, sizeof *home.slots), count * sizeof *home.slots);
     if (!home.slots) return HALOGEN_OUT_OF_MEMORY("the table of ids");
     const halogen_status status =
         has_owners ? link_from_owners(&home) : link_each_with_each(&home, home.slots + size);
