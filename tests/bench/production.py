@@ -1,6 +1,7 @@
 """Generates and compiles production-sized descriptions, each also at a tenth of its size, and times
 one rank's planning for a large map."""
 
+import compileall
 import json
 import multiprocessing
 import os
@@ -104,6 +105,7 @@ def time_planning(folder):
 @click.command(help=__doc__)
 @click.option("--case", "cases", multiple=True, type=click.Choice([*CASES, "planning"]))
 def main(cases):
+    compileall.compile_dir(ROOT / "generator", quiet=1)  # as pip does when it installs
     click.echo(
         "| case | generation | its memory | compilation | largest process |\n|---|" + "---:|" * 4
     )
