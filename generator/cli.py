@@ -117,6 +117,11 @@ def _one_line(_context: click.Context, _option: click.Parameter, value: str) -> 
 @_unroll
 @click.option("--no-runtime", is_flag=True, help="Leave the runtime out, for a second description.")
 @click.option(
+    "--minimal",
+    is_flag=True,
+    help="Leave out the check and bench programs, and the runtime's parts that are not needed.",
+)
+@click.option(
     "--backend",
     default="c",
     show_default=True,
@@ -156,6 +161,7 @@ def generate(
     check: bool,
     unroll: str,
     no_runtime: bool,
+    minimal: bool,
     backend: tuple[str, ...],
     transport: tuple[str, ...],
     fortran: bool,
@@ -169,7 +175,7 @@ def generate(
         if not set(backend) & set(TRANSPORTS[name]):
             needed = " or ".join(TRANSPORTS[name])
             raise click.UsageError(f"--transport {name} needs --backend {needed}")
-    build = Build(not no_runtime, cc, cflags, backend, fortran, transport)
+    build = Build(not no_runtime, cc, cflags, backend, fortran, transport, minimal)
     if list_outputs:
         click.echo("\n".join(map(str, pipeline.list_outputs(description, output, build))))
         return

@@ -10,7 +10,8 @@ from .read import read_description
 from .read.files import noting_inputs
 from .render import Build, Output, render
 from .render.fortran import check_names
-from .render.layout import generated_files, runtime_files
+from .render.layout import generated_files
+from .render.runtime import runtime_files
 from .replacing import replace_files
 from .validate import Checked, validate
 
@@ -35,7 +36,7 @@ def list_outputs(path: Path, folder: Path, build: Build) -> list[Path]:
     with progress.task("reading", 0.5):
         description = read_description(path)
     manifest = write.manifest_name(description.name, build.with_runtime)
-    names = [*generated_files(description, build), *runtime_files(build), manifest]
+    names = [*generated_files(description, build), *runtime_files(description, build), manifest]
     return [folder / name for name in sorted(names)]
 
 

@@ -1,5 +1,6 @@
 import os
 import shutil
+import tempfile
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +19,10 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     """Many tests compile the same runtime, in folders of their own."""
+    if not hasattr(config, "workerinput"):
+        objects = tempfile.TemporaryDirectory(prefix="objects")
+        config.add_cleanup(objects.cleanup)
+        os.environ["TEST_OBJECTS"] = objects.name
     if Path("/usr/lib/ccache").is_dir():
         os.environ["PATH"] = f"/usr/lib/ccache:{os.environ['PATH']}"
         os.environ["CCACHE_DIR"] = str(ROOT / "build" / "ccache")
@@ -46,17 +51,13 @@ def link():
     """Builds a program from an output folder, with the runtime compiled once for each compiler."""
     from support.commands import runtime_object
 
-    runtime = sorted([*ROOT.glob("runtime/*.c"), *ROOT.glob("runtime/check/*.c")])
-
     def build(compiler, gen, *sources):
         """With no sources, it builds the check program."""
-        generated = [
-            path
-            for path in [*gen.glob("*.c"), *gen.glob("check/*.c")]
-            if not path.name.startswith("halogen")
-        ]
+        shipped = sorted([*gen.glob("*.c"), *gen.glob("check/*.c")])
+        generated = [path for path in shipped if not path.name.startswith("halogen")]
+        runtime = [path for path in shipped if path not in generated]
         needed = [path for path in runtime if not sources or path.name != "halogen_check.c"]
-        objects = [runtime_object(compiler, path) for path in needed]
+        objects = [runtime_object(compiler, gen, path) for path in needed]
         program = gen.parent / "program"
         includes = [f"-I{gen}", f"-I{gen}/check"]
         compiler(*includes, *generated, *sources, *objects, "-lm", "-o", program)

@@ -6,7 +6,7 @@ mapfile -t written < <(find runtime tests examples -regextype egrep -regex '.*\.
 clang-format --dry-run --Werror "${written[@]}"
 
 generated=build/lint
-flags=(-std=c11 -Iruntime -Iruntime/check -I"$generated" -Itests/emulator -Itests/bench
+flags=(-std=c11 -Iruntime{,/include,/abi,/device,/check} -I"$generated"{,/shipped} -Itests/emulator -Itests/bench
     -fopenmp -DHALOGEN_CHECK_BACKEND=halogen_cuda_device)
 for word in $(mpicc -show); do
     [[ $word != -I* ]] || flags+=(-isystem "${word#-I}")
@@ -20,6 +20,8 @@ for description in examples/heat/mesh.yaml "$generated/poisson.yaml" tests/c/*.y
     tests/{built,faults}/*.yaml tests/bench/set_up/mesh.yaml; do
     halogen "$description" -o "$generated" --no-runtime --backend cuda
 done
+# Tests and examples include the runtime's headers as they are shipped.
+halogen examples/heat/mesh.yaml -o "$generated/shipped" --backend cuda,hip
 
 tidy() {
     xargs -P 2 -I{} clang-tidy --quiet {} -- "$@" 2>&1 | { grep -v 'warnings\? generated' || true; }

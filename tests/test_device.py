@@ -157,8 +157,7 @@ def test_launches_and_copies_of_a_round(ring, ranks, settings, launches, rest):
     ids=["producer", "other stream", "packed", "list of arrays"],
 )
 def test_removing_a_wait_is_caught(tmp_path, damage, scenario, ranks, settings):
-    file = "arrays" if "uploaded" in damage else "round"
-    program = devices.build_ring(tmp_path, damage=(f"device/halogen_device_{file}.c", damage))
+    program = devices.build_ring(tmp_path, damage=("device/halogen_device.c", damage))
     # A pack that runs early may also find no list of arrays yet, and crash.
     with pytest.raises(AssertionError, match=r"expected has_halo|signal 11"):
         mpiexec(ranks, program, scenario, **settings)

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from support import ROOT
-from support.commands import GCC, generate, mpiexec, run
+from support.commands import GCC, generate, mpiexec, run, runtime_objects
 from support.emulator import compile_device, link_arguments
 
 SCRIPT = ROOT / "tests" / "gpu" / "bench.py"
@@ -65,11 +65,11 @@ def emulated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("gpu_bench")
     gen = generate(folder, TINY, "--backend", "cuda")
     includes = [f"-I{gen}", f"-I{gen}/check", f"-I{bench.HERE}"]
-    host = [*gen.glob("*.c"), *gen.glob("device/*.c")]
-    host += [*gen.glob("check/*_reference.c"), gen / "check/halogen_placing.c", *bench.C_SOURCES]
+    host = [*gen.glob("[!h]*.c"), *gen.glob("device/*.c")]
+    host += [*gen.glob("check/*_reference.c"), *bench.C_SOURCES]
     GCC("-O0", "-DHALOGEN_CHECK_DEVICE", *includes, "-c", *host, cwd=folder)
     compile_device(GCC, [*gen.rglob("*.cu"), bench.HERE / "vendor.cu"], folder, *includes)
-    objects = sorted(folder.glob("*.o"))
+    objects = [*sorted(folder.glob("*.o")), *runtime_objects(GCC, gen)]
 
     def link(own, kernel):
         (own / "kernel.cu").write_text(kernel)

@@ -5,16 +5,10 @@ from functools import cache
 import pytest
 
 from support import ROOT, emulator
-from support.commands import SANITIZED, WARNINGS, Compiler, mpiexec, run
+from support.commands import SANITIZED, WARNINGS, Compiler, generate, mpiexec, run, runtime_objects
 
-RUNTIME = ROOT / "runtime"
 MAIN = ROOT / "tests" / "memory" / "scenario.c"
-SOURCES = [
-    *sorted(MAIN.parent.glob("scenarios_*.c")),
-    *sorted(RUNTIME.glob("halogen_memory*.c")),
-    RUNTIME / "halogen_error.c",
-]
-EMULATED = {"cuda": RUNTIME / "cuda/halogen_cuda.cu", "hip": RUNTIME / "hip/halogen_hip.hip"}
+EMULATED = {"cuda": "cuda/halogen_cuda.cu", "hip": "hip/halogen_hip.hip"}
 DEVICES = ["omp", *EMULATED]
 OFFLOADING = Compiler("clang", ("-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"))
 RACE_CHECKED = Compiler("gcc", ("-O1", "-g", "-fsanitize=thread"))
@@ -40,12 +34,18 @@ ON_A_DEVICE = [
 
 
 @pytest.fixture(scope="module")
-def program(tmp_path_factory):
+def gen(tmp_path_factory):
+    heat = ROOT / "examples" / "heat" / "mesh.yaml"
+    return generate(tmp_path_factory.mktemp("heat"), heat, "--backend", "cuda,hip,omp")
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory, gen):
     @cache
     def objects(compiler):
         folder = tmp_path_factory.mktemp("memory")
-        compiler("-c", f"-I{RUNTIME}", *SOURCES, cwd=folder)
-        return sorted(folder.glob("*.o"))
+        compiler("-c", f"-I{gen}", *MAIN.parent.glob("scenarios_*.c"), cwd=folder)
+        return [*sorted(folder.glob("*.o")), *runtime_objects(compiler, gen)]
 
     @cache
     def build(backend, compiler=SANITIZED):
@@ -53,11 +53,11 @@ def program(tmp_path_factory):
         device = [] if backend == "none" else [f"-DBACKEND=halogen_{backend}_device"]
         if backend == "omp":
             compiler = OFFLOADING
-            device.append(RUNTIME / "omp" / "halogen_omp.c")
+            device.append(gen / "omp" / "halogen_omp.c")
         elif backend in EMULATED:
-            device += emulator.compile_device(compiler, [EMULATED[backend]], folder)
+            device += emulator.compile_device(compiler, [gen / EMULATED[backend]], folder)
             device += emulator.link_arguments(compiler)
-        compiler(f"-I{RUNTIME}", MAIN, *objects(compiler), *device, "-o", folder / "scenario")
+        compiler(f"-I{gen}", MAIN, *objects(compiler), *device, "-o", folder / "scenario")
         return folder / "scenario"
 
     return build
@@ -84,6 +84,6 @@ def test_threads_do_not_race(program):
     run("setarch", "-R", program("none", RACE_CHECKED), "threads", UCX_MEM_EVENTS="no")
 
 
-def test_the_header_is_valid_cpp():
-    header = RUNTIME / "halogen_memory.h"
+def test_the_header_is_valid_cpp(gen):
+    header = gen / "halogen_memory.h"
     run("mpicxx", "-std=c++17", *WARNINGS, "-fsyntax-only", "-x", "c++", header)

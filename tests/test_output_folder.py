@@ -95,13 +95,13 @@ def test_check_lists_differences_and_writes_nothing(tmp_path):
     assert halogen(path, "-o", gen, "--check").exit_code == 0
     assert halogen(path, "-o", gen, "--check", "--unroll", "none").exit_code == 1
 
-    (gen / "halogen_round.c").unlink()
+    (gen / "halogen_core.c").unlink()
     before = contents(gen)
     result = halogen(save(tmp_path, HEAT), "-o", gen, "--check")
     assert (result.exit_code, contents(gen)) == (1, before)
     lines = result.stdout.splitlines()
     assert f"out of date: {gen}/heat.h" in lines
-    assert f"missing: {gen}/halogen_round.c" in lines
+    assert f"missing: {gen}/halogen_core.c" in lines
     assert f"no longer generated: {gen}/heat_second.c" in lines
 
 

@@ -1,4 +1,4 @@
-"""The messages of an exchange, as halogen_map.c and halogen_route.c make them."""
+"""The messages of an exchange, as core/map.c and core/route.c of the runtime make them."""
 
 import math
 from collections import defaultdict

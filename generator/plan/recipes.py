@@ -109,7 +109,7 @@ def plan_recipes(
 
 
 def _digest(checked: Checked, exchange: Exchange, member: Member) -> int:
-    """Of the member's pattern, as `halogen_built.c` computes it. 0 if no builder could give it."""
+    """Of the member's pattern, as `builder/finish.c` computes it. 0 if no builder can give it."""
     sizes = np.array(checked.description.topology.sizes(member.pattern.location), dtype=np.uint64)
     if sizes.max(initial=0) >= 2**31:
         return 0

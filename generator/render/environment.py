@@ -9,8 +9,8 @@ from . import fortran, spelling
 from .device import recipe_cases, spell_piece
 from .kernels import spell_step
 from .layout import DATA, Backend, Build
+from .runtime import abi_number
 
-ABI = 2
 BANNER = "Written by halogen. Do not edit"
 
 
@@ -29,7 +29,7 @@ def environment_for(description: Description, build: Build) -> jinja2.Environmen
     environment = template_environment()
     name = description.name
     environment.globals.update(
-        abi=ABI,
+        abi=abi_number(),
         banner=f"{BANNER}: change the description and generate again.",
         backends=build.devices,
         build=build,

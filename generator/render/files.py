@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 from .. import progress
 from ..model import Topology
@@ -15,8 +14,9 @@ from . import fortran
 from .device import piece_rows
 from .environment import BANNER, environment_for
 from .kernels import spell_kernel
-from .layout import Build, Entry, generated_files, runtime_files
+from .layout import Build, Entry, generated_files
 from .reference import reference
+from .runtime import RuntimeFile, runtime_files
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,8 @@ class Output:
 def render(plan: Plan, build: Build) -> Output:
     description, topology = plan.description, plan.description.topology
     environment = environment_for(description, build)
-    generated, runtime = generated_files(description, build), runtime_files(build)
+    generated = generated_files(description, build)
+    runtime = runtime_files(description, build, any(one.packed for one in plan.exchanges))
     points = {at: topology.sizes(at) for at in topology.locations if topology.domains}
     shapes = dict(_shapes(topology))
     environment.globals.update(
@@ -71,10 +72,10 @@ def _by_folder(paths: Iterable[str], *suffixes: str) -> dict[str, list[str]]:
     return folders
 
 
-def _copy(source: Path) -> str:
+def _copy(source: RuntimeFile) -> str:
     banner = f"{BANNER}: this is a copy of its runtime."
-    comment = f"! {banner}" if source.suffix == ".f90" else f"/* {banner} */"
-    return f"{comment}\n{source.read_text(encoding='utf-8')}"
+    comment = f"! {banner}" if source.name.endswith(".f90") else f"/* {banner} */"
+    return f"{comment}\n{source.text()}"
 
 
 def _shapes(topology: Topology) -> Iterator[tuple[str, list[tuple[int, ...]]]]:

@@ -32,6 +32,7 @@ class Build:
     backends: tuple[str, ...] = ()  # the host's code is always made
     fortran: bool = False
     transports: tuple[str, ...] = ()  # those that need a library
+    minimal: bool = False
 
     @property
     def devices(self) -> list[Backend]:
@@ -62,23 +63,10 @@ def generated_files(description: Description, build: Build) -> dict[str, Entry]:
         files[f"{name}_halogen.f90"] = Entry("module.f90.j2")
     if build.fortran and build.devices:
         files[f"device/{name}_halogen_device.f90"] = Entry("module.f90.j2", None, build.devices[0])
+    if not build.minimal:
+        files[f"check/{name}_reference.c"] = Entry("reference.c.j2")
     return files | {
-        f"check/{name}_reference.c": Entry("reference.c.j2"),
         "build.ninja" if build.with_runtime else f"{name}.ninja": Entry("build.ninja.in"),
         f"{name}.halogen.cmake": Entry("targets.cmake.j2"),
         CMAKE_LISTS: Entry("CMakeLists.txt.j2"),
     }
-
-
-def runtime_files(build: Build) -> dict[str, Path]:
-    if not build.with_runtime:
-        return {}
-    root = DATA / "runtime"
-    folders = [".", "check", "bench", *["device"] * bool(build.devices), *build.transports]
-    folders += [backend.value for backend in build.devices]
-    files = {
-        path.relative_to(root).as_posix(): path
-        for folder in folders
-        for path in sorted((root / folder).glob("halogen*"), key=Path.as_posix)
-    }
-    return files | ({"halogen.f90": root / "fortran" / "halogen.f90"} if build.fortran else {})

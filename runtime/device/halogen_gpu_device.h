@@ -2,7 +2,7 @@
 #ifndef HALOGEN_GPU_DEVICE_H
 #define HALOGEN_GPU_DEVICE_H
 
-#include "../halogen_device.h"
+#include "halogen_device.h"
 #include "halogen_vendor.h"
 
 /* NVTX 3 is headers alone, and does nothing unless a profiler is attached. */

@@ -53,7 +53,6 @@ class Toolchain:
 def build(description, folder, toolchain, unroll, main=HERE / "main.c"):
     pipeline.generate(description, folder, unroll, Build())
     sources = [*folder.glob("*.c"), *folder.glob("check/*_reference.c"), *HERE.glob("*.c")]
-    sources.append(folder / "check" / "halogen_placing.c")
     sources[sources.index(HERE / "main.c")] = main
     if not toolchain.petsc:
         sources.remove(HERE / "peer_petsc.c")

@@ -94,8 +94,10 @@ def time_case(name, folder):
 
 
 def time_planning(folder):
-    sources = [*ROOT.glob("runtime/*.c"), ROOT / "tests" / "bench" / "planning" / "main.c"]
-    subprocess.run(["mpicc", "-O2", f"-I{ROOT}/runtime", *sources, "-lm"], cwd=folder, check=True)
+    gen = folder / "planning"
+    subprocess.run([*HALOGEN[:3], ROOT / "examples/heat/mesh.yaml", "-o", gen], check=True)
+    sources = [gen / "halogen_core.c", ROOT / "tests" / "bench" / "planning" / "main.c"]
+    subprocess.run(["mpicc", "-O2", f"-I{gen}", *sources, "-lm"], cwd=folder, check=True)
     click.echo("\n| ranks | map, ms | routes, ms | map, bytes | routes, bytes |\n|" + "---:|" * 5)
     for side in (100, 317):
         figures = subprocess.check_output([folder / "a.out", str(side)], text=True).split()

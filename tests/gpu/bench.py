@@ -122,13 +122,7 @@ def build(vendor, description, gen, rivals):
     vendor.run(
         *shlex.split(os.environ.get("MPICC", "mpicc")),
         *["-std=c11", "-O2", "-pthread", "-DHALOGEN_CHECK_DEVICE", f"-I{gen}", f"-I{gen}/check"],
-        *[
-            *C_SOURCES,
-            *gen.glob("check/*_reference.c"),
-            gen / "check/halogen_placing.c",
-            *rivals,
-            library,
-        ],
+        *[*C_SOURCES, *gen.glob("check/*_reference.c"), *rivals, library],
         *[*vendor.libraries(), "-lstdc++", "-lm", "-o", gen / "bench"],
     )
     return check, gen / "bench"

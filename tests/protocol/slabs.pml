@@ -1,4 +1,4 @@
-/* The protocol of runtime/halogen_slabs.h, for SPIN: three ranks, and two exchanges in flight.
+/* The protocol of runtime/transports/slabs.h, for SPIN: three ranks, and two exchanges in flight.
  *
  *   exchange 0:  0 <-> 1, and 1 -> 2 one way        exchange 1:  2 -> 0 and 0 -> 1, each one way
  *

@@ -1,11 +1,12 @@
 """Running halogen, compilers and MPI programs."""
 
+import hashlib
 import json
 import os
+import re
 import subprocess
-import tempfile
+import threading
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,6 @@ from support import ROOT
 
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 MPI_SECONDS = 120
-_OBJECTS = tempfile.TemporaryDirectory(prefix="runtime")
 
 on_both_transports = pytest.mark.parametrize("transport", ["mpi", "shm"])
 
@@ -106,11 +106,36 @@ class Compiler:
         return program
 
 
-@cache
-def runtime_object(compiler, source):
-    target = Path(_OBJECTS.name) / f"{source.stem}.{hash(compiler):x}.o"
-    compiler("-c", "-MMD", f"-I{ROOT}/runtime", source, "-o", target)
+def compiled_once(gen, source, compile_to, *varies):
+    """The object of a source whose headers are beside it or in `gen`. The test run's workers
+    share it between all folders that have the same text."""
+    key = hashlib.sha256(repr(varies).encode())
+    wanted, seen = [source], set()
+    for path in wanted:
+        text = path.read_bytes()
+        key.update(text)
+        names = re.findall(r'#include "(.+)"', text.decode())
+        places = [(f / name).resolve() for name in names for f in (path.parent, gen, gen / "check")]
+        wanted += [p for p in places if p.is_file() and p not in seen and not seen.add(p)]
+    target = Path(os.environ["TEST_OBJECTS"]) / f"{source.stem}.{key.hexdigest()[:20]}.o"
+    if not target.exists():
+        draft = target.with_suffix(f".{threading.get_native_id()}")
+        draft.mkdir()
+        compile_to(draft / f"{source.name}.o")
+        (draft / f"{source.name}.o").replace(target)
     return target
+
+
+def runtime_object(compiler, gen, source):
+    def compile_to(target):
+        compiler("-c", "-MMD", "-I.", source.relative_to(gen), "-o", target, cwd=gen)
+
+    return compiled_once(gen, source, compile_to, compiler)
+
+
+def runtime_objects(compiler, gen):
+    """The runtime as `gen` ships it."""
+    return [runtime_object(compiler, gen, path) for path in sorted(gen.glob("halogen*.c"))]
 
 
 GCC = Compiler("gcc", ("-O2",))

@@ -1,6 +1,5 @@
 """Builds programs on device arrays: emulated for CUDA and HIP, and real for OpenMP target."""
 
-import hashlib
 import os
 import re
 import tempfile
@@ -11,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import ROOT, emulator
-from support.commands import GCC, Compiler, generate, runtime_object
+from support.commands import GCC, Compiler, compiled_once, generate, runtime_object
 
 OFFLOAD = Compiler("clang", ("-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"))
 
@@ -33,12 +32,10 @@ def _can_offload():
 
 
 def build(compiler, gen, backend, *sources):
-    """With no sources, it builds the check program. The runtime comes from `gen`, so that a test
-    can damage it, but is compiled only once for each content."""
+    """With no sources, it builds the check program."""
     if backend == "omp" and not _can_offload():
         assert not os.environ.get("CI"), "CI must have libomp-dev"
         pytest.skip("clang cannot offload to x86-64 here; Debian has that in libomp-dev")
-    store = Path(_store().name)
     includes = [f"-I{gen}", f"-I{gen}/check", f"-I{emulator.INCLUDE}"]
     defines = ["-DHALOGEN_CHECK_DEVICE", f"-DHALOGEN_CHECK_BACKEND=halogen_{backend}_device"]
     defines += ["-DUSE_HIP"] * (backend == "hip")
@@ -46,25 +43,21 @@ def build(compiler, gen, backend, *sources):
     defines += [f"-DHALOGEN_CHECK_{name.upper()}" for name in transports]
 
     def compile_one(source):
-        lasting = source.name.startswith("halogen") or gen not in source.parents
-        text = source.read_bytes()
-        original = ROOT / "runtime" / source.relative_to(gen) if gen in source.parents else None
-        is_plain = source.suffix == ".c" and not re.search(rb"HALOGEN_CHECK_|omp target", text)
-        if is_plain and original and original.exists() and original.read_bytes() == text:
-            return runtime_object(compiler, original)
-        varies = (backend, transports) if b"BACKEND" in text or source.suffix != ".c" else ""
-        key = hashlib.sha256(text + repr((compiler, varies, lasting or gen)).encode()).hexdigest()
-        target = store / key / f"{source.name}.o"
-        if not (lasting and target.exists()):
-            target.parent.mkdir(exist_ok=True)
+        text = source.read_text()
+        if source.parent == gen and source.name.startswith("halogen"):
+            return runtime_object(compiler, gen, source)
+
+        def compile_to(target):
             if source.suffix == ".c":
-                offloads = source.parent.name == "omp" or b"omp target" in text
+                offloads = source.parent.name == "omp" or "omp target" in text
                 (OFFLOAD if offloads else compiler)(*includes, *defines, "-c", source, "-o", target)
             else:
                 emulator.compile_device(
                     compiler, [source], target.parent, *includes, *defines, hip=backend == "hip"
                 )
-        return target
+
+        varies = source.suffix != ".c" or re.search("HALOGEN_CHECK_|USE_HIP", text)
+        return compiled_once(gen, source, compile_to, compiler, defines if varies else "device")
 
     found = [
         path

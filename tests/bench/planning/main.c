@@ -49,7 +49,7 @@ int main(int argc, char **argv)
     plan = make_plan(side);
     for (int i = 0; i < FIELDS; ++i) layouts[i] = (halogen_layout){"h", .width = 1, .layers = 60};
     context = (halogen_context){.domain_count = side * side,
-                                .node = MPI_COMM_NULL,
+                                .transport = &halogen_mpi_transport,
                                 .rank = side * side / 2,
                                 .rank_count = side * side};
     exchange = (halogen_exchange){

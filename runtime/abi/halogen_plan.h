@@ -1,0 +1,186 @@
+/* What generated code hands to the runtime. Any change here raises HALOGEN_ABI. */
+#ifndef HALOGEN_PLAN_H
+#define HALOGEN_PLAN_H
+
+#include "halogen.h"
+#include "halogen_kinds.h"
+#include "halogen_team.h"
+
+#include <stdint.h>
+
+struct halogen_fact;
+
+/* Reads the settings that choose a context's transport and optional parts, and attaches those. It
+ * gives two facts about them that all ranks must share. */
+typedef halogen_status halogen_assembler(halogen_context *context, const halogen_options *options,
+                                         struct halogen_fact *settings);
+halogen_assembler halogen_assemble;
+
+/* What a builder may fill in. */
+typedef struct halogen_outline {
+    int location_count, pattern_count;
+    const char *const *locations, *const *patterns;
+    const int *pattern_locations;
+    const char *const *declarations; /* the text of the fields and exchanges; ends with NULL */
+    halogen_assembler *assemble;
+} halogen_outline;
+
+struct halogen_mesh {
+    int abi;
+    const char *name;
+    int domain_count;               /* 0 if only a builder gives domains */
+    uint64_t signature;             /* a digest of the domains, which all ranks must share */
+    unsigned backends;              /* the sum of the `halogen_backend`s that were generated */
+    const halogen_outline *outline; /* NULL if the mesh is fixed */
+};
+
+typedef enum halogen_type {
+    HALOGEN_FLOAT64,
+    HALOGEN_FLOAT32,
+    HALOGEN_INT64,
+    HALOGEN_INT32
+} halogen_type;
+
+/* Every memory order comes down to array[layers][points][width]: `width` is the product of the
+ * axes that are faster than the point, and `layers` of the slower ones. Buffers look the same. */
+typedef struct halogen_layout {
+    const char *field;
+    halogen_type type;
+    ptrdiff_t width, layers;
+    size_t nproma, inner; /* 0 unless a layer of the field is in blocks: see halogen_blocked.h */
+} halogen_layout;
+
+typedef struct halogen_extent {
+    const char *name;
+    int value;
+} halogen_extent;
+
+/* What a step reads and writes: H is a field's array, B a message buffer, and S the scratch array
+ * that a reduction keeps for each field and domain. */
+typedef enum halogen_role {
+    HALOGEN_HTOB, /* before the message is sent */
+    HALOGEN_HTOS, /* these four after every HtoB, and in this order */
+    HALOGEN_HTOH,
+    HALOGEN_STOH,
+    HALOGEN_ZTOH, /* an adjoint sets its sources to zero */
+    HALOGEN_BTOH, /* these two when the message has arrived */
+    HALOGEN_BTOS,
+    HALOGEN_FOLD, /* S to H, when all messages have arrived */
+    HALOGEN_HTOW  /* shows HALOGEN_DEBUG the sources that a reduction only reads; not in a round */
+} halogen_role;
+
+#define HALOGEN_PART_BITS 16
+#define HALOGEN_WHOLE (1 << HALOGEN_PART_BITS)
+
+/* A thread's part of each loop over points, on a scale from 0 to HALOGEN_WHOLE. */
+typedef struct halogen_part {
+    int begin, end;
+} halogen_part;
+
+typedef struct halogen_step halogen_step;
+
+typedef struct halogen_work {
+    const halogen_step *step;
+    ptrdiff_t width, layers; /* a thread may get some of the layers, as arrays that start later */
+    size_t nproma, inner;
+    halogen_part part;
+} halogen_work;
+
+typedef void halogen_kernel(void *restrict to, const void *restrict from, const halogen_work *work);
+
+struct halogen_step {
+    halogen_role role;
+    bool by_point; /* the kernel heeds `work->part` */
+    halogen_kernel *kernel;
+    ptrdiff_t rows;
+    ptrdiff_t to_points, from_points; /* in a layer of each array */
+    /* For table kernels. A specialised kernel has its points built in. */
+    const void *table;
+    ptrdiff_t first[2]; /* where the columns start that count up by one, and so need no table */
+};
+
+/* What a link does to one field. Equal links share one shape. */
+typedef struct halogen_shape {
+    int field;        /* the one that it writes */
+    int source_field; /* the one that it reads: the same, or a partner with the same layout */
+    ptrdiff_t to_reach, from_reach; /* 1 + the highest point that it touches in each */
+    bool to_is_run, from_is_run;    /* the buffer is a copy of the points just below that reach */
+    ptrdiff_t buffer_points;
+    ptrdiff_t scratch_points; /* on a domain's link to itself only */
+    int step_count;
+    const halogen_step *steps;
+} halogen_shape;
+
+typedef struct halogen_link {
+    int from, to;
+    const halogen_shape *shape;
+} halogen_link;
+
+#define HALOGEN_PACKED_ROW 92
+
+typedef struct halogen_packed_link {
+    int from, to;
+    size_t count, offset;
+} halogen_packed_link;
+
+/* A field's transfers, in an exchange too large to have links of its own. */
+typedef struct halogen_packed {
+    size_t link_count;
+    const halogen_packed_link *links; /* by `to`, and then by `from` */
+    const char (*text)[HALOGEN_PACKED_ROW + 1];
+    const int *sizes; /* of the field, by domain */
+} halogen_packed;
+
+/* A field of an exchange, for transfers that the runtime plans: a builder's, or packed ones. */
+typedef struct halogen_member {
+    int pattern;
+    uint64_t digest; /* of the pattern for which the plan's links were made */
+    bool vector;
+    ptrdiff_t size;               /* of its arrays in points, or -1 for that of the location */
+    ptrdiff_t block;              /* arrays are padded to a multiple of this */
+    const halogen_packed *packed; /* NULL if the plan has links */
+    halogen_kernel *kernels[HALOGEN_KIND_COUNT];
+} halogen_member;
+
+/* Replaces the exchange's plan by one from tables, unless the generated one suits the mesh. */
+typedef halogen_status halogen_planner(halogen_exchange *exchange);
+halogen_planner halogen_plan_tables;
+
+typedef struct halogen_recipe {
+    halogen_planner *planner; /* so that only programs with a recipe link it */
+    bool reverse, clears_sources;
+    const char *unsigned_op; /* the op's name, if signs have no meaning for it */
+    const halogen_member *members;
+} halogen_recipe;
+
+typedef struct halogen_plan {
+    const halogen_mesh *mesh;
+    const char *name;
+    uint64_t signature; /* a digest of the fields and transfers, which all ranks must share */
+    int field_count, extent_count;
+    /* In a reduction every source is read before any destination is written, so a link with
+     * buffer points goes through a buffer even within a rank, or within a domain. */
+    bool reduces;
+    bool has_sizes_only; /* of a payload, whose links have no kernels */
+    size_t link_count;
+    const halogen_link *links;    /* a message holds its links in this order */
+    const halogen_recipe *recipe; /* NULL if those links are all that it can run */
+} halogen_plan;
+
+/* Objects that were compiled against another runtime fail to link, and the name says what to do. */
+#define HALOGEN_PASTE_ABI(abi)                                                                     \
+    halogen_abi_##abi##_generate_all_code_and_the_runtime_with_one_halogen
+#define HALOGEN_NAME_ABI(abi) HALOGEN_PASTE_ABI(abi)
+#define halogen_exchange_create HALOGEN_NAME_ABI(HALOGEN_ABI)
+
+halogen_status halogen_exchange_create(halogen_context *context, const halogen_plan *plan,
+                                       const halogen_extent *extents, const halogen_layout *layouts,
+                                       halogen_exchange **exchange);
+
+/* `lists` holds, for each field, the caller's list of one array per local domain. */
+halogen_status halogen_exchange_start(halogen_exchange *exchange, const halogen_plan *plan,
+                                      const void *const *lists);
+halogen_status halogen_exchange_start_team(halogen_exchange *exchange, const halogen_plan *plan,
+                                           const void *const *lists, halogen_team team);
+
+#endif

@@ -1,0 +1,133 @@
+/* Makes a context with the transport and the optional parts that its settings choose. No other file
+ * names those. A runtime that `halogen --minimal` wrote defines HALOGEN_WITHOUT_ for each that it
+ * lacks. */
+#include "assemble.h"
+
+#include "parts/parts.h"
+#include "transports/transports.h"
+
+#include <stdlib.h>
+
+#define LEFT_OUT(what, ...)                                                                        \
+    HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,                                                           \
+                 what " is not in this runtime, which was generated with --minimal", __VA_ARGS__)
+
+/* ---- Transports ---- */
+
+static const char *const transport_names[] = {"auto", "mpi",     "shm",  "direct", "rma",
+                                              "nccl", "nvshmem", "mock", NULL};
+
+static const halogen_transport_ops *_Atomic transports[HALOGEN_TRANSPORT_MOCK + 1] = {
+    [HALOGEN_TRANSPORT_AUTO] = &halogen_auto_transport,
+    [HALOGEN_TRANSPORT_MPI] = &halogen_mpi_transport,
+    [HALOGEN_TRANSPORT_SHM] = &halogen_shm_transport,
+#ifndef HALOGEN_WITHOUT_OTHER_TRANSPORTS
+    [HALOGEN_TRANSPORT_DIRECT] = &halogen_direct_transport,
+    [HALOGEN_TRANSPORT_RMA] = &halogen_rma_transport,
+    [HALOGEN_TRANSPORT_MOCK] = &halogen_mock_transport,
+#endif
+};
+
+void halogen_register(halogen_transport which, const halogen_transport_ops *transport)
+{
+    transports[which] = transport;
+}
+
+static halogen_status choose_transport(halogen_context *context, unsigned *which)
+{
+    HALOGEN_TRY(halogen_read_choice("HALOGEN_TRANSPORT", "transport", transport_names, which));
+    const char *name = transport_names[*which];
+    /* Poison and the look at the sources need a buffer between the two ends. */
+    if (context->debugs && *which == HALOGEN_TRANSPORT_DIRECT) *which = HALOGEN_TRANSPORT_SHM;
+    context->transport = transports[*which];
+    if (context->transport) return HALOGEN_OK;
+    if (*which != HALOGEN_TRANSPORT_NCCL && *which != HALOGEN_TRANSPORT_NVSHMEM)
+        return LEFT_OUT("the transport %s", name);
+    return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
+                        "the transport %s is not in this program: generate with --transport %s, "
+                        "and call halogen_register_%s() before the context is made",
+                        name, name, name);
+}
+
+/* ---- Devices ---- */
+
+static halogen_status read_device_settings(halogen_context *context, const halogen_options *options)
+{
+    unsigned mode = options->device_mode;
+    unsigned aware = options->gpu_aware_mpi;
+    HALOGEN_TRY(halogen_read_choice("HALOGEN_DEVICE_MODE", "device_mode",
+                                    (const char *const[]){"plain", "pipelined", "graph", NULL},
+                                    &mode));
+    HALOGEN_TRY(halogen_read_choice("HALOGEN_GPU_AWARE_MPI", "gpu_aware_mpi",
+                                    (const char *const[]){"auto", "yes", "no", NULL}, &aware));
+    context->device_mode = (halogen_device_mode)mode;
+    context->mpi_backends = aware == HALOGEN_GPU_AWARE_NO ? 0 : context->mesh->backends;
+#ifndef HALOGEN_WITHOUT_MEMORY
+    if (context->mpi_backends && aware == HALOGEN_GPU_AWARE_AUTO)
+        context->mpi_backends &= halogen_backends_of_mpi();
+#endif
+    return HALOGEN_OK;
+}
+
+/* ---- Parts ---- */
+
+static halogen_status choose_debugging(halogen_context *context)
+{
+    HALOGEN_TRY(halogen_read_switch("HALOGEN_DEBUG", &context->debugs));
+    if (!context->debugs) return HALOGEN_OK;
+#ifdef HALOGEN_WITHOUT_DEBUG
+    return LEFT_OUT("%s", "HALOGEN_DEBUG");
+#else
+    return halogen_use_debugging(context);
+#endif
+}
+
+static halogen_status choose_timers(halogen_context *context, bool wanted, bool *prints,
+                                    bool *traces)
+{
+    const char *trace_path = getenv("HALOGEN_TRACE");
+    *traces = trace_path && *trace_path;
+    HALOGEN_TRY(halogen_read_switch("HALOGEN_STATS", prints));
+    if (!wanted && !*prints && !*traces) return HALOGEN_OK;
+#ifdef HALOGEN_WITHOUT_INSIGHT
+    (void)context;
+    return LEFT_OUT("%s", *prints ? "HALOGEN_STATS" : *traces ? "HALOGEN_TRACE" : "options.timers");
+#else
+    return halogen_use_timers(context, *prints, *traces ? trace_path : NULL);
+#endif
+}
+
+halogen_status halogen_assemble(halogen_context *context, const halogen_options *options,
+                                halogen_fact *settings)
+{
+    unsigned transport = options->transport;
+    bool prints = false;
+    bool traces = false;
+    context->prefers_tables = options->tables;
+    HALOGEN_TRY(halogen_read_switch("HALOGEN_TABLES", &context->prefers_tables));
+    HALOGEN_TRY(read_device_settings(context, options));
+    HALOGEN_TRY(halogen_use_threads(context, options->threads));
+    HALOGEN_TRY(choose_debugging(context));
+    HALOGEN_TRY(choose_transport(context, &transport));
+    HALOGEN_TRY(choose_timers(context, options->timers, &prints, &traces));
+    settings[0] =
+        (halogen_fact){16U * context->messages + transport +
+                           64U * (context->debugs && context->transport->is_on_streams),
+                       "the ranks were given different transports, or different settings for them"};
+    settings[1] = (halogen_fact){
+        8U * context->prefers_tables + 4U * context->synchronous + 2U * prints + traces,
+        "synchronous sends, HALOGEN_STATS, HALOGEN_TRACE or HALOGEN_TABLES are set on some ranks "
+        "only"};
+    return HALOGEN_OK;
+}
+
+halogen_status halogen_context_create(const halogen_mesh *mesh, MPI_Comm comm,
+                                      const halogen_options *options, halogen_context **context)
+{
+    static const halogen_options defaults;
+    if (context) *context = NULL;
+    MPI_Comm own = MPI_COMM_NULL;
+    HALOGEN_TRY(halogen_duplicate(comm, &own));
+    return halogen_open_context(mesh, mesh ? mesh->domain_count : 0, own,
+                                options ? options : &defaults, halogen_assemble, context);
+}

@@ -1,8 +1,0 @@
-/* halogen_device.h on CUDA. */
-#include "../device/halogen_gpu_device.h"
-
-const halogen_device *halogen_cuda_device(void)
-{
-    static const halogen_device device = halogen_gpu::describe("CUDA", HALOGEN_BACKEND_CUDA);
-    return &device;
-}

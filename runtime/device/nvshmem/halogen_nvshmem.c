@@ -1,0 +1,227 @@
+/* The `nvshmem` transport. Each end of a channel has a flag and a slab in symmetric memory.
+ *
+ *   sender, on the message's stream:   wait for own flag = 0 | raise it, put, raise the receiver's
+ *   receiver, on the model's stream:   wait for own flag = 1 | unpack | lower both
+ *
+ * So a slab is written only when its last message has been unpacked. No step names a round, which
+ * lets a graph replay them. All messages are packed before any is unpacked, so a fast peer's values
+ * never reach a point before it has been read for a slow one. */
+#include "device/device.h"
+
+#include "assemble.h"
+#include "halogen_nvshmem_calls.h"
+#include "transports/mailbox.h"
+
+#include <stdlib.h>
+
+#define FLAG_BYTES ((size_t)256)
+
+/* NVSHMEM runs once in a process. Contexts are made collectively, and so one at a time. */
+static int users;
+static bool was_started_here;
+
+typedef struct slabs {
+    char *memory;
+    halogen_nvshmem_end ends[]; /* by channel */
+} slabs;
+
+static halogen_status status_of(const char *error)
+{
+    return error ? HALOGEN_FAIL(HALOGEN_ERROR_DEVICE, "NVSHMEM: %s", error) : HALOGEN_OK;
+}
+
+static halogen_status close_session(halogen_context *context);
+static void disconnect(halogen_exchange *exchange);
+/* Its state in a context says whether that is among the users. In an exchange it is the slabs. */
+static const halogen_extension extension = {.close_context = close_session,
+                                            .close_exchange = disconnect};
+
+static halogen_status probe(halogen_context *context)
+{
+    if (!halogen_attach(&context->attachments, &extension, sizeof(bool)))
+        return HALOGEN_OUT_OF_MEMORY("NVSHMEM");
+    int pe = 0;
+    int pe_count = 0;
+    HALOGEN_TRY(halogen_check_stream_device(context, halogen_cuda_device(), "nvshmem"));
+    if (!halogen_nvshmem_position(&pe, &pe_count)) return HALOGEN_OK;
+    if (pe == context->rank && pe_count == context->rank_count) return HALOGEN_OK;
+    return HALOGEN_FAIL(HALOGEN_ERROR_MISMATCH,
+                        "NVSHMEM is running with this process as PE %d of %d, but the communicator "
+                        "has it as rank %d of %d",
+                        pe, pe_count, context->rank, context->rank_count);
+}
+
+static halogen_status open_session(halogen_context *context)
+{
+    int position[2];
+    const halogen_fact facts[HALOGEN_FACT_COUNT] = {
+        {halogen_nvshmem_position(&position[0], &position[1]),
+         "NVSHMEM is running on some ranks only"}};
+    const bool joins = !facts[0].value;
+    halogen_nvshmem_id id = {{0}};
+    const char *error = joins && context->rank == 0 ? halogen_nvshmem_new_id(&id) : NULL;
+    HALOGEN_TRY(halogen_agree(context->comm, status_of(error), facts, NULL));
+    HALOGEN_TRY(halogen_broadcast(context->comm, &id, sizeof id, 0));
+    if (joins) error = halogen_nvshmem_join(&id, context->rank, context->rank_count);
+    HALOGEN_TRY(halogen_agree(context->comm, status_of(error), NULL, NULL));
+    was_started_here |= joins;
+    *(bool *)halogen_attached(&context->attachments, &extension) = true;
+    ++users;
+    return HALOGEN_OK;
+}
+
+static halogen_status close_session(halogen_context *context)
+{
+    const bool *is_user = halogen_attached(&context->attachments, &extension);
+    if (!*is_user || --users > 0 || !was_started_here) return HALOGEN_OK;
+    was_started_here = false;
+    halogen_nvshmem_leave();
+    return HALOGEN_OK;
+}
+
+static bool is_remote(const halogen_exchange *exchange, size_t channel)
+{
+    return exchange->channels[channel].peer != exchange->context->rank;
+}
+
+/* Collective. Each end tells the other where it is. A rank's sends match its peers' receives. */
+static halogen_status swap_offsets(const halogen_exchange *exchange, slabs *all,
+                                   halogen_mailbox *mailboxes)
+{
+    const halogen_context *context = exchange->context;
+    const size_t count = exchange->channel_count;
+    halogen_status status = HALOGEN_OK;
+    for (size_t i = 0; status == HALOGEN_OK && i < count; ++i) {
+        if (is_remote(exchange, i))
+            status = halogen_listen(context, exchange->channels[i].peer, &mailboxes[i]);
+    }
+    status = halogen_agree(context->comm, status, NULL, NULL);
+    for (size_t turn = 0; status == HALOGEN_OK && turn < count; ++turn) {
+        const size_t i = (exchange->send_count + turn) % count;
+        if (is_remote(exchange, i))
+            status = halogen_tell(context, exchange->channels[i].peer,
+                                  (int64_t[2]){(char *)all->ends[i].flag - all->memory});
+    }
+    const halogen_status told = status = halogen_agree(context->comm, status, NULL, NULL);
+    for (size_t i = 0; i < count; ++i) {
+        const halogen_status heard = halogen_stop_listening(&mailboxes[i], told == HALOGEN_OK);
+        if (heard != HALOGEN_OK) status = heard;
+        all->ends[i].peer_flag = (uint64_t *)(all->memory + mailboxes[i].address[0]);
+        all->ends[i].peer_slab = all->memory + mailboxes[i].address[0] + FLAG_BYTES;
+    }
+    return halogen_agree(context->comm, status, NULL, NULL);
+}
+
+static size_t end_bytes(const halogen_exchange *exchange, size_t channel)
+{
+    if (!is_remote(exchange, channel)) return 0;
+    return FLAG_BYTES + halogen_round_up(exchange->channels[channel].bytes, FLAG_BYTES);
+}
+
+static halogen_status make_slabs(halogen_exchange *exchange, slabs *all, halogen_mailbox *mailboxes)
+{
+    MPI_Comm comm = exchange->context->comm;
+    int64_t bytes = 1;
+    for (size_t i = 0; i < exchange->channel_count; ++i) bytes += (int64_t)end_bytes(exchange, i);
+    HALOGEN_TRY(halogen_agree(comm, HALOGEN_OK, NULL, NULL));
+    HALOGEN_TRY(halogen_reduce_in_place(comm, &bytes, 1, MPI_INT64_T, MPI_MAX));
+    char *next = all->memory = halogen_nvshmem_allocate((size_t)bytes);
+    HALOGEN_TRY(halogen_agree(
+        comm, next ? HALOGEN_OK : HALOGEN_OUT_OF_MEMORY("NVSHMEM's symmetric slabs"), NULL, NULL));
+    for (size_t i = 0; i < exchange->channel_count; next += end_bytes(exchange, i++)) {
+        const halogen_channel *channel = &exchange->channels[i];
+        if (!is_remote(exchange, i)) continue;
+        all->ends[i] = (halogen_nvshmem_end){(uint64_t *)next, .slab = next + FLAG_BYTES,
+                                             .bytes = channel->bytes, .peer = channel->peer};
+    }
+    return swap_offsets(exchange, all, mailboxes);
+}
+
+static halogen_status connect_peers(halogen_exchange *exchange, bool any)
+{
+    (void)any;
+    if (exchange->plan->has_sizes_only) return HALOGEN_OK;
+    const size_t count = exchange->channel_count;
+    slabs *all =
+        halogen_attach(&exchange->attachments, &extension, sizeof *all + count * sizeof *all->ends);
+    halogen_mailbox *mailboxes = calloc(count + 1, sizeof *mailboxes);
+    const halogen_status status =
+        all && mailboxes ? make_slabs(exchange, all, mailboxes)
+                         : halogen_agree(exchange->context->comm,
+                                         HALOGEN_OUT_OF_MEMORY("the list of slabs"), NULL, NULL);
+    free(mailboxes);
+    return status;
+}
+
+static void disconnect(halogen_exchange *exchange)
+{
+    slabs *all = halogen_attached(&exchange->attachments, &extension);
+    if (all->memory) halogen_nvshmem_free(all->memory);
+}
+
+static const halogen_nvshmem_end *end_of(const halogen_exchange *exchange, size_t channel)
+{
+    return &((const slabs *)halogen_attached(&exchange->attachments, &extension))->ends[channel];
+}
+
+static char *memory_of(const halogen_exchange *exchange, size_t channel)
+{
+    return end_of(exchange, channel)->slab;
+}
+
+/* Each on its own stream, so that a peer that is late holds up no other's message. */
+static halogen_status put_messages(halogen_exchange *exchange)
+{
+    const halogen_device_state *state = halogen_device_of(exchange);
+    for (size_t i = 0; i < exchange->send_count; ++i) {
+        const halogen_message *message = &state->messages[i];
+        if (!message->is_remote) continue;
+        HALOGEN_TRY(HALOGEN_DEVICE(state, stream_wait, message->stream, state->packed));
+        halogen_nvshmem_await(end_of(exchange, i)->flag, 0, message->stream);
+        HALOGEN_TRY(status_of(halogen_nvshmem_put(end_of(exchange, i), message->stream)));
+        HALOGEN_TRY(HALOGEN_DEVICE(state, event_record, message->packed, message->stream));
+    }
+    return HALOGEN_OK;
+}
+
+/* The rank's own puts come first. A GPU need not run two streams or branches of a graph at once, so
+ * a wait that began earlier could hold up the put that its peer is waiting for. */
+static halogen_status await_messages(halogen_exchange *exchange)
+{
+    const halogen_device_state *state = halogen_device_of(exchange);
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        if (!is_remote(exchange, i)) continue;
+        if (i < exchange->send_count) {
+            HALOGEN_TRY(
+                HALOGEN_DEVICE(state, stream_wait, state->stream, state->messages[i].packed));
+        } else {
+            halogen_nvshmem_await(end_of(exchange, i)->flag, 1, state->stream);
+        }
+    }
+    return HALOGEN_OK;
+}
+
+static halogen_status release_slabs(halogen_exchange *exchange)
+{
+    for (size_t i = exchange->send_count; i < exchange->channel_count; ++i) {
+        if (!is_remote(exchange, i)) continue;
+        HALOGEN_TRY(status_of(
+            halogen_nvshmem_lower_flags(end_of(exchange, i), halogen_device_of(exchange)->stream)));
+    }
+    return HALOGEN_OK;
+}
+
+void halogen_register_nvshmem(void)
+{
+    static const halogen_stream_transport nvshmem = {
+        .base = {.is_on_streams = true,
+                 .prepare_context = probe,
+                 .open_context = open_session,
+                 .connect = connect_peers},
+        .memory = memory_of,
+        .send = put_messages,
+        .await = await_messages,
+        .release = release_slabs,
+    };
+    halogen_register(HALOGEN_TRANSPORT_NVSHMEM, &nvshmem.base);
+}

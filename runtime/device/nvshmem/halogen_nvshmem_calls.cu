@@ -1,0 +1,87 @@
+/* Compile it with -rdc=true, and link its device code with libnvshmem_device.a. */
+#include "halogen_vendor.h"
+#include "halogen_nvshmem_calls.h"
+
+#include <nvshmem.h>
+#include <nvshmemx.h>
+#include <string.h>
+
+static_assert(sizeof(nvshmemx_uniqueid_t) == sizeof(halogen_nvshmem_id), "an id is sent as bytes");
+
+/* Flags only ever get additions, since signals are atomic only among those of one operator. */
+#define MINUS_ONE UINT64_MAX
+#define PUT_THREADS 512
+
+static __global__ void put_with_signal(halogen_nvshmem_end sender)
+{
+    if (threadIdx.x == 0) nvshmemx_signal_op(sender.flag, 1, NVSHMEM_SIGNAL_ADD, nvshmem_my_pe());
+    nvshmemx_putmem_signal_block(sender.peer_slab, sender.slab, sender.bytes, sender.peer_flag, 1,
+                                 NVSHMEM_SIGNAL_ADD, sender.peer);
+    if (threadIdx.x == 0) nvshmem_quiet();
+}
+
+static __global__ void lower_flags(halogen_nvshmem_end receiver)
+{
+    nvshmemx_signal_op(receiver.flag, MINUS_ONE, NVSHMEM_SIGNAL_ADD, nvshmem_my_pe());
+    nvshmem_quiet(); /* or the sender's next signal could be added first */
+    nvshmemx_signal_op(receiver.peer_flag, MINUS_ONE, NVSHMEM_SIGNAL_ADD, receiver.peer);
+    nvshmem_quiet();
+}
+
+bool halogen_nvshmem_position(int *pe, int *pe_count)
+{
+    if (nvshmemx_init_status() < NVSHMEM_STATUS_IS_INITIALIZED) return false;
+    *pe = nvshmem_my_pe();
+    *pe_count = nvshmem_n_pes();
+    return true;
+}
+
+const char *halogen_nvshmem_new_id(halogen_nvshmem_id *id)
+{
+    nvshmemx_uniqueid_t made = NVSHMEMX_UNIQUEID_INITIALIZER;
+    if (nvshmemx_get_uniqueid(&made) != 0) return "nvshmemx_get_uniqueid failed";
+    memcpy(id, &made, sizeof made);
+    return nullptr;
+}
+
+/* By an id and not by MPI, since NVSHMEM's plug-in for that is built for one MPI only. */
+const char *halogen_nvshmem_join(const halogen_nvshmem_id *id, int rank, int rank_count)
+{
+    nvshmemx_uniqueid_t shared;
+    nvshmemx_init_attr_t attributes = NVSHMEMX_INIT_ATTR_INITIALIZER;
+    memcpy(&shared, id, sizeof shared);
+    const bool joined =
+        nvshmemx_set_attr_uniqueid_args(rank, rank_count, &shared, &attributes) == 0 &&
+        nvshmemx_init_attr(NVSHMEMX_INIT_WITH_UNIQUEID, &attributes) == 0;
+    return joined ? nullptr : "nvshmemx_init_attr failed";
+}
+
+void halogen_nvshmem_leave(void)
+{
+    nvshmem_finalize();
+}
+
+void *halogen_nvshmem_allocate(size_t bytes)
+{
+    return nvshmem_calloc(bytes, 1);
+}
+
+void halogen_nvshmem_free(void *memory)
+{
+    nvshmem_free(memory);
+}
+
+void halogen_nvshmem_await(uint64_t *flag, uint64_t value, void *stream)
+{
+    nvshmemx_signal_wait_until_on_stream(flag, NVSHMEM_CMP_EQ, value, halogen_gpu_stream(stream));
+}
+
+const char *halogen_nvshmem_put(const halogen_nvshmem_end *sender, void *stream)
+{
+    return HALOGEN_GPU_LAUNCH(put_with_signal, 1, PUT_THREADS, stream, *sender);
+}
+
+const char *halogen_nvshmem_lower_flags(const halogen_nvshmem_end *receiver, void *stream)
+{
+    return HALOGEN_GPU_LAUNCH(lower_flags, 1, 1, stream, *receiver);
+}

@@ -1,0 +1,81 @@
+/* Lists of transfers, which the builder makes and the planner reads. */
+#ifndef HALOGEN_MESH_H
+#define HALOGEN_MESH_H
+
+#include "core/core.h"
+
+/* ---- pairs.c ---- */
+
+/* Everything that set-up sorts or sends has this one form. */
+typedef struct halogen_pair {
+    uint64_t major, minor;
+} halogen_pair;
+
+typedef struct halogen_pairs {
+    halogen_pair *items;
+    size_t count, capacity;
+} halogen_pairs;
+
+#define HALOGEN_BY_MAJOR UINT64_C(0)
+#define HALOGEN_BY_BOTH UINT64_MAX
+
+halogen_status halogen_pairs_reserve(halogen_pairs *pairs, size_t more);
+void halogen_pairs_free(halogen_pairs *pairs);
+/* By `major`, and then by the bits of `minor` that are in the mask. Ties keep their order. */
+halogen_status halogen_pairs_sort(halogen_pairs *pairs, uint64_t minor_mask);
+/* The first pair after `first` that has another `major`, or the end. */
+const halogen_pair *halogen_group_end(const halogen_pairs *pairs, const halogen_pair *first);
+
+/* ---- Transfers, as pairs that sort by target, source, destination point and source point ---- */
+
+static inline halogen_pair halogen_transfer(int from, uint32_t htob, int to, uint32_t btoh,
+                                            bool negated)
+{
+    return (halogen_pair){(uint64_t)to << 32 | (uint64_t)from,
+                          (uint64_t)btoh << 32 | (uint64_t)htob << 1 | negated};
+}
+
+static inline int halogen_from(const halogen_pair *transfer)
+{
+    return (int)(uint32_t)transfer->major;
+}
+
+static inline int halogen_to(const halogen_pair *transfer)
+{
+    return (int)(transfer->major >> 32);
+}
+
+static inline uint32_t halogen_htob(const halogen_pair *transfer)
+{
+    return (uint32_t)transfer->minor >> 1;
+}
+
+static inline uint32_t halogen_btoh(const halogen_pair *transfer)
+{
+    return (uint32_t)(transfer->minor >> 32);
+}
+
+static inline bool halogen_is_negated(const halogen_pair *transfer)
+{
+    return transfer->minor & 1;
+}
+
+/* ---- topology.c ---- */
+
+/* The domains and transfers that a builder gave. */
+typedef struct halogen_topology {
+    int index_base, pattern_count;
+    int *points; /* by domain and location, for all domains */
+    /* For each pattern: its distinct transfers with an end on this rank, in order. */
+    halogen_pairs *transfers;
+    uint64_t *digests; /* of the whole pattern, as generator/plan/recipes.py has it */
+} halogen_topology;
+
+/* The context takes over its lists, also when that fails. */
+halogen_status halogen_give_topology(halogen_context *context, halogen_topology *topology);
+void halogen_topology_free(halogen_topology *topology);
+/* NULL unless a builder made the context. */
+const halogen_topology *halogen_topology_of(const halogen_context *context);
+int halogen_points_of(const halogen_context *context, int domain, int location);
+
+#endif

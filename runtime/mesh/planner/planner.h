@@ -1,0 +1,99 @@
+/* Plans that the runtime makes itself, for a mesh that a builder gave or that is packed.
+ *
+ * As in the generator, transfers are first lowered to jobs, and jobs then become the host's steps
+ * or a device's pieces. Both ends of a link hold its transfers and lower them alike, so they agree
+ * on its buffer without talking. */
+#ifndef HALOGEN_PLANNER_H
+#define HALOGEN_PLANNER_H
+
+#include "mesh/mesh.h"
+
+typedef struct halogen_table_job {
+    halogen_kind kind;
+    ptrdiff_t rows, columns;
+    uint32_t *points;
+    ptrdiff_t first[2];
+    struct halogen_table_job *next;
+} halogen_table_job;
+
+/* What passes from one domain to another, for one field. */
+typedef struct halogen_table_route {
+    int from, to;
+    ptrdiff_t from_points, to_points; /* in the field's arrays */
+    ptrdiff_t from_reach, to_reach;
+    bool from_is_run, to_is_run;
+    ptrdiff_t buffer_points, scratch_points;
+    const struct halogen_table_route *receiver; /* has the scratch array of `to`, if that is here */
+    halogen_table_job *jobs;
+    struct halogen_table_route *next;
+} halogen_table_route;
+
+/* The shape of each link of such a plan. */
+typedef struct halogen_table_shape {
+    halogen_shape shape;
+    const halogen_table_route *route;
+} halogen_table_shape;
+
+/* The plan of one exchange, and all its memory. */
+typedef struct halogen_tables {
+    halogen_plan plan;
+    struct halogen_allocation *allocations;
+} halogen_tables;
+
+/* The state of lowering one field. */
+typedef struct halogen_lowering {
+    const halogen_context *context;
+    const halogen_plan *plan;
+    const halogen_member *member;
+    const char *field;
+    halogen_tables *tables;
+    const halogen_pairs *transfers; /* in the direction of the exchange */
+    halogen_table_route *routes;
+} halogen_lowering;
+
+/* ---- routes.c ---- */
+
+extern const halogen_extension halogen_tables_extension;
+
+/* NULL if the exchange runs its generated plan. */
+static inline halogen_tables *halogen_tables_of(const halogen_exchange *exchange)
+{
+    return halogen_attached(&exchange->attachments, &halogen_tables_extension);
+}
+
+halogen_role halogen_role_of(halogen_kind kind);
+/* Memory that is not cleared, and lasts as long as the tables; or NULL. */
+void *halogen_tables_take(halogen_tables *tables, size_t count, size_t bytes);
+/* More than any point that a transfer has in the domain. */
+size_t halogen_mesh_points(const halogen_lowering *field, int domain);
+halogen_status halogen_add_route(halogen_lowering *field, int from, int to,
+                                 halogen_table_route **route);
+void halogen_note_reach(halogen_table_route *route, const halogen_pair *first,
+                        const halogen_pair *end);
+/* The caller fills `*points`. A job with no rows is left out, and gives NULL. */
+halogen_status halogen_add_job(halogen_lowering *field, halogen_table_route *route,
+                               halogen_table_job job, uint32_t **points);
+
+/* ---- packed.c ---- */
+
+halogen_status halogen_unpack_transfers(const halogen_context *context,
+                                        const halogen_packed *packed, halogen_pairs *transfers);
+
+/* ---- check.c ---- */
+
+/* Refuses what the generator would: a field too short, a conflict, a chain, or a useless sign. */
+halogen_status halogen_check_transfers(const halogen_lowering *field);
+
+/* ---- copy.c, reduce.c ---- */
+
+halogen_status halogen_lower_copy(halogen_lowering *field);
+halogen_status halogen_lower_reduction(halogen_lowering *field);
+
+/* ---- steps.c ---- */
+
+/* The step that runs the job from its table, with no kernel yet. */
+halogen_step halogen_plain_step(const halogen_table_route *route, const halogen_table_job *job);
+halogen_status halogen_make_steps(halogen_tables *tables, const halogen_member *member,
+                                  const halogen_layout *layout, halogen_table_shape *shape);
+
+#endif

@@ -1,0 +1,132 @@
+/* From jobs to the host's steps. A job whose points lie in long runs is run from those. */
+#include "mesh/planner/planner.h"
+
+/* On average. Below this, the branches of short loops cost more than the table's loads. */
+#define SHORTEST_NARROW_RUN 12
+#define SHORTEST_WIDE_RUN 2
+#define JOINS_IN_A_SLICE 2048
+
+halogen_step halogen_plain_step(const halogen_table_route *route, const halogen_table_job *job)
+{
+    const halogen_role role = halogen_role_of(job->kind);
+    const ptrdiff_t scratch_points = route->receiver->scratch_points;
+    halogen_step step = {role,
+                         true,
+                         NULL,
+                         job->rows,
+                         route->to_points,
+                         route->from_points,
+                         job->points,
+                         {job->first[0], job->first[1]}};
+    if (role == HALOGEN_HTOB) step.to_points = route->buffer_points;
+    if (role == HALOGEN_HTOS || role == HALOGEN_BTOS) step.to_points = scratch_points;
+    if (role == HALOGEN_HTOW) step.to_points = job->rows;
+    if (role == HALOGEN_BTOH || role == HALOGEN_BTOS) step.from_points = route->buffer_points;
+    if (role == HALOGEN_STOH || role == HALOGEN_FOLD) step.from_points = scratch_points;
+    return step;
+}
+
+/* One row of a job that only moves values, as a run of its own. */
+static halogen_run move_at(const halogen_table_job *job, ptrdiff_t row)
+{
+    const int32_t listed = (int32_t)job->points[job->columns * row];
+    const int32_t other =
+        (int32_t)(job->columns == 2 ? job->points[2 * row + 1] : job->first[0] + row);
+    const bool packs = job->kind == HALOGEN_KIND_PACK;
+    return (halogen_run){packs ? other : listed, packs ? listed : other, 1, 1, 1};
+}
+
+/* Returns how many runs there are, and lists them unless `runs` is NULL. */
+static ptrdiff_t find_runs(const halogen_table_job *job, bool may_stride, halogen_run *runs)
+{
+    ptrdiff_t count = 0;
+    for (ptrdiff_t row = 0; row < job->rows; ++count) {
+        halogen_run run = move_at(job, row++);
+        for (halogen_run last = run; row < job->rows; ++row, ++run.count) {
+            const halogen_run next = move_at(job, row);
+            if (may_stride && run.count == 1) {
+                run.to_stride = next.to - last.to;
+                run.from_stride = next.from - last.from;
+            }
+            if (next.to - last.to != run.to_stride || next.from - last.from != run.from_stride)
+                break;
+            last = next;
+        }
+        /* Any two points are a strided run, but the second may be the start of a real one. */
+        if (may_stride && run.count == 2 && row < job->rows) {
+            run.count = 1;
+            --row;
+        }
+        if (runs) runs[count] = run;
+    }
+    return count;
+}
+
+static halogen_status make_step(halogen_tables *tables, const halogen_member *member,
+                                const halogen_layout *layout, const halogen_table_job *job,
+                                halogen_step *step)
+{
+    step->kernel = member->kernels[job->kind];
+    if (job->kind >= HALOGEN_KIND_PACK_RUNS) return HALOGEN_OK;
+    const bool is_narrow = layout->width == 1;
+    const ptrdiff_t count = find_runs(job, is_narrow, NULL);
+    if (count * (is_narrow ? SHORTEST_NARROW_RUN : SHORTEST_WIDE_RUN) > job->rows)
+        return HALOGEN_OK;
+    halogen_run *runs = halogen_tables_take(tables, (size_t)count, sizeof *runs);
+    if (!runs) return HALOGEN_OUT_OF_MEMORY("a table of runs");
+    find_runs(job, is_narrow, runs);
+    step->kernel = member->kernels[job->kind + HALOGEN_KIND_PACK_RUNS];
+    step->table = runs;
+    step->first[0] = count;
+    return HALOGEN_OK;
+}
+
+static bool joins(const halogen_table_job *job)
+{
+    return job->kind >= HALOGEN_KIND_JOIN_TWO && job->kind <= HALOGEN_KIND_JOIN_LISTS;
+}
+
+/* The joins of each length ascend through the same array. They take turns, a slice of each at a
+ * time, so that the later ones find its cache lines there. Returns the end of their steps. */
+static halogen_step *interleave_joins(const halogen_member *member,
+                                      const halogen_table_route *route, ptrdiff_t slices,
+                                      halogen_step *steps)
+{
+    for (ptrdiff_t slice = 0; slice < slices; ++slice) {
+        for (const halogen_table_job *job = route->jobs; job; job = job->next) {
+            const ptrdiff_t first = job->rows * slice / slices;
+            const ptrdiff_t end = job->rows * (slice + 1) / slices;
+            if (!joins(job) || first == end) continue;
+            *steps = halogen_plain_step(route, job);
+            steps->kernel = member->kernels[job->kind];
+            steps->table = job->points + first * job->columns;
+            steps++->rows = end - first;
+        }
+    }
+    return steps;
+}
+
+halogen_status halogen_make_steps(halogen_tables *tables, const halogen_member *member,
+                                  const halogen_layout *layout, halogen_table_shape *shape)
+{
+    const halogen_table_route *route = shape->route;
+    ptrdiff_t count = 0;
+    ptrdiff_t joined_rows = 0;
+    for (const halogen_table_job *job = route->jobs; job; job = job->next, ++count)
+        joined_rows += joins(job) ? job->rows : 0;
+    ptrdiff_t slices = joined_rows / JOINS_IN_A_SLICE + 1;
+    halogen_step *steps = halogen_tables_take(tables, (size_t)(count * slices), sizeof *steps);
+    if (!steps) return HALOGEN_OUT_OF_MEMORY("the steps of a link");
+    shape->shape.steps = steps;
+    for (const halogen_table_job *job = route->jobs; job; job = job->next) {
+        if (joins(job)) {
+            steps = interleave_joins(member, route, slices, steps);
+            slices = 0;
+        } else {
+            *steps = halogen_plain_step(route, job);
+            HALOGEN_TRY(make_step(tables, member, layout, job, steps++));
+        }
+    }
+    shape->shape.step_count = (int)(steps - shape->shape.steps);
+    return HALOGEN_OK;
+}

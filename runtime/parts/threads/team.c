@@ -1,0 +1,138 @@
+/* Team calls. The master runs the round as a plain call would, and posts each large job to the
+ * others, who wait inside the call until it posts no job.
+ *
+ *   other:   entered += 1   | await a post, do its part, finished += 1 | ...
+ *   master:  await entered  | post, do its part, await finished        | ...
+ *
+ * Each increment releases and each await acquires. No one posts before all have entered or
+ * finished, so no post is missed. Entering has its own counter, since a quick thread may enter the
+ * next call while a slow one has not finished this. The master leaves last, and so may destroy the
+ * exchange at once. */
+#include "parts/threads/threads.h"
+
+typedef struct team_barrier {
+    atomic_uint entered, finished;
+    char apart[HALOGEN_LINE];
+    atomic_uint posted;
+    const halogen_job *job; /* NULL ends the call */
+    halogen_status status;
+    const char *message;
+    bool awaits_team; /* the team has started a round, and not yet waited for it */
+} team_barrier;
+
+static halogen_status add_barrier(halogen_exchange *exchange, const halogen_extent *extents)
+{
+    (void)extents;
+    const bool is_attached =
+        halogen_attach(&exchange->attachments, &halogen_team_extension, sizeof(team_barrier));
+    return is_attached ? HALOGEN_OK : HALOGEN_OUT_OF_MEMORY("an exchange");
+}
+
+const halogen_extension halogen_team_extension = {.open_exchange = add_barrier};
+
+static team_barrier *barrier_of(const halogen_exchange *exchange)
+{
+    return halogen_attached(&exchange->attachments, &halogen_team_extension);
+}
+
+static void pause_briefly(int *spins)
+{
+    if (*spins < HALOGEN_SPINS_BEFORE_YIELDING) {
+        ++*spins;
+#ifdef __x86_64__
+        __builtin_ia32_pause();
+#endif
+    } else {
+        sched_yield();
+    }
+}
+
+static void await_others(atomic_uint *counter, int threads)
+{
+    const unsigned others = (unsigned)threads - 1;
+    for (int spins = 0; atomic_load_explicit(counter, memory_order_acquire) != others;)
+        pause_briefly(&spins);
+    atomic_store_explicit(counter, 0, memory_order_relaxed);
+}
+
+static void post_job(team_barrier *barrier, const halogen_job *job)
+{
+    barrier->job = job;
+    atomic_fetch_add_explicit(&barrier->posted, 1, memory_order_release);
+}
+
+void halogen_run_in_team(halogen_exchange *exchange, const halogen_job *job)
+{
+    team_barrier *barrier = barrier_of(exchange);
+    post_job(barrier, job);
+    halogen_run_part(job, 0, exchange->team_size);
+    await_others(&barrier->finished, exchange->team_size);
+}
+
+static halogen_status dismiss(team_barrier *barrier, int threads, halogen_status status)
+{
+    barrier->status = status;
+    barrier->message = halogen_last_error();
+    post_job(barrier, NULL);
+    await_others(&barrier->finished, threads);
+    return status;
+}
+
+static halogen_status serve(team_barrier *barrier, halogen_team team)
+{
+    unsigned seen = atomic_load_explicit(&barrier->posted, memory_order_relaxed);
+    atomic_fetch_add_explicit(&barrier->entered, 1, memory_order_release);
+    for (;; ++seen) {
+        for (int spins = 0; atomic_load_explicit(&barrier->posted, memory_order_acquire) == seen;)
+            pause_briefly(&spins);
+        if (!barrier->job) break;
+        halogen_run_part(barrier->job, team.thread, team.threads);
+        atomic_fetch_add_explicit(&barrier->finished, 1, memory_order_release);
+    }
+    const halogen_status status = barrier->status;
+    if (status != HALOGEN_OK) halogen_set_error("%s", barrier->message);
+    atomic_fetch_add_explicit(&barrier->finished, 1, memory_order_release);
+    return status;
+}
+
+static halogen_status check_team(const halogen_exchange *exchange, halogen_team team)
+{
+    if (!exchange) return HALOGEN_IS_NULL("the exchange");
+    if (team.thread >= 0 && team.thread < team.threads && team.threads <= HALOGEN_WHOLE)
+        return HALOGEN_OK;
+    return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "there is no thread %d in a team of %d",
+                        team.thread, team.threads);
+}
+
+halogen_status halogen_exchange_start_team(halogen_exchange *exchange, const halogen_plan *plan,
+                                           const void *const *lists, halogen_team team)
+{
+    HALOGEN_TRY(check_team(exchange, team));
+    team_barrier *barrier = barrier_of(exchange);
+    if (team.thread > 0) return serve(barrier, team);
+    await_others(&barrier->entered, team.threads);
+    const halogen_status status = halogen_host_start(exchange, plan, lists, team.threads);
+    if (status == HALOGEN_OK) barrier->awaits_team = true;
+    return dismiss(barrier, team.threads, status);
+}
+
+/* This thread may be alone, so it meets no other. */
+static halogen_status repeat_wait(halogen_exchange *exchange)
+{
+    if (!halogen_is_open(halogen_state_of(exchange))) return halogen_wait(exchange);
+    return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
+                        "exchange %s was not started by a team: end its round with halogen_wait",
+                        exchange->plan->name);
+}
+
+halogen_status halogen_wait_team(halogen_exchange *exchange, halogen_team team)
+{
+    HALOGEN_TRY(check_team(exchange, team));
+    team_barrier *barrier = barrier_of(exchange);
+    if (!barrier->awaits_team) return repeat_wait(exchange);
+    if (team.thread > 0) return serve(barrier, team);
+    await_others(&barrier->entered, team.threads);
+    const halogen_status status = halogen_wait_with(exchange, team.threads);
+    barrier->awaits_team = status == HALOGEN_ERROR_TIMEOUT;
+    return dismiss(barrier, team.threads, status);
+}
