@@ -1,87 +1,15 @@
 /* The lifetimes of allocations, attached arrays and mirrors. */
 #include "parts/memory/memory.h"
 
-#include <stdlib.h>
-
-/* No object is larger, and sizes up to this can be rounded up. */
-#define MOST_BYTES ((size_t)PTRDIFF_MAX)
-
 static bool takes_mirror(halogen_memory_mode mode)
 {
     return mode == HALOGEN_MEMORY_MIRRORED || mode == HALOGEN_MEMORY_PINNED;
-}
-
-static bool comes_from_libc(halogen_memory_mode mode)
-{
-    return mode == HALOGEN_MEMORY_HOST || mode == HALOGEN_MEMORY_MIRRORED;
-}
-
-static halogen_space space_of(halogen_memory_mode mode)
-{
-    if (mode == HALOGEN_MEMORY_PINNED) return HALOGEN_SPACE_PINNED;
-    return mode == HALOGEN_MEMORY_MANAGED ? HALOGEN_SPACE_MANAGED : HALOGEN_SPACE_DEVICE;
 }
 
 static halogen_status check_mode(halogen_memory_mode mode)
 {
     if ((unsigned)mode <= HALOGEN_MEMORY_DEVICE) return HALOGEN_OK;
     return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "%d is not a memory mode", (int)mode);
-}
-
-/* ---- Storage ---- */
-
-static halogen_status obtain(halogen_region *region)
-{
-    const halogen_device *device = region->device;
-    const size_t extent = halogen_region_extent(region);
-    void *start = NULL;
-    if (extent > MOST_BYTES) {
-        return HALOGEN_FAIL(HALOGEN_ERROR_MEMORY, "no allocation can have %zu bytes", extent);
-    }
-    if (comes_from_libc(region->mode)) {
-        start = aligned_alloc(HALOGEN_LINE, halogen_round_up(extent, HALOGEN_LINE));
-        if (!start)
-            return HALOGEN_FAIL(HALOGEN_ERROR_MEMORY, "out of memory for %zu bytes", extent);
-    } else {
-        HALOGEN_TRY(halogen_memory_enter_device(device));
-        const char *failure = device->allocate(space_of(region->mode), extent, &start);
-        HALOGEN_TRY(halogen_memory_check(device, failure, "allocate", extent));
-    }
-    region->start = start;
-    return HALOGEN_OK;
-}
-
-static halogen_status release(const halogen_region *region)
-{
-    if (comes_from_libc(region->mode)) {
-        if (!region->attached) free(region->start);
-        return HALOGEN_OK;
-    }
-    HALOGEN_TRY(halogen_memory_enter_device(region->device));
-    const char *failure = region->device->release(space_of(region->mode), region->start);
-    return halogen_memory_check(region->device, failure, "release", region->bytes);
-}
-
-static halogen_region mirror_of(const halogen_region *owner)
-{
-    return (halogen_region){
-        .start = owner->mirror,
-        .bytes = owner->bytes,
-        .mode = HALOGEN_MEMORY_DEVICE,
-        .requested_mode = HALOGEN_MEMORY_DEVICE,
-        .device = owner->device,
-        .is_mirror = true,
-    };
-}
-
-halogen_status halogen_region_need_mirror(halogen_region *region)
-{
-    if (region->mirror) return HALOGEN_OK;
-    halogen_region mirror = mirror_of(region);
-    HALOGEN_TRY(obtain(&mirror));
-    const halogen_status status = halogen_region_add_mirror(region, &mirror);
-    if (region->mirror != mirror.start) release(&mirror);
-    return status;
 }
 
 /* ---- Regions ---- */
@@ -102,10 +30,10 @@ static halogen_region plan_region(halogen_memory_mode mode, size_t bytes)
 /* Makes a planned region live, or drops its device. */
 static halogen_status create(halogen_region *region)
 {
-    halogen_status status = region->attached ? HALOGEN_OK : obtain(region);
+    halogen_status status = region->attached ? HALOGEN_OK : halogen_region_obtain(region);
     if (status == HALOGEN_OK) {
         status = halogen_region_add(region);
-        if (status != HALOGEN_OK) release(region);
+        if (status != HALOGEN_OK) halogen_region_release(region);
     }
     if (status != HALOGEN_OK && region->device) halogen_memory_drop_device();
     return status;
@@ -118,9 +46,10 @@ static halogen_status destroy(const void *start)
     if (!halogen_region_remove(start, &region)) {
         return HALOGEN_FAIL(HALOGEN_ERROR_STATE, "another thread freed the allocation");
     }
-    const halogen_region mirror = mirror_of(&region);
-    const halogen_status mirror_status = region.mirror ? release(&mirror) : HALOGEN_OK;
-    const halogen_status status = release(&region);
+    const halogen_region mirror = halogen_mirror_of(&region);
+    const halogen_status mirror_status =
+        region.mirror ? halogen_region_release(&mirror) : HALOGEN_OK;
+    const halogen_status status = halogen_region_release(&region);
     if (region.device) halogen_memory_drop_device();
     return status != HALOGEN_OK ? status : mirror_status;
 }
@@ -210,7 +139,7 @@ halogen_status halogen_memory_free(void *memory)
 halogen_status halogen_memory_attach(void *array, size_t bytes)
 {
     if (!array) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "`array` is NULL");
-    if (bytes == 0 || bytes > MOST_BYTES) {
+    if (bytes == 0 || bytes > HALOGEN_MOST_BYTES) {
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "cannot attach an array of %zu bytes", bytes);
     }
     halogen_region region = plan_region(HALOGEN_MEMORY_MIRRORED, bytes);

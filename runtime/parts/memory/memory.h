@@ -45,8 +45,14 @@ halogen_status halogen_memory_enter_device(const halogen_device *device);
 halogen_status halogen_memory_check(const halogen_device *device, const char *failure,
                                     const char *action, size_t bytes);
 
-/* ---- allocate.c ---- */
+/* ---- storage.c ---- */
 
+/* No object is larger, and sizes up to this can be rounded up. */
+#define HALOGEN_MOST_BYTES ((size_t)PTRDIFF_MAX)
+
+halogen_status halogen_region_obtain(halogen_region *region);
+halogen_status halogen_region_release(const halogen_region *region);
+halogen_region halogen_mirror_of(const halogen_region *owner);
 /* Gives a MIRRORED or PINNED region its mirror, if it has none. */
 halogen_status halogen_region_need_mirror(halogen_region *region);
 
