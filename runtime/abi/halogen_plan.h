@@ -34,18 +34,11 @@ struct halogen_mesh {
     const halogen_outline *outline; /* NULL if the mesh is fixed */
 };
 
-typedef enum halogen_type {
-    HALOGEN_FLOAT64,
-    HALOGEN_FLOAT32,
-    HALOGEN_INT64,
-    HALOGEN_INT32
-} halogen_type;
-
 /* Every memory order comes down to array[layers][points][width]: `width` is the product of the
  * axes that are faster than the point, and `layers` of the slower ones. Buffers look the same. */
 typedef struct halogen_layout {
     const char *field;
-    halogen_type type;
+    halogen_type type; /* never complex: such a field has floats, and twice the width */
     ptrdiff_t width, layers;
     size_t nproma, inner; /* 0 unless a layer of the field is in blocks: see halogen_blocked.h */
 } halogen_layout;

@@ -21,7 +21,10 @@ static inline size_t halogen_round_up(size_t bytes, size_t unit)
 
 static inline size_t halogen_value_bytes(const halogen_layout *layout)
 {
-    return layout->type == HALOGEN_FLOAT32 || layout->type == HALOGEN_INT32 ? 4 : 8;
+    static const unsigned char bytes[] = {
+        [HALOGEN_FLOAT64] = 8, [HALOGEN_FLOAT32] = 4, [HALOGEN_INT64] = 8,  [HALOGEN_INT32] = 4,
+        [HALOGEN_INT16] = 2,   [HALOGEN_INT8] = 1,    [HALOGEN_LOGICAL] = 4};
+    return bytes[layout->type];
 }
 
 /* In one layer. */

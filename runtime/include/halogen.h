@@ -74,6 +74,19 @@ typedef enum halogen_gpu_aware {
     HALOGEN_GPU_AWARE_NO = 2
 } halogen_gpu_aware;
 
+/* Of a field's values. The last five can be copied, and complex ones also added. */
+typedef enum halogen_type {
+    HALOGEN_FLOAT64 = 0,
+    HALOGEN_FLOAT32 = 1,
+    HALOGEN_INT64 = 2,
+    HALOGEN_INT32 = 3,
+    HALOGEN_INT16 = 4,
+    HALOGEN_INT8 = 5,
+    HALOGEN_LOGICAL = 6,    /* Fortran's default, which has 32 bits */
+    HALOGEN_COMPLEX128 = 7, /* two float64, the real part first */
+    HALOGEN_COMPLEX64 = 8
+} halogen_type;
+
 /* For `halogen_options.threads`: as many as OpenMP offers, which is one without OpenMP. */
 #define HALOGEN_ALL_THREADS (-1)
 

@@ -24,7 +24,7 @@ void halogen_pairs_free(halogen_pairs *pairs);
 /* By `major`, and then by the bits of `minor` that are in the mask. Ties keep their order. */
 halogen_status halogen_pairs_sort(halogen_pairs *pairs, uint64_t minor_mask);
 /* The first pair after `first` that has another `major`, or the end. */
-const halogen_pair *halogen_group_end(const halogen_pairs *pairs, const halogen_pair *first);
+const halogen_pair *halogen_end_of_equals(const halogen_pairs *pairs, const halogen_pair *first);
 
 /* ---- Transfers, as pairs that sort by target, source, destination point and source point ---- */
 
@@ -62,9 +62,10 @@ static inline bool halogen_is_negated(const halogen_pair *transfer)
 
 /* ---- topology.c ---- */
 
-/* The domains and transfers that a builder gave. */
+/* Domains and transfers that the runtime can plan from. */
 typedef struct halogen_topology {
-    int index_base, pattern_count;
+    const halogen_outline *outline;
+    int index_base;
     int *points; /* by domain and location, for all domains */
     /* For each pattern: its distinct transfers with an end on this rank, in order. */
     halogen_pairs *transfers;
@@ -76,6 +77,11 @@ halogen_status halogen_give_topology(halogen_context *context, halogen_topology 
 void halogen_topology_free(halogen_topology *topology);
 /* NULL unless a builder made the context. */
 const halogen_topology *halogen_topology_of(const halogen_context *context);
-int halogen_points_of(const halogen_context *context, int domain, int location);
+
+static inline int halogen_points_of(const halogen_topology *topology, int domain, int location)
+{
+    const size_t locations = (size_t)topology->outline->location_count;
+    return topology->points[(size_t)domain * locations + (size_t)location];
+}
 
 #endif

@@ -31,7 +31,7 @@ void halogen_pairs_free(halogen_pairs *pairs)
     *pairs = (halogen_pairs){0};
 }
 
-const halogen_pair *halogen_group_end(const halogen_pairs *pairs, const halogen_pair *first)
+const halogen_pair *halogen_end_of_equals(const halogen_pairs *pairs, const halogen_pair *first)
 {
     const halogen_pair *end = first;
     while (end < pairs->items + pairs->count && end->major == first->major) ++end;

@@ -5,7 +5,7 @@
 
 void halogen_topology_free(halogen_topology *topology)
 {
-    for (int i = 0; topology->transfers && i < topology->pattern_count; ++i)
+    for (int i = 0; topology->transfers && i < topology->outline->pattern_count; ++i)
         halogen_pairs_free(&topology->transfers[i]);
     free(topology->transfers);
     free(topology->digests);
@@ -37,10 +37,4 @@ halogen_status halogen_give_topology(halogen_context *context, halogen_topology 
 const halogen_topology *halogen_topology_of(const halogen_context *context)
 {
     return halogen_attached(&context->attachments, &topology_extension);
-}
-
-int halogen_points_of(const halogen_context *context, int domain, int location)
-{
-    const size_t locations = (size_t)context->mesh->outline->location_count;
-    return halogen_topology_of(context)->points[(size_t)domain * locations + (size_t)location];
 }

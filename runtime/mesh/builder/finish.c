@@ -50,7 +50,7 @@ static halogen_status fill_census(census *all, const halogen_builder *builder, i
     halogen_topology *topology = &all->topology;
     if (!all->rows || !all->domain_rank) return HALOGEN_OUT_OF_MEMORY("the domain map");
     topology->index_base = builder->index_base;
-    topology->pattern_count = outline->pattern_count;
+    topology->outline = outline;
     topology->points = calloc(domains * locations + 1, sizeof *topology->points);
     topology->transfers = calloc((size_t)outline->pattern_count + 1, sizeof *topology->transfers);
     topology->digests = calloc((size_t)outline->pattern_count + 1, sizeof *topology->digests);
@@ -140,7 +140,7 @@ static halogen_status digest_patterns(const halogen_context *context)
         for (int i = 0; i < context->local_count; ++i) {
             const int domain = context->local_domains[i];
             const int points =
-                halogen_points_of(context, domain, outline->pattern_locations[pattern]);
+                halogen_points_of(topology, domain, outline->pattern_locations[pattern]);
             sum += term(~(uint64_t)domain, (uint64_t)points);
         }
         topology->digests[pattern] = sum;

@@ -99,7 +99,7 @@ static halogen_status write_links(const recorder *out, const char *pattern,
     static const column columns[] = {{"HtoB", htob_of}, {"BtoH", btoh_of}, {"sign", sign_of}};
     for (size_t i = 0; i < transfers->count;) {
         const halogen_pair *first = &transfers->items[i];
-        const halogen_pair *end = halogen_group_end(transfers, first);
+        const halogen_pair *end = halogen_end_of_equals(transfers, first);
         i += (size_t)(end - first);
         if (out->context->domain_rank[halogen_to(first)] != rank) continue;
         fprintf(out->file, "\n      - {from: %d, to: %d", halogen_from(first), halogen_to(first));
@@ -154,7 +154,7 @@ static halogen_status begin_file(recorder *out)
         fputs("  - size: {", out->file);
         for (int k = 0; k < outline->location_count; ++k) {
             fprintf(out->file, "%s\"%s\": %d", k ? ", " : "", outline->locations[k],
-                    halogen_points_of(context, domain, k));
+                    halogen_points_of(halogen_topology_of(context), domain, k));
         }
         fputs("}\n", out->file);
     }

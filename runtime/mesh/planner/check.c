@@ -10,7 +10,7 @@ typedef struct words {
 
 static const char *pattern_of(const halogen_lowering *field)
 {
-    return field->context->mesh->outline->patterns[field->member->pattern];
+    return field->topology->outline->patterns[field->member->pattern];
 }
 
 static words end_of(const halogen_lowering *field, const halogen_pair *transfer, bool is_source)
@@ -19,7 +19,7 @@ static words end_of(const halogen_lowering *field, const halogen_pair *transfer,
     snprintf(point.text, sizeof point.text, "domain%d[%u]",
              is_source ? halogen_from(transfer) : halogen_to(transfer),
              (is_source ? halogen_htob(transfer) : halogen_btoh(transfer)) +
-                 (unsigned)halogen_topology_of(field->context)->index_base);
+                 (unsigned)field->topology->index_base);
     return point;
 }
 

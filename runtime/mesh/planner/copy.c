@@ -67,7 +67,7 @@ halogen_status halogen_lower_copy(halogen_lowering *field)
 {
     for (size_t i = 0; i < field->transfers->count;) {
         const halogen_pair *first = &field->transfers->items[i];
-        const halogen_pair *end = halogen_group_end(field->transfers, first);
+        const halogen_pair *end = halogen_end_of_equals(field->transfers, first);
         HALOGEN_TRY(lower_copied_link(field, first, end));
         i += (size_t)(end - first);
     }

@@ -88,7 +88,7 @@ static halogen_status fold_classes(halogen_partials *partials, const halogen_pai
 {
     for (size_t i = 0; i < classes->count;) {
         const halogen_pair *first = &classes->items[i];
-        const ptrdiff_t rows = halogen_group_end(classes, first) - first;
+        const ptrdiff_t rows = halogen_end_of_equals(classes, first) - first;
         const halogen_kind kind = (halogen_kind)(first->major % HALOGEN_KIND_COUNT);
         const ptrdiff_t length = (ptrdiff_t)(first->major / HALOGEN_KIND_COUNT);
         const halogen_table_job job = {kind, rows, length, .first = {*place, length}};

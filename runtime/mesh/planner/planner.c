@@ -20,9 +20,8 @@ static halogen_status find_transfers(halogen_lowering *field, halogen_pairs *mad
 {
     const halogen_context *context = field->context;
     field->transfers = made;
-    if (!halogen_topology_of(context))
-        return halogen_unpack_transfers(context, field->member->packed, made);
-    const halogen_pairs *forward = &halogen_topology_of(context)->transfers[field->member->pattern];
+    if (!field->topology) return halogen_unpack_transfers(context, field->member->packed, made);
+    const halogen_pairs *forward = &field->topology->transfers[field->member->pattern];
     if (field->plan->recipe->reverse) {
         HALOGEN_TRY(reverse_transfers(forward, made));
     } else {
@@ -95,41 +94,48 @@ static halogen_status list_links(halogen_tables *tables, const halogen_lowering 
     return HALOGEN_OK;
 }
 
-static bool suits_specialised(const halogen_context *context, const halogen_plan *plan)
+halogen_status halogen_make_tables(const halogen_context *context, const halogen_topology *topology,
+                                   const halogen_plan *plan, const halogen_layout *layouts,
+                                   halogen_tables *tables)
 {
+    const int field_count = plan->field_count;
+    halogen_lowering *fields = halogen_tables_take(tables, (size_t)field_count, sizeof *fields);
+    if (!fields) return HALOGEN_OUT_OF_MEMORY("the tables of an exchange");
+    tables->plan = *plan;
+    for (int i = 0; i < field_count; ++i) {
+        const halogen_member *members = plan->recipe->members;
+        fields[i] = (halogen_lowering){context,     topology,         plan,
+                                       &members[i], layouts[i].field, .tables = tables};
+        int alike = 0;
+        while (!have_same_tables(&members[alike], &members[i])) ++alike;
+        fields[i].routes = fields[alike].routes;
+        if (alike == i) HALOGEN_TRY(lower_field(&fields[i]));
+    }
+    return list_links(tables, fields, field_count, layouts);
+}
+
+bool halogen_suits_specialised(const halogen_context *context, const halogen_plan *plan)
+{
+    const halogen_topology *topology = halogen_topology_of(context);
     if (plan->recipe->members->packed) return false;
-    if (!halogen_topology_of(context)) return true;
+    if (!topology) return true;
     bool suits = !context->prefers_tables && context->domain_count == context->mesh->domain_count;
     for (int i = 0; suits && i < plan->field_count; ++i) {
         const halogen_member *member = &plan->recipe->members[i];
-        suits = member->digest == halogen_topology_of(context)->digests[member->pattern];
+        suits = member->digest == topology->digests[member->pattern];
     }
     return suits;
 }
 
 halogen_status halogen_plan_tables(halogen_exchange *exchange)
 {
-    const halogen_layout *layouts = exchange->layouts;
     const halogen_context *context = exchange->context;
-    const halogen_plan *plan = exchange->plan;
-    if (suits_specialised(context, plan)) return HALOGEN_OK;
-    const int field_count = plan->field_count;
+    if (halogen_suits_specialised(context, exchange->plan)) return HALOGEN_OK;
     halogen_tables *tables =
         halogen_attach(&exchange->attachments, &halogen_tables_extension, sizeof *tables);
-    halogen_lowering *fields =
-        tables ? halogen_tables_take(tables, (size_t)field_count, sizeof *fields) : NULL;
-    if (!fields) return HALOGEN_OUT_OF_MEMORY("the tables of an exchange");
-    tables->plan = *plan;
-    for (int i = 0; i < field_count; ++i) {
-        const halogen_member *members = plan->recipe->members;
-        fields[i] =
-            (halogen_lowering){context, plan, &members[i], layouts[i].field, .tables = tables};
-        int alike = 0;
-        while (!have_same_tables(&members[alike], &members[i])) ++alike;
-        fields[i].routes = fields[alike].routes;
-        if (alike == i) HALOGEN_TRY(lower_field(&fields[i]));
-    }
-    HALOGEN_TRY(list_links(tables, fields, field_count, layouts));
+    if (!tables) return HALOGEN_OUT_OF_MEMORY("the tables of an exchange");
+    HALOGEN_TRY(halogen_make_tables(context, halogen_topology_of(context), exchange->plan,
+                                    exchange->layouts, tables));
     exchange->plan = &tables->plan;
     exchange->uses_tables = true;
     return HALOGEN_OK;

@@ -43,6 +43,7 @@ typedef struct halogen_tables {
 /* The state of lowering one field. */
 typedef struct halogen_lowering {
     const halogen_context *context;
+    const halogen_topology *topology; /* NULL if the member's transfers are packed */
     const halogen_plan *plan;
     const halogen_member *member;
     const char *field;
@@ -64,6 +65,7 @@ static inline halogen_tables *halogen_tables_of(const halogen_exchange *exchange
 halogen_role halogen_role_of(halogen_kind kind);
 /* Memory that is not cleared, and lasts as long as the tables; or NULL. */
 void *halogen_tables_take(halogen_tables *tables, size_t count, size_t bytes);
+void halogen_tables_free(halogen_tables *tables);
 /* More than any point that a transfer has in the domain. */
 size_t halogen_mesh_points(const halogen_lowering *field, int domain);
 halogen_status halogen_add_route(halogen_lowering *field, int from, int to,
@@ -95,5 +97,14 @@ halogen_status halogen_lower_reduction(halogen_lowering *field);
 halogen_step halogen_plain_step(const halogen_table_route *route, const halogen_table_job *job);
 halogen_status halogen_make_steps(halogen_tables *tables, const halogen_member *member,
                                   const halogen_layout *layout, halogen_table_shape *shape);
+
+/* ---- planner.c ---- */
+
+/* Whether the links of a plan that has a recipe are right for the context's mesh. */
+bool halogen_suits_specialised(const halogen_context *context, const halogen_plan *plan);
+/* Makes `tables->plan` from the recipe of `plan`. It calls no MPI. */
+halogen_status halogen_make_tables(const halogen_context *context, const halogen_topology *topology,
+                                   const halogen_plan *plan, const halogen_layout *layouts,
+                                   halogen_tables *tables);
 
 #endif

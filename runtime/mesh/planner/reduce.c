@@ -174,7 +174,7 @@ static halogen_status add_folds(halogen_lowering *field, const receiver *target,
 {
     for (size_t i = 0; i < folds->count;) {
         const halogen_pair *first = &folds->items[i];
-        const ptrdiff_t rows = halogen_group_end(folds, first) - first;
+        const ptrdiff_t rows = halogen_end_of_equals(folds, first) - first;
         const ptrdiff_t length = (ptrdiff_t)(first->major >> 32) + 1;
         const ptrdiff_t turn = (ptrdiff_t)(first->major & UINT32_MAX);
         const halogen_table_job job = {HALOGEN_KIND_FOLD_LISTS, rows, length,
@@ -234,7 +234,7 @@ static halogen_status lower_all(const reduction *all)
     for (int pass = 0; pass < 2; ++pass) {
         for (size_t i = 0; i < transfers->count;) {
             const halogen_pair *first = &transfers->items[i];
-            const halogen_pair *end = halogen_group_end(transfers, first);
+            const halogen_pair *end = halogen_end_of_equals(transfers, first);
             HALOGEN_TRY((pass ? lower_link : mark_link)(all, first, end));
             i += (size_t)(end - first);
         }

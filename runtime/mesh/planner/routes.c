@@ -17,23 +17,28 @@ void *halogen_tables_take(halogen_tables *tables, size_t count, size_t bytes)
     return made->memory;
 }
 
-static void close_tables(halogen_exchange *exchange)
+void halogen_tables_free(halogen_tables *tables)
 {
-    for (halogen_tables *tables = halogen_tables_of(exchange); tables->allocations;) {
+    while (tables->allocations) {
         halogen_allocation *first = tables->allocations;
         tables->allocations = first->next;
         free(first);
     }
 }
 
+static void close_tables(halogen_exchange *exchange)
+{
+    halogen_tables_free(halogen_tables_of(exchange));
+}
+
 const halogen_extension halogen_tables_extension = {.close_exchange = close_tables};
 
 size_t halogen_mesh_points(const halogen_lowering *field, int domain)
 {
-    const halogen_context *context = field->context;
-    if (!halogen_topology_of(context)) return (size_t)field->member->packed->sizes[domain];
-    return (size_t)halogen_points_of(
-        context, domain, context->mesh->outline->pattern_locations[field->member->pattern]);
+    const halogen_topology *topology = field->topology;
+    if (!topology) return (size_t)field->member->packed->sizes[domain];
+    return (size_t)halogen_points_of(topology, domain,
+                                     topology->outline->pattern_locations[field->member->pattern]);
 }
 
 static ptrdiff_t padded_points(const halogen_lowering *field, int domain)
