@@ -6,11 +6,10 @@ import sys
 
 import pytest
 
-from support import ROOT, SHARED
+from support import ROOT
 from support.commands import CLANG, GCC, WARNINGS, generate, mpiexec, run
 
 OCEAN = ROOT / "tests" / "golden" / "ocean" / "mesh.yaml"
-FESOM = SHARED / "cases" / "fesom2_pi.yaml"
 PUBLIC_HEADERS = [
     f"halogen_{part}.h"
     for part in ("builder", "memory", "payload", "progress", "shared", "stats", "team")
@@ -21,17 +20,8 @@ STRICT = " ".join(["-O3", *WARNINGS])
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     gen = generate(tmp_path_factory.mktemp("a folder"), OCEAN)
-    run("ninja", "-C", gen)
-    return gen
-
-
-@pytest.mark.skipif(not FESOM.exists(), reason="FESOM2's lists are not beside the checkout")
-def test_fesom2_lists(tmp_path):
-    gen = generate(tmp_path, FESOM)
     run("ninja", "-C", gen, CFLAGS=STRICT)
-    for transport in ("auto", "mpi"):
-        done = mpiexec(3, gen / "fesom_check", HALOGEN_TRANSPORT=transport)
-        assert "fesom_check passed on 3 ranks" in done.stdout
+    return gen
 
 
 def test_ninja_builds_the_library_and_the_check_once(built):

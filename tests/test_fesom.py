@@ -1,11 +1,12 @@
 """FESOM2's lists, read as they are and built again by the ring builder."""
 
+from itertools import islice, pairwise, product
+
 import numpy as np
 import pytest
-import yaml
 
-from support import SHARED, oracle, rings
-from support.commands import contents, expand, generate, on_mesh
+from support import oracle, rings
+from support.commands import GCC, contents, expand, generate, mpiexec, on_mesh
 from support.mesh_files import (
     FESOM_STRIP,
     MESHES,
@@ -17,6 +18,32 @@ from support.mesh_files import (
 
 PI = MESHES / "fesom2" / "pi"
 MESH = {"kind": "fesom", "dist": "dist_2"}
+PI_MESH = {"kind": "fesom", "dist": str(PI / "dist_8")}
+TRACER = {"location": "node", "levels": 47, "order": ["level", "point", "component"]}
+FLOW = {
+    "location": "triangle",
+    "levels": 47,
+    "components": 2,
+    "order": ["component", "level", "point"],
+}
+OCEAN = {
+    "format": 1,
+    "name": "fesom",
+    "index_base": 1,
+    "fields": {
+        "ssh": {"location": "node"},
+        "temperature": TRACER,
+        "salinity": TRACER,
+        "velocity": FLOW,
+        "gradient": FLOW,
+    },
+    "exchanges": {
+        "surface": {"fields": {"ssh": "nodes"}},
+        "tracers": {"fields": {"temperature": "nodes", "salinity": "nodes"}},
+        "momentum": {"fields": {"velocity": "triangles"}},
+        "gradients": {"fields": {"gradient": "triangles_wide"}},
+    },
+}
 
 
 def write(folder, files):
@@ -72,13 +99,43 @@ def test_broken_folders(tmp_path, name, old, new, cause):
     assert cause in refusal(tmp_path, **MESH)
 
 
+def typed_out(dist, ranks):
+    """The domains and patterns of a partition, read without the generator's help."""
+    locations = {"nodes": "node", "triangles": "triangle", "triangles_wide": "triangle"}
+    domains, lists = [], {}
+    for rank in range(ranks):
+        _, own, halo, *rest = map(int, (dist / f"my_list{rank:05}.out").read_text().split())
+        size = {"node": own + halo, "triangle": sum(rest[own + halo :][:3])}
+        domains.append({"name": f"part{rank}", "size": size})
+        numbers = map(int, (dist / f"com_info{rank:05}.out").read_text().split()[1:])
+        for pattern, side in product(locations, ("BtoH", "HtoB")):
+            peers = list(islice(numbers, next(numbers)))
+            starts = list(islice(numbers, len(peers) + 1))
+            for peer, (start, end) in zip(peers, pairwise(starts), strict=True):
+                source, target = (peer, rank) if side == "BtoH" else (rank, peer)
+                ends = {"from": f"part{source}", "to": f"part{target}"}
+                link = lists.setdefault(pattern, {}).setdefault((target, source), ends)
+                link[side] = list(islice(numbers, end - start))
+    patterns = {
+        name: {"location": location, "links": [link for _, link in sorted(lists[name].items())]}
+        for name, location in locations.items()
+    }
+    return {"domains": domains, "patterns": patterns}
+
+
 @needs_real_meshes
 def test_pi_gives_the_same_files_as_its_lists_typed_out(tmp_path):
-    typed = SHARED / "cases" / "fesom2_pi.yaml"
-    description = yaml.load(typed.read_text(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    del description["domains"], description["patterns"]
-    description["mesh"] = {"kind": "fesom", "dist": str(PI / "dist_8")}
-    assert contents(generate(tmp_path, description)) == contents(generate(tmp_path / "b", typed))
+    read = contents(generate(tmp_path, OCEAN | {"mesh": PI_MESH}))
+    (tmp_path / "typed").mkdir()
+    assert contents(generate(tmp_path / "typed", OCEAN | typed_out(PI / "dist_8", 8))) == read
+
+
+@needs_real_meshes
+def test_pi_passes_its_check(tmp_path, link):
+    program = link(GCC, generate(tmp_path, OCEAN | {"mesh": PI_MESH}))
+    for transport in ("auto", "mpi"):
+        done = mpiexec(3, program, HALOGEN_TRANSPORT=transport)
+        assert "fesom_check passed on 3 ranks" in done.stdout
 
 
 @needs_real_meshes

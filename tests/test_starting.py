@@ -11,7 +11,7 @@ from halogen_hpc.read import mesh_kinds, values
 from halogen_hpc.starters import STARTERS
 from support import ROOT
 from support.commands import contents, expand, generate, halogen, save
-from support.mesh_files import MESHES, write_mosaic
+from support.mesh_files import MESHES, needs_real_meshes, write_mosaic
 
 SCHEMA = json.loads(halogen("schema").stdout)
 VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
@@ -42,7 +42,13 @@ def starter(folder, kind):
     return folder / f"{kind}.yaml"
 
 
-@pytest.mark.parametrize("kind", [*mesh_kinds.KINDS, "explicit"])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        pytest.param(kind, marks=[needs_real_meshes] if kind in FILES else [])
+        for kind in [*mesh_kinds.KINDS, "explicit"]
+    ],
+)
 def test_every_kind_has_a_starter_that_generates(tmp_path, kind):
     path = starter(tmp_path, kind)
     VALIDATOR.validate(yaml.safe_load(path.read_text()))
@@ -53,8 +59,6 @@ def test_every_kind_has_a_starter_that_generates(tmp_path, kind):
             [("one", "one", "16:16,1:16::1:1,1:16"), ("one", "one", "1:16,16:16::1:16,1:1")],
         )
     if kind in FILES:
-        if not MESHES.is_dir():
-            pytest.skip("the real meshes are not beside the checkout")
         (tmp_path / FILES[kind][1]).symlink_to(MESHES / FILES[kind][0])
     assert (generate(tmp_path, path) / "model_halo.c").exists()
 

@@ -1,17 +1,18 @@
 """Small mesh files, and what halogen says of broken ones."""
 
+import os
 import re
+from pathlib import Path
 
 import netCDF4
 import numpy as np
 import pytest
 
-from support import SHARED
 from support.commands import halogen, on_mesh, save
 
-MESHES = SHARED / "meshes"
+MESHES = Path(os.environ.get("HALOGEN_TEST_MESHES") or os.devnull).resolve()
 needs_real_meshes = pytest.mark.skipif(
-    not MESHES.is_dir(), reason="the real meshes are not beside the checkout"
+    not MESHES.is_dir(), reason="HALOGEN_TEST_MESHES names no folder; see docs/testing.md"
 )
 
 # The triangles 1-2-3, 2-3-4 and 3-4-5. Rank 0 owns node 1, and rank 1 the others. Rank 1's files
