@@ -1,9 +1,12 @@
 """Exchanges of device arrays. CUDA and HIP run under the emulator, and OpenMP target for real."""
 
+import shutil
+
 import numpy as np
 import pytest
 
 from support import ROOT, devices, driver
+from support.builds import UNOPTIMISED
 from support.commands import GCC, SANITIZED, expand, generate, mpiexec, on_mesh
 from support.random_descriptions import random_description
 
@@ -47,6 +50,8 @@ def test_nvtx_ranges_mark_the_phases(ring, tmp_path):
 @pytest.mark.parametrize(
     ("scenario", "route", "backend"),
     [
+        ("producer_and_reader_on_one_stream", "shm", "cuda"),
+        ("producer_and_reader_on_one_stream", "direct", "cuda"),
         ("arrays_rotate_on_the_default_stream", "direct", "hip"),
         ("streams_alternate", "staged", "cuda"),
         ("host_and_device_rounds_mix", "shm", "hip"),
@@ -60,35 +65,19 @@ def test_scenario(ring, scenario, route, backend, mode):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_fault_pack_races_the_producer(ring, mode):
-    mpiexec(
-        2,
-        ring("cuda"),
-        "producer_and_reader_on_one_stream",
-        HALOGEN_DEVICE_MODE=mode,
-        **ROUTES["shm"],
-    )
+    mpiexec(2, ring("cuda"), "pack_waits_for_the_producer", HALOGEN_DEVICE_MODE=mode)
 
 
 @pytest.mark.parametrize("mode", MODES)
 def test_fault_unpack_races_a_reader(ring, mode):
-    mpiexec(
-        2,
-        ring("cuda"),
-        "producer_and_reader_on_one_stream",
-        HALOGEN_DEVICE_MODE=mode,
-        **ROUTES["direct"],
-    )
+    scenario = "unpack_waits_for_a_reader_of_the_old_halo"
+    mpiexec(2, ring("cuda"), scenario, HALOGEN_DEVICE_MODE=mode, **ROUTES["direct"])
 
 
 @pytest.mark.parametrize("mode", MODES)
 def test_fault_device_pointer_given_to_a_plain_mpi(ring, mode):
-    mpiexec(
-        2,
-        ring("hip"),
-        "producer_and_reader_on_one_stream",
-        HALOGEN_DEVICE_MODE=mode,
-        **ROUTES["staged"],
-    )
+    scenario = "messages_pass_through_the_host"
+    mpiexec(2, ring("hip"), scenario, HALOGEN_DEVICE_MODE=mode, **ROUTES["staged"])
 
 
 @pytest.mark.parametrize("mode", ["plain", "graph"])
@@ -126,12 +115,25 @@ def test_launches_and_copies_of_a_round(ring, ranks, settings, launches, rest):
     assert all(line.endswith(rest) for line in lines), lines
 
 
+@pytest.fixture
+def damaged(tmp_path_factory):
+    """Builds the ring with a statement cut out. Always in one folder, which lets ccache help."""
+
+    def build(file, statement):
+        folder = tmp_path_factory.getbasetemp() / "damaged"
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        return devices.build_ring(folder, compiler=UNOPTIMISED, damage=(file, statement))
+
+    return build
+
+
 @pytest.mark.parametrize(
     ("damage", "scenario", "ranks", "settings"),
     [
         (
             r"HALOGEN_TRY\(HALOGEN_DEVICE\(state, stream_wait, message->stream, state->begun\)\);",
-            "producer_and_reader_on_one_stream",
+            "pack_waits_for_the_producer",
             2,
             {"HALOGEN_DEVICE_MODE": "pipelined"},
         ),
@@ -143,7 +145,7 @@ def test_launches_and_copies_of_a_round(ring, ranks, settings, launches, rest):
         ),
         (
             r"HALOGEN_TRY\(HALOGEN_DEVICE\(state, event_record, state->packed, state->stream\)\);",
-            "producer_and_reader_on_one_stream",
+            "pack_waits_for_the_producer",
             2,
             AWARE,
         ),
@@ -156,16 +158,28 @@ def test_launches_and_copies_of_a_round(ring, ranks, settings, launches, rest):
     ],
     ids=["producer", "other stream", "packed", "list of arrays"],
 )
-def test_removing_a_wait_is_caught(tmp_path, damage, scenario, ranks, settings):
+def test_removing_a_wait_is_caught(ring, damaged, damage, scenario, ranks, settings):
+    mpiexec(ranks, ring("cuda"), scenario, **settings)
     file = "arrays" if "uploaded" in damage else "round"
-    program = devices.build_ring(tmp_path, damage=(f"device/halogen_device_{file}.c", damage))
-    # A pack that runs early may also find no list of arrays yet, and crash.
-    with pytest.raises(AssertionError, match=r"expected has_halo|signal 11"):
+    program = damaged(f"device/halogen_device_{file}.c", damage)
+    # A pack that does not wait for the model's stream finds no list of arrays yet.
+    symptom = "signal 11" if "begun" in damage else r"rank \d expected has_halo"
+    with pytest.raises(AssertionError, match=symptom):
         mpiexec(ranks, program, scenario, **settings)
 
 
+def test_nvshmem_without_its_ready_signal_is_caught(ring, damaged):
+    scenario = "a_sender_waits_for_its_slab"
+    mpiexec(2, ring("cuda"), scenario, HALOGEN_TRANSPORT="nvshmem")
+    program = damaged(
+        "nvshmem/halogen_nvshmem.c", r"halogen_nvshmem_await\(end_of\(exchange, i\)->flag, 0.*"
+    )
+    with pytest.raises(AssertionError, match="rank 0 expected !has_overwritten_the_slab"):
+        mpiexec(2, program, scenario, HALOGEN_TRANSPORT="nvshmem")
+
+
 def test_handing_a_plain_mpi_a_device_pointer_is_caught(ring):
-    with pytest.raises(AssertionError, match="device pointer"):
+    with pytest.raises(AssertionError, match=r"emulator: MPI_\w+ was given a device pointer"):
         mpiexec(2, ring("cuda"), "streams_alternate", HALOGEN_GPU_AWARE_MPI="yes")
 
 
@@ -176,7 +190,8 @@ def test_fault_launch_past_the_grid_limit(tmp_path):
     description["exchanges"] = {"halo": {"fields": {"h": "cell_halo"}}}
     gen = generate(tmp_path, description, "--backend", "cuda")
     assert "600000 points" in (gen / "cuda" / "grid_halo.cu").read_text()
-    assert "passed on 2 ranks, with CUDA" in mpiexec(2, devices.build(GCC, gen, "cuda")).stdout
+    program = devices.build(UNOPTIMISED, gen, "cuda")
+    assert "passed on 2 ranks, with CUDA" in mpiexec(2, program).stdout
 
 
 def test_gather_scatter_with_signs_and_many_domains(tmp_path):
@@ -193,7 +208,7 @@ def test_gather_scatter_with_signs_and_many_domains(tmp_path):
     description = expand(tmp_path, description)
     gen = generate(tmp_path, description, "--backend", "hip")
     inputs = driver.random_inputs(rng, description, {})
-    program = devices.build(GCC, gen, "hip", driver.SOURCE)
+    program = devices.build(UNOPTIMISED, gen, "hip", driver.SOURCE)
     outputs = driver.drive(program, description, inputs, 3, rng)
     driver.assert_matches_oracle(description, inputs, outputs)
 
@@ -205,7 +220,7 @@ def test_under_the_sanitisers(tmp_path):
 
 
 def test_pointers_from_use_device_ptr(tmp_path):
-    mpiexec(4, devices.build_ring(tmp_path, "omp"), "use_device_ptr")
+    mpiexec(4, devices.build_ring(tmp_path, "omp", UNOPTIMISED), "use_device_ptr")
 
 
 def test_gpu_example_gives_the_hosts_bits(tmp_path, link):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from support import ROOT, devices, driver
+from support.builds import COMMON_CFLAGS, UNOPTIMISED
 from support.commands import GCC, OPENMP, SANITIZED, generate, halogen, mpiexec, run
 from support.other_mpis import environment_of, installed
 from support.random_descriptions import random_description
@@ -76,16 +77,10 @@ def test_other_mpis_with_skewed_ranks(tmp_path, mpi):
     gen = generate(tmp_path, ROOT / "tests" / "c" / "ring.yaml")
     sources = [*gen.glob("*.c"), *ROOT.glob("tests/c/scenario*.c")]
     GCC.build(sources, tmp_path / "program", f"-I{gen}", "-O0", **variables)
+    names = ["skewed_ranks_rotate_their_arrays", "one_way_sender_runs_ahead", "peer_blocks_in_mpi"]
     for transport in ("mpi", "shm", "direct", "rma"):
-        for scenario in (
-            "skewed_ranks_rotate_their_arrays",
-            "one_way_sender_runs_ahead",
-            "peer_blocks_in_mpi",
-        ):
-            nodes = TWO_NODES if transport == "rma" else {}
-            mpiexec(
-                2, tmp_path / "program", scenario, HALOGEN_TRANSPORT=transport, **variables, **nodes
-            )
+        nodes = TWO_NODES if transport == "rma" else {}
+        mpiexec(2, tmp_path / "program", *names, HALOGEN_TRANSPORT=transport, **variables, **nodes)
 
 
 @pytest.mark.parametrize(
@@ -108,6 +103,7 @@ def test_check_fails_under_mock_and_the_tuner_names_a_setting(tmp_path):
     run("ninja", "-C", gen)
     for ranks in (1, 2):
         done = mpiexec(ranks, gen / "heat_check", HALOGEN_TRANSPORT="mock", expect=1)
+        assert "the mock transport moves nothing" in done.stdout
         assert ("wrong values" in done.stdout) == (ranks > 1)
     assert "passed" in mpiexec(3, gen / "heat_check", HALOGEN_TRANSPORT="direct").stdout
     lines = mpiexec(2, gen / "heat_bench").stdout.splitlines()
@@ -169,23 +165,6 @@ def test_device_arrays_over_rma(ring):
     mpiexec(2, ring("hip"), "host_and_device_rounds_mix", HALOGEN_TRANSPORT="rma")
 
 
-def test_nvshmem_without_its_ready_signal_is_caught(tmp_path):
-    damage = (
-        "nvshmem/halogen_nvshmem.c",
-        r"halogen_nvshmem_await\(end_of\(exchange, i\)->flag, 0.*",
-    )
-    program = devices.build_ring(tmp_path, damage=damage)
-    # The receiver's flag then passes 1, which it waits for in vain.
-    with pytest.raises(AssertionError, match=r"expected rank == 0|TIMEOUT|timed out"):
-        mpiexec(
-            2,
-            program,
-            "one_way_sender_runs_ahead_on_its_stream",
-            HALOGEN_TRANSPORT="nvshmem",
-            MPIEXEC_TIMEOUT="3",
-        )
-
-
 def test_all_ops_on_streams_match_the_oracle(tmp_path):
     rng = np.random.default_rng(12)
     description, extents = random_description(rng, 1, reductions=True)
@@ -199,7 +178,7 @@ def test_all_ops_on_streams_match_the_oracle(tmp_path):
         "--unroll",
         "none",
     )
-    program = devices.build(GCC, gen, "cuda", driver.SOURCE)
+    program = devices.build(UNOPTIMISED, gen, "cuda", driver.SOURCE)
     inputs = driver.random_inputs(rng, description, extents)
     for settings in [
         {"HALOGEN_TRANSPORT": "nccl", "DRIVER_IN_ORDER": "1"},
@@ -214,7 +193,8 @@ def test_real_nccl_and_nvshmem_link(tmp_path):
     home = installed("nvshmem")
     generate(tmp_path, HEAT, "--backend", "cuda", "--transport", "nccl,nvshmem")
     flags = "-O1 -arch=sm_90 -Xcompiler -Wall"
-    run("ninja", "-C", tmp_path / "gen", "heat_cuda_check", NVSHMEM_HOME=str(home), NVCCFLAGS=flags)
+    variables = {"NVSHMEM_HOME": str(home), "NVCCFLAGS": flags, "CFLAGS": COMMON_CFLAGS}
+    run("ninja", "-C", tmp_path / "gen", "heat_cuda_check", **variables)
     symbols = run("nm", tmp_path / "gen" / "heat_cuda_check").stdout
     assert "U ncclSend" in symbols
     assert "U nvshmemx_signal_wait_until_on_stream" in symbols

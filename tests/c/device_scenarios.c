@@ -104,6 +104,56 @@ static void producer_and_reader_on_one_stream(void)
     close_device();
 }
 
+static void expect_no_halo_yet(void *data)
+{
+    const ring_field *field = data;
+    for (int local = 0; local < halogen_local_count(context); ++local) {
+        const int domain = halogen_local_domain(context, local);
+        for (int i = 0; i < 4 * field->levels; ++i)
+            EXPECT(field->arrays[local][i] == stamped(field->stamp, domain, i / 4, i % 4));
+    }
+}
+
+/* In each round, only `unfinished` is still on the stream when the exchange starts. */
+static void start_behind(void (*unfinished)(void *))
+{
+    open_device();
+    halogen_exchange *halo = NULL;
+    ring_field field = new_device_field(LEVELS, 0);
+    OK(ring_halo_create(context, LEVELS, &halo));
+    for (int round = 0; round < ROUNDS / 2; ++round) {
+        emulator_enqueue(streams[0], produce, &field);
+        finish_streams();
+        emulator_enqueue(streams[0], unfinished, &field);
+        OK(ring_halo_start_device(halo, streams[0], field.arrays));
+        OK(halogen_wait(halo));
+        emulator_enqueue(streams[0], consume, &field);
+    }
+    finish_streams();
+    EXPECT(verified == ROUNDS / 2);
+    OK(halogen_exchange_destroy(halo));
+    free_device_field(&field);
+    close_device();
+}
+
+static void pack_waits_for_the_producer(void)
+{
+    start_behind(produce);
+}
+
+static void unpack_waits_for_a_reader_of_the_old_halo(void)
+{
+    start_behind(expect_no_halo_yet);
+}
+
+static void messages_pass_through_the_host(void)
+{
+    producer_and_reader_on_one_stream();
+    const emulator_counts counts = emulator_counters();
+    EXPECT(counts.mpi_device_buffers == 0);
+    EXPECT(counts.copies_to_host >= ROUNDS && counts.copies_to_device >= ROUNDS);
+}
+
 static void arrays_rotate_on_the_default_stream(void)
 {
     open_device();
@@ -264,6 +314,9 @@ static void offsets_beyond_32_bits(void)
 
 static const scenario device_scenarios[] = {
     {"producer_and_reader_on_one_stream", producer_and_reader_on_one_stream},
+    {"pack_waits_for_the_producer", pack_waits_for_the_producer},
+    {"unpack_waits_for_a_reader_of_the_old_halo", unpack_waits_for_a_reader_of_the_old_halo},
+    {"messages_pass_through_the_host", messages_pass_through_the_host},
     {"arrays_rotate_on_the_default_stream", arrays_rotate_on_the_default_stream},
     {"streams_alternate", streams_alternate},
     {"host_and_device_rounds_mix", host_and_device_rounds_mix},

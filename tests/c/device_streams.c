@@ -133,6 +133,47 @@ static void one_way_sender_runs_ahead_on_its_stream(void)
     close_device();
 }
 
+static void consume_one_way(void *data)
+{
+    const ring_field *field = data;
+    EXPECT(rank == 0 || field->arrays[1][3] == stamped(field->stamp, 0, 0, 1));
+    ++verified;
+}
+
+/* Rank 1 starts nothing before the barrier, so rank 0's first message is still in the slab. Each
+ * test of the event lets the emulator run a task, and a round has far fewer than there are tests.
+ */
+static void a_sender_waits_for_its_slab(void)
+{
+    open_device();
+    halogen_exchange *one_way = NULL;
+    ring_field field = new_device_field(LEVELS, 0);
+    void *sent = NULL;
+    EXPECT(!device->event_create(&sent));
+    OK(ring_one_way_create(context, LEVELS, &one_way));
+    OK(ring_one_way_prepare_device(one_way));
+    if (rank == 1) MPI_Barrier(MPI_COMM_WORLD);
+    for (int round = 0; round < 2; ++round) {
+        finish_streams();
+        emulator_enqueue(streams[0], produce, &field);
+        OK(ring_one_way_start_device(one_way, streams[0], field.arrays));
+        OK(halogen_wait(one_way));
+        emulator_enqueue(streams[0], consume_one_way, &field);
+    }
+    if (rank == 0) {
+        bool has_overwritten_the_slab = false;
+        EXPECT(!device->event_record(sent, streams[0]));
+        for (int i = 0; i < 100; ++i) EXPECT(!device->event_test(sent, &has_overwritten_the_slab));
+        EXPECT(!has_overwritten_the_slab);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    finish_streams();
+    EXPECT(verified == 2 && !device->event_destroy(sent));
+    OK(halogen_exchange_destroy(one_way));
+    free_device_field(&field);
+    close_device();
+}
+
 static void start_in_opposite_orders(bool is_a_breach)
 {
     open_device();
@@ -206,6 +247,7 @@ const scenario stream_scenarios[] = {
     {"a_fast_peer_cannot_change_what_a_slow_one_gets",
      a_fast_peer_cannot_change_what_a_slow_one_gets},
     {"one_way_sender_runs_ahead_on_its_stream", one_way_sender_runs_ahead_on_its_stream},
+    {"a_sender_waits_for_its_slab", a_sender_waits_for_its_slab},
     {"opposite_orders_work", opposite_orders_work},
     {"opposite_orders_are_reported", opposite_orders_are_reported},
     {"an_unfit_machine_is_refused", an_unfit_machine_is_refused},

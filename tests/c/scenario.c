@@ -1,7 +1,8 @@
-/* Usage: program SCENARIO */
+/* Usage: program SCENARIO... */
 #include "scenario.h"
 #include "halogen_internal.h"
 #include "halogen_shared.h"
+#include "yielding.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -132,31 +133,38 @@ static int thread_level(const char *name)
     return strstr(name, "team") ? MPI_THREAD_FUNNELED : MPI_THREAD_SINGLE;
 }
 
-static const scenario *find(const scenario *list, const char *name)
+static const scenario *find(const char *name)
 {
-    while (list->name && strcmp(list->name, name) != 0) ++list;
-    return list->name ? list : NULL;
+    for (int i = 0; scenario_lists[i]; ++i) {
+        for (const scenario *one = scenario_lists[i]; one->name; ++one) {
+            if (strcmp(one->name, name) == 0) return one;
+        }
+    }
+    fail("the name of a scenario", __FILE__, __LINE__);
 }
 
 int main(int argc, char **argv)
 {
-    EXPECT(argc == 2);
-    const scenario *chosen = NULL;
-    for (int i = 0; !chosen && scenario_lists[i]; ++i) chosen = find(scenario_lists[i], argv[1]);
-    EXPECT(chosen != NULL);
+    EXPECT(argc > 1);
+    int wanted = MPI_THREAD_SINGLE;
+    for (int i = 1; i < argc; ++i) {
+        const int level = thread_level(find(argv[i])->name);
+        if (level > wanted) wanted = level;
+    }
 
     halogen_context *context = NULL;
     FAILS(halogen_context_create(&ring_mesh, MPI_COMM_WORLD, NULL, &context), HALOGEN_ERROR_STATE,
           "before MPI_Init");
-    const int wanted = thread_level(chosen->name);
     int provided = 0;
     MPI_Init_thread(&argc, &argv, wanted, &provided);
     EXPECT(provided >= wanted);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
-    chosen->run();
-    EXPECT(mpi_calls.freed_requests == mpi_calls.send_requests + mpi_calls.receive_requests);
-    EXPECT(mpi_calls.freed_windows == mpi_calls.windows);
+    for (int i = 1; i < argc; ++i) {
+        find(argv[i])->run();
+        EXPECT(mpi_calls.freed_requests == mpi_calls.send_requests + mpi_calls.receive_requests);
+        EXPECT(mpi_calls.freed_windows == mpi_calls.windows);
+    }
     MPI_Finalize();
     return 0;
 }

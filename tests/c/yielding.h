@@ -1,0 +1,27 @@
+/* MPI over UCX spins while it waits. With more ranks than cores, each step of a collective then
+ * costs a whole time slice. This stand-in for UCX's poll gives the core away once it has long found
+ * nothing. Include it in one source of a program. */
+#ifndef YIELDING_H
+#define YIELDING_H
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <string.h>
+
+#ifdef RTLD_NEXT
+unsigned ucp_worker_progress(void *worker)
+{
+    static _Thread_local unsigned (*poll)(void *);
+    static _Thread_local unsigned idle_polls;
+    if (!poll) {
+        void *found = dlsym(RTLD_NEXT, "ucp_worker_progress");
+        memcpy(&poll, &found, sizeof poll);
+    }
+    const unsigned events = poll(worker);
+    idle_polls = events ? 0 : idle_polls + 1;
+    if (idle_polls % 64 == 63) sched_yield();
+    return events;
+}
+#endif
+
+#endif
