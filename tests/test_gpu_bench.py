@@ -1,7 +1,6 @@
 """The GPU benchmark builds with both vendors' compilers, and verifies under the emulator."""
 
 import importlib.util
-import shutil
 import sys
 
 import pytest
@@ -51,12 +50,14 @@ TINY = {
 }
 
 
-@pytest.fixture(params=list(bench.VENDORS))
+@pytest.fixture(
+    params=[
+        pytest.param(vendor, id=name, marks=pytest.mark.needs(vendor.compiler()[0]))
+        for name, vendor in bench.VENDORS.items()
+    ]
+)
 def vendor(request):
-    vendor = bench.VENDORS[request.param]
-    if not shutil.which(vendor.compiler()[0]):
-        pytest.skip(f"{vendor.compiler()[0]} is not installed")
-    return vendor
+    return request.param
 
 
 @pytest.fixture(scope="module")

@@ -47,6 +47,7 @@ def test_soak(scenarios, request, transport):
 
 
 def test_round_counters_wrap(scenarios):
+    assert any("#ifndef HALOGEN_FIRST_ROUND" in h.read_text() for h in ROOT.glob("runtime/**/*.h"))
     program = scenarios(Compiler("gcc", ("-O0", "-DHALOGEN_FIRST_ROUND=(UINT64_MAX-6)")))
     for transport in HOST_TRANSPORTS:
         for synchronous in "01":

@@ -149,7 +149,7 @@ def test_exchanges_run_with_an_empty_part(tmp_path, link):
             "step": {"fields": {"h": "cell_halo", "u": "edge_halo_1", "z": "vertex_halo"}},
         },
     }
-    mpiexec(2, link(GCC, generate(tmp_path, description)))
+    assert "passed on 2 ranks" in mpiexec(2, link(GCC, generate(tmp_path, description))).stdout
 
 
 @needs_real_meshes

@@ -1,5 +1,7 @@
 """`halogen numbering`, read back by the C and Fortran examples."""
 
+import os
+
 import pytest
 
 from support import ROOT
@@ -70,9 +72,10 @@ def test_removes_only_its_own_stale_files(tmp_path):
 
 def test_leaves_unchanged_files_untouched(tmp_path):
     number(tmp_path, line(2))
-    before = (tmp_path / "out/grid.cell.1.txt").stat().st_ino
-    number(tmp_path, line(2))
-    assert (tmp_path / "out/grid.cell.1.txt").stat().st_ino == before
+    path = tmp_path / "out/grid.cell.1.txt"
+    os.utime(path, ns=(0, 0))
+    assert number(tmp_path, line(2)).exit_code == 0
+    assert path.stat().st_mtime_ns == 0
 
 
 def test_refuses_to_replace_a_file_of_the_user(tmp_path):
