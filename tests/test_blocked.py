@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from support import devices, driver
+from support.builds import UNOPTIMISED
 from support.commands import (
     GCC,
     OPENMP,
@@ -45,7 +46,7 @@ def test_matches_the_oracle(tmp_path, link, backend, unroll):
     if backend == "c":
         program = link(GCC, gen, driver.SOURCE)
     else:
-        program = devices.build(GCC, gen, backend, driver.SOURCE)
+        program = devices.build(UNOPTIMISED, gen, backend, driver.SOURCE)
     description, rng = expand(tmp_path, ICON), np.random.default_rng(1)
     inputs = driver.random_inputs(rng, description, EXTENTS)
     for ranks in (1, 2):

@@ -106,13 +106,14 @@ def test_second_description_uses_the_first_ones_runtime(built, tmp_path):
     run("ninja", "-C", gen, "-f", "heat.ninja", HALOGEN_RUNTIME=str(built), CFLAGS="-O0")
     assert "passed" in mpiexec(2, gen / "heat_check").stdout
     sources = [*built.glob("*.c"), *gen.glob("*.c"), ROOT / "examples" / "heat" / "model.c"]
-    GCC(f"-I{built}", f"-I{gen}", *sources, "-lm", "-o", tmp_path / "model")
+    GCC("-O0", f"-I{built}", f"-I{gen}", *sources, "-lm", "-o", tmp_path / "model")
     assert "heat 1000.000000" in mpiexec(2, tmp_path / "model").stdout
 
 
 def test_benchmark_verifies_every_contender(tmp_path):
     """Only that it runs: nothing is timed in a test."""
-    options = ["--no-petsc", "--rounds", "1", "--runs", "1", "--cflags", STRICT, "--work", tmp_path]
+    flags = " ".join(["-O0", *WARNINGS])
+    options = ["--no-petsc", "--rounds", "1", "--runs", "1", "--cflags", flags, "--work", tmp_path]
     options += ["--plot", tmp_path / "chart.svg"]
     table = run(sys.executable, ROOT / "tests" / "bench" / "compare.py", OCEAN, *options).stdout
     assert "| workload | tables | datatypes | default |" in table

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from support import ROOT, devices, driver
+from support.builds import UNOPTIMISED
 from support.commands import (
     CLANG,
     GCC,
@@ -109,7 +110,7 @@ def test_devices_run_from_tables(tmp_path, backend, number):
     rng = np.random.default_rng([number, 9])
     description, extents = buildable(rng, number, reductions=True)
     gen = generate(tmp_path, description, "--backend", backend, "--unroll", "none")
-    program = devices.build(GCC, gen, backend, driver.SOURCE)
+    program = devices.build(UNOPTIMISED, gen, backend, driver.SOURCE)
     settings = {"DRIVER_FORM": "halves", "HALOGEN_TABLES": "1"}
     assert_right(program, description, 2 + number % 2, rng, extents, "tables", **settings)
 

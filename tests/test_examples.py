@@ -7,10 +7,11 @@ from xml.etree import ElementTree
 import pytest
 
 from support import ROOT
-from support.commands import GCC, WARNINGS, generate, mpiexec, run
+from support.builds import COMMON_CFLAGS
+from support.commands import GCC, generate, mpiexec, run
 
 EXAMPLES = ROOT / "examples"
-TOOLS = [f"HALOGEN={sys.executable} -m halogen_hpc", f"CFLAGS=-O1 {' '.join(WARNINGS)}"]
+TOOLS = [f"HALOGEN={sys.executable} -m halogen_hpc", f"CFLAGS={COMMON_CFLAGS}"]
 
 
 def test_heat_is_conserved_with_the_same_bits(tmp_path, link):
@@ -20,10 +21,12 @@ def test_heat_is_conserved_with_the_same_bits(tmp_path, link):
     assert output.startswith("heat 1000.000000,")
 
 
-@pytest.fixture
-def poisson(tmp_path):
+@pytest.fixture(scope="module")
+def poisson(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("poisson")
+
     def solve(order, elements, ranks, *arguments):
-        build = tmp_path / f"{order}-{elements}"
+        build = folder / f"{order}-{elements}"
         settings = [f"ORDER={order}", f"ELEMENTS={elements}", f"BUILD={build}"]
         run("make", "-C", EXAMPLES / "poisson", *settings, *TOOLS)
         output = mpiexec(ranks, build / "poisson", *arguments).stdout
@@ -33,7 +36,7 @@ def poisson(tmp_path):
 
 
 def test_poisson_operator_has_the_same_bits_on_any_rank_count(poisson):
-    results = [poisson(4, 4, ranks, 5) for ranks in (1, 2, 3, 5)]
+    results = [poisson(3, 4, ranks, 5) for ranks in (1, 2, 3, 5)]
     assert results[0]["iterations"] == "5"
     assert int(results[0]["operator"], 16) != 0
     assert results == [results[0]] * 4

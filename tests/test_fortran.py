@@ -3,6 +3,7 @@
 import pytest
 
 from support import ROOT
+from support.builds import COMMON_CFLAGS
 from support.commands import WARNINGS, generate, halogen, mpiexec, run, save
 
 SOURCES = ROOT / "tests" / "fortran"
@@ -11,7 +12,7 @@ FFLAGS = ["-std=f2008ts", "-O2", "-fcheck=all", *WARNINGS]
 
 def test_calls_on_one_rank_and_on_two(tmp_path):
     gen = generate(tmp_path, SOURCES / "mesh.yaml", "--fortran")
-    run("ninja", "-C", gen, "libstrip.a", FFLAGS=" ".join(FFLAGS), CFLAGS="-O1")
+    run("ninja", "-C", gen, "libstrip.a", FFLAGS=" ".join(FFLAGS), CFLAGS=COMMON_CFLAGS)
     inputs = [SOURCES / "calls.f90", gen / "libstrip.a"]
     run("mpifort", "-O2", "-fopenmp", f"-I{gen}", *inputs, "-o", tmp_path / "calls")
     mpiexec(2, tmp_path / "calls")

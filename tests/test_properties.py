@@ -5,6 +5,7 @@ import pytest
 
 from halogen_hpc.plan import packing
 from support import devices, driver
+from support.builds import UNOPTIMISED
 from support.commands import CLANG, GCC, NATIVE, OPENMP, SANITIZED, generate, halogen, mpiexec
 from support.random_descriptions import random_description
 
@@ -45,8 +46,10 @@ def test_every_unroll_mode_gives_the_same_bits(tmp_path, link, kind, unroll):
 def test_threads_and_debugging_give_the_same_bits(tmp_path, link, costly_seed, kind):
     rng = np.random.default_rng([costly_seed, 300])
     description, extents = random_description(rng, costly_seed, kind == "reductions")
-    gen = generate(tmp_path, description, "--unroll", UNROLLS[costly_seed % 5])
-    program = link(OPENMP, gen, driver.SOURCE)
+    unroll = UNROLLS[costly_seed % 5]
+    gen = generate(tmp_path, description, "--unroll", unroll)
+    # Straight-line kernels take long to optimise, which the tests above have done.
+    program = link(OPENMP, gen, driver.SOURCE, *["-O0"] * (unroll == "full"))
     inputs = driver.random_inputs(rng, description, extents)
     for ranks, environment in [
         (1, {"DRIVER_TEAMS": "1", "OMP_NUM_THREADS": "2"}),
@@ -70,7 +73,7 @@ def test_packed_exchanges_give_the_same_bits(tmp_path, link, monkeypatch, limit,
     inputs = driver.random_inputs(rng, description, extents)
     for program in (
         link(SANITIZED, gen, driver.SOURCE),
-        devices.build(GCC, gen, "cuda", driver.SOURCE),
+        devices.build(UNOPTIMISED, gen, "cuda", driver.SOURCE),
     ):
         outputs = driver.drive(program, description, inputs, 3, rng, extents)
         driver.assert_matches_oracle(description, inputs, outputs)

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from support import ROOT
+from support.builds import COMMON_CFLAGS
 from support.commands import WARNINGS, generate, run
 
 HEAT = ROOT / "examples" / "heat"
@@ -81,7 +82,7 @@ def test_straight_line_kernels_compile(tmp_path, vendor):
 
 def test_ninja_builds_the_library_and_the_check(tmp_path, vendor):
     gen = generate(tmp_path, HEAT / "mesh.yaml", "--backend", vendor)
-    run("ninja", "-C", gen, CFLAGS=" ".join(WARNINGS))
+    run("ninja", "-C", gen, CFLAGS=COMMON_CFLAGS)
     assert (gen / f"heat_{vendor}_check").exists()
     has_nvtx = b"NVTX_INJECTION" in (gen / f"libheat_{vendor}.a").read_bytes()
     assert has_nvtx == (vendor == "cuda")

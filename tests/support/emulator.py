@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from support import ROOT
-from support.commands import WARNINGS, run
+from support.commands import WARNINGS, Compiler, run
 
 INCLUDE = ROOT / "tests" / "emulator"
 FAULT = 70  # the exit status when the emulator ends a process
@@ -52,6 +52,7 @@ def _scratch():
 
 @cache
 def _engine(compiler):
+    """`compiler` gives only the sanitisers."""
     # One translation unit, since most of the time goes into the standard library's templates.
     *others, last = sorted((INCLUDE / "engine").glob("*.cpp"))
     target = Path(tempfile.mkdtemp(dir=_scratch().name)) / "engine.o"
@@ -61,4 +62,5 @@ def _engine(compiler):
 
 def link_arguments(compiler, folder=None):
     """What an mpicc link needs after the program's own objects. Nothing is left in `folder`."""
-    return [_engine(compiler), "-lstdc++", "-lm"]
+    flags = tuple(flag for flag in compiler.flags if "sanitize" in flag or flag == "-g")
+    return [_engine(Compiler("gcc", flags)), "-lstdc++", "-lm"]
