@@ -1,7 +1,5 @@
 """Exchanges of device arrays. CUDA and HIP run under the emulator, and OpenMP target for real."""
 
-import shutil
-
 import numpy as np
 import pytest
 
@@ -115,19 +113,6 @@ def test_launches_and_copies_of_a_round(ring, ranks, settings, launches, rest):
     assert all(line.endswith(rest) for line in lines), lines
 
 
-@pytest.fixture
-def damaged(tmp_path_factory):
-    """Builds the ring with a statement cut out. Always in one folder, which lets ccache help."""
-
-    def build(file, statement):
-        folder = tmp_path_factory.getbasetemp() / "damaged"
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        return devices.build_ring(folder, compiler=UNOPTIMISED, damage=(file, statement))
-
-    return build
-
-
 @pytest.mark.parametrize(
     ("damage", "scenario", "ranks", "settings"),
     [
@@ -158,22 +143,20 @@ def damaged(tmp_path_factory):
     ],
     ids=["producer", "other stream", "packed", "list of arrays"],
 )
-def test_removing_a_wait_is_caught(ring, damaged, damage, scenario, ranks, settings):
+def test_removing_a_wait_is_caught(ring, tmp_path, damage, scenario, ranks, settings):
     mpiexec(ranks, ring("cuda"), scenario, **settings)
-    file = "arrays" if "uploaded" in damage else "round"
-    program = damaged(f"device/halogen_device_{file}.c", damage)
+    program = devices.build_ring(tmp_path, damage=("device/halogen_device.c", damage))
     # A pack that does not wait for the model's stream finds no list of arrays yet.
     symptom = "signal 11" if "begun" in damage else r"rank \d expected has_halo"
     with pytest.raises(AssertionError, match=symptom):
         mpiexec(ranks, program, scenario, **settings)
 
 
-def test_nvshmem_without_its_ready_signal_is_caught(ring, damaged):
+def test_nvshmem_without_its_ready_signal_is_caught(ring, tmp_path):
     scenario = "a_sender_waits_for_its_slab"
     mpiexec(2, ring("cuda"), scenario, HALOGEN_TRANSPORT="nvshmem")
-    program = damaged(
-        "nvshmem/halogen_nvshmem.c", r"halogen_nvshmem_await\(end_of\(exchange, i\)->flag, 0.*"
-    )
+    wait = r"halogen_nvshmem_await\(end_of\(exchange, i\)->flag, 0.*"
+    program = devices.build_ring(tmp_path, damage=("nvshmem/halogen_nvshmem.c", wait))
     with pytest.raises(AssertionError, match="rank 0 expected !has_overwritten_the_slab"):
         mpiexec(2, program, scenario, HALOGEN_TRANSPORT="nvshmem")
 
