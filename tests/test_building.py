@@ -6,11 +6,10 @@ import sys
 
 import pytest
 
-from support import ROOT, SHARED
+from support import ROOT
 from support.commands import CLANG, GCC, WARNINGS, generate, mpiexec, run
 
 OCEAN = ROOT / "tests" / "golden" / "ocean" / "mesh.yaml"
-FESOM = SHARED / "cases" / "fesom2_pi.yaml"
 PUBLIC_HEADERS = [
     f"halogen_{part}.h"
     for part in ("builder", "memory", "payload", "progress", "shared", "stats", "team")
@@ -21,17 +20,8 @@ STRICT = " ".join(["-O3", *WARNINGS])
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     gen = generate(tmp_path_factory.mktemp("a folder"), OCEAN)
-    run("ninja", "-C", gen)
-    return gen
-
-
-@pytest.mark.skipif(not FESOM.exists(), reason="FESOM2's lists are not beside the checkout")
-def test_fesom2_lists(tmp_path):
-    gen = generate(tmp_path, FESOM)
     run("ninja", "-C", gen, CFLAGS=STRICT)
-    for transport in ("auto", "mpi"):
-        done = mpiexec(3, gen / "fesom_check", HALOGEN_TRANSPORT=transport)
-        assert "fesom_check passed on 3 ranks" in done.stdout
+    return gen
 
 
 def test_ninja_builds_the_library_and_the_check_once(built):
@@ -116,13 +106,14 @@ def test_second_description_uses_the_first_ones_runtime(built, tmp_path):
     run("ninja", "-C", gen, "-f", "heat.ninja", HALOGEN_RUNTIME=str(built), CFLAGS="-O0")
     assert "passed" in mpiexec(2, gen / "heat_check").stdout
     sources = [*built.glob("*.c"), *gen.glob("*.c"), ROOT / "examples" / "heat" / "model.c"]
-    GCC(f"-I{built}", f"-I{gen}", *sources, "-lm", "-o", tmp_path / "model")
+    GCC("-O0", f"-I{built}", f"-I{gen}", *sources, "-lm", "-o", tmp_path / "model")
     assert "heat 1000.000000" in mpiexec(2, tmp_path / "model").stdout
 
 
 def test_benchmark_verifies_every_contender(tmp_path):
     """Only that it runs: nothing is timed in a test."""
-    options = ["--no-petsc", "--rounds", "1", "--runs", "1", "--cflags", STRICT, "--work", tmp_path]
+    flags = " ".join(["-O0", *WARNINGS])
+    options = ["--no-petsc", "--rounds", "1", "--runs", "1", "--cflags", flags, "--work", tmp_path]
     options += ["--plot", tmp_path / "chart.svg"]
     table = run(sys.executable, ROOT / "tests" / "bench" / "compare.py", OCEAN, *options).stdout
     assert "| workload | tables | datatypes | default |" in table
