@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from . import progress, write
+from .check import reference
 from .depfile import depfile_text, may_replace
 from .errors import InputError, Position, Source
 from .plan import Unroll, plan
@@ -45,9 +46,9 @@ def compile_description(path: Path, unroll: Unroll, build: Build) -> Output:
         if build.fortran:
             check_names(checked.description, Position(Source(str(path))), bool(build.devices))
         with progress.task("planning", 0.25):
-            planned = plan(checked, unroll)
+            planned = plan(checked, unroll, for_devices=bool(build.devices))
         with progress.task("rendering", 0.25):
-            return render(planned, build)
+            return render(planned, reference(checked.description), build)
 
 
 def generate(

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..plan.ir import ExchangePlan, Generic, Role, Step, index_bits
+from ..plan.ir import ExchangePlan, Generic, Role, Step
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def compiled(plan: ExchangePlan, source: str) -> Compiled:
         len(plan.kernels),
         sum(len(kernel.statements) for kernel in plan.kernels),
         len(plan.tables),
-        sum(table.points.size * index_bits(table.points) // 8 for table in plan.tables),
+        sum(table.points.size * table.index_bits // 8 for table in plan.tables),
         source.count("\n"),
         len(source.encode()),
         {role.value: Styles(**styles) for role, styles in counts.items() if styles},

@@ -11,7 +11,7 @@ from ..errors import Position, Source, unknown
 from ..model import Topology
 from ..plan import Unroll, plan
 from ..plan.ir import ExchangePlan, PlannedLink
-from ..render import Build, render
+from ..render import host_sources
 from ..validate import Checked
 from .compiled import Compiled, compiled
 from .traffic import Message, balanced_ranks, point_bytes, traffic
@@ -96,7 +96,6 @@ def study(checked: Checked, question: Question) -> Report:
     rank_of = balanced_ranks(len(topology.domains), ranks)
 
     planned = plan(checked, question.unroll)
-    files = render(planned, Build(with_runtime=False)).files
     domains = _domains(topology, rank_of, (link for e in planned.exchanges for link in e.links))
     counts = _point_counts(domains)
     neighbours = {"neighbours": [len(domain.neighbours) for domain in domains]}
@@ -114,8 +113,7 @@ def study(checked: Checked, question: Question) -> Report:
         domains,
         [
             _exchange(checked, one, rank_of, ranks, extents, source)
-            for one in planned.exchanges
-            for source in [files[f"{description.name}_{one.exchange.name}.c"]]
+            for one, source in zip(planned.exchanges, host_sources(planned), strict=True)
         ],
     )
 

@@ -4,8 +4,12 @@ A job becomes pieces. Each piece is a case in its phase's one kernel, and a thre
 row, layer and value.
 """
 
+import math
+from collections import Counter
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,7 +33,9 @@ from .ir import (
     Use,
     Walk,
 )
-from .kernels import KernelBuilder, Symbols, chunks, straight, suffix
+from .kernels import KernelBuilder, chunks, straight
+from .names import Symbols, shape_name
+from .recipes import KINDS
 
 _MOST_BOXES = 4  # more would leave most threads of their blocks idle
 _PIECE_COST = 20
@@ -42,69 +48,115 @@ class Phase(Enum):
     UNPACK = "unpack"
 
 
-_PHASES = {
-    Role.HTOB: Phase.PACK,
-    Role.HTOS: Phase.PACK,
-    Role.HTOH: Phase.LOCAL,
-    Role.STOH: Phase.LOCAL,
-    Role.ZTOH: Phase.UNPACK,  # an adjoint clears points that the local phase reads
-    Role.BTOH: Phase.UNPACK,
-    Role.FOLD: Phase.UNPACK,
+class Side(Enum):
+    FIELD = "field"
+    BUFFER = "buffer"
+    SCRATCH = "scratch"
+    STASH = "stash"  # the buffers, where the terms of a fold arrived
+
+
+class Placement(NamedTuple):
+    phase: Phase
+    writes: Side
+    reads: Side
+
+
+# Stashing and watching have no pieces. The runtime has this table too, for the links that it plans.
+PLACEMENTS = {
+    Role.HTOB: Placement(Phase.PACK, Side.BUFFER, Side.FIELD),
+    Role.HTOS: Placement(Phase.PACK, Side.SCRATCH, Side.FIELD),
+    Role.HTOH: Placement(Phase.LOCAL, Side.FIELD, Side.FIELD),
+    Role.STOH: Placement(Phase.LOCAL, Side.FIELD, Side.SCRATCH),
+    # An adjoint clears points that the local phase reads.
+    Role.ZTOH: Placement(Phase.UNPACK, Side.FIELD, Side.FIELD),
+    Role.BTOH: Placement(Phase.UNPACK, Side.FIELD, Side.BUFFER),
+    Role.FOLD: Placement(Phase.UNPACK, Side.FIELD, Side.STASH),
 }
+
+
+class Piece(NamedTuple):
+    """As `halogen_piece`."""
+
+    step: Step
+    placement: Placement
+    case: int
+    rows: int
+    table: int  # -1 if there is none
 
 
 @dataclass(frozen=True, eq=False)
 class DeviceShape:
     name: str
-    steps: tuple[Step, ...]
+    use: Use
+    pieces: tuple[Piece, ...]
     stash: Points  # rows of a scratch point and the buffer point that it stands for
 
 
 @dataclass(frozen=True, eq=False)
 class DevicePlan:
-    kinds: dict[Phase, list[Specialised | Generic]]
-    tables: list[Table]
-    shapes: dict[Shape, DeviceShape]
-
-
-def phase_of(kernel: Specialised | Generic) -> Phase:
-    return _PHASES[kernel.role]
-
-
-def runs_on_device(kernel: Generic) -> bool:
-    """Runs would save a thread one load, and leave most threads of a block idle."""
-    return kernel.role in _PHASES and kernel.walk is not Walk.RUNS
+    kernels: Mapping[Phase, list[Specialised | Generic]]  # in the order of their cases
+    tables: Mapping[Table, int]  # with the number of steps that read each
+    shapes: Mapping[Shape, DeviceShape]
+    cases: tuple[Mapping[str, int], ...]  # by member and then kind, with -1 where there is none
 
 
 def plan_device(plan: ExchangePlan, unroll: Unroll, reserved: set[str]) -> DevicePlan:
-    symbols = Symbols(reserved | {k.name for r in plan.recipes for k in r.kernels.values()})
-    builder = _PieceBuilder(unroll, symbols)
-    pieces: dict[object, tuple[Step, ...]] = {}
-    shapes = {}
-    planned = () if plan.packed else plan.shapes
-    for shape in sorted(planned, key=lambda shape: -shape.use.links):
-        layout = plan.layouts[shape.field]
-        steps: list[Step] = []
-        stash = np.empty((0, 2), dtype=np.int64)
-        for job in shape.jobs:
-            if job.role is Role.BTOS:
-                stash = job.batches[0].points
-            if job.role not in _PHASES:
-                continue
-            if job.key(layout) not in pieces:
-                pieces[job.key(layout)] = builder.steps(job, layout, shape.use)
-            steps += pieces[job.key(layout)]
-        shapes[shape] = DeviceShape(symbols.new(f"shape_{suffix(shape.use)}"), tuple(steps), stash)
+    for_builder = [kernel for recipe in plan.recipes for kernel in recipe.kernels.values()]
+    symbols = Symbols(reserved | {kernel.name for kernel in for_builder})
+    steps = {} if plan.packed else _steps(plan, _PieceBuilder(unroll, symbols))
+    used = dict.fromkeys(step for listed in steps.values() for step in listed)
+    kernels: dict[Phase, list[Specialised | Generic]] = {phase: [] for phase in Phase}
+    for kernel in dict.fromkeys([*(s.kernel for s in used), *filter(_runs_on_device, for_builder)]):
+        kernels[PLACEMENTS[kernel.role].phase].append(kernel)
+    cases = {kernel: case for listed in kernels.values() for case, kernel in enumerate(listed)}
+    tables = Counter(step.table for step in used if step.table)
+    numbers = {table: number for number, table in enumerate(tables)}
 
-    shapes = {shape: shapes[shape] for shape in planned}
-    used = [step for shape in shapes.values() for step in shape.steps]
-    for_builder = [k for r in plan.recipes for k in r.kernels.values() if runs_on_device(k)]
-    kernels = dict.fromkeys([*(step.kernel for step in used), *for_builder])
-    return DevicePlan(
-        {phase: [kernel for kernel in kernels if phase_of(kernel) is phase] for phase in Phase},
-        list(dict.fromkeys(step.table for step in used if step.table)),
-        shapes,
+    def piece(step: Step) -> Piece:
+        kernel = step.kernel
+        rows = step.rows if isinstance(kernel, Generic) else math.prod(kernel.loops[0].counts)
+        table = numbers[step.table] if step.table else -1
+        return Piece(step, PLACEMENTS[kernel.role], cases[kernel], rows, table)
+
+    shapes = {
+        shape: DeviceShape(
+            symbols.new(shape_name(shape.jobs, shape.use)),
+            shape.use,
+            tuple(map(piece, listed)),
+            _stash(shape),
+        )
+        for shape, listed in steps.items()
+    }
+    by_member = tuple(
+        dict.fromkeys(KINDS, -1) | {kind: cases.get(k, -1) for kind, k in recipe.kernels.items()}
+        for recipe in plan.recipes
     )
+    return DevicePlan(kernels, tables, shapes, by_member)
+
+
+def _runs_on_device(kernel: Generic) -> bool:
+    """Runs would save a thread one load, and leave most threads of a block idle."""
+    return kernel.role in PLACEMENTS and kernel.walk is not Walk.RUNS
+
+
+def _steps(plan: ExchangePlan, builder: KernelBuilder) -> dict[Shape, list[Step]]:
+    """The most common shapes get the budget for pieces of their own."""
+    by_job: dict[Hashable, tuple[Step, ...]] = {}
+    steps: dict[Shape, list[Step]] = {shape: [] for shape in plan.shapes}
+    for shape in sorted(plan.shapes, key=lambda shape: -shape.use.links):
+        layout = plan.layouts[shape.field]
+        for job, use in zip(shape.jobs, shape.job_uses, strict=True):
+            if job.role not in PLACEMENTS:
+                continue
+            if job.key(layout) not in by_job:
+                by_job[job.key(layout)] = builder.steps(job, layout, use)
+            steps[shape] += by_job[job.key(layout)]
+    return steps
+
+
+def _stash(shape: Shape) -> Points:
+    stashes = (job.batches[0].points for job in shape.jobs if job.role is Role.BTOS)
+    return next(stashes, np.empty((0, 2), dtype=np.int64))
 
 
 class _PieceBuilder(KernelBuilder):

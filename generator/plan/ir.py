@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model import Description, Exchange, Extent, Member, Points, ValueType
+from ..model import Exchange, Extent, Member, Points, ValueType
 
 
 class Unroll(Enum):
@@ -19,8 +19,17 @@ class Unroll(Enum):
     NONE = "none"
 
 
+class Array(Enum):
+    """What a kernel reads or writes."""
+
+    FIELD = "field"
+    BUFFER = "buffer"  # of a message
+    SCRATCH = "scratch"  # of a reduction, for each field and domain
+    WATCHED = "watched"  # HALOGEN_DEBUG's copy of the sources
+
+
 class Role(Enum):
-    """As `halogen_role`, which says what the letters stand for."""
+    """As `halogen_role`."""
 
     HTOB = "pack"
     HTOH = "copy"
@@ -31,6 +40,27 @@ class Role(Enum):
     BTOS = "stash"
     FOLD = "fold"
     HTOW = "watch"
+
+    @property
+    def writes(self) -> Array:
+        return _ARRAYS[self][0]
+
+    @property
+    def reads(self) -> Array | None:
+        return _ARRAYS[self][1]
+
+
+_ARRAYS = {
+    Role.HTOB: (Array.BUFFER, Array.FIELD),
+    Role.HTOH: (Array.FIELD, Array.FIELD),
+    Role.HTOS: (Array.SCRATCH, Array.FIELD),
+    Role.STOH: (Array.FIELD, Array.SCRATCH),
+    Role.ZTOH: (Array.FIELD, None),
+    Role.BTOH: (Array.FIELD, Array.BUFFER),
+    Role.BTOS: (Array.SCRATCH, Array.BUFFER),
+    Role.FOLD: (Array.FIELD, Array.SCRATCH),
+    Role.HTOW: (Array.WATCHED, Array.FIELD),
+}
 
 
 def digest(parts: Iterable[NDArray[Any] | str]) -> int:
@@ -99,6 +129,15 @@ class Form(NamedTuple):
     targets: tuple[int, ...]
     terms: tuple[Term, ...]
 
+    def columns(self, in_target: bool) -> list[int]:
+        """Those with points of the array that is written, or else of the other one."""
+        read = (term.column for term in self.terms if term.in_place == in_target)
+        return sorted({*read, *self.targets * in_target})
+
+    @property
+    def flags(self) -> list[int]:
+        return [term.flag for term in self.terms if term.flag is not None]
+
 
 MOVE = Form((0,), (Term(1),))
 NEGATE = Form((0,), (Term(1, negated=True),))
@@ -162,10 +201,46 @@ class Route:
     swapped: bool = False  # it reads the array of the field's partner
 
 
+class Use(NamedTuple):
+    """Who needs a kernel, a table or a shape, for its name and its comment."""
+
+    fields: tuple[str, ...]
+    patterns: tuple[str, ...]
+    source: str  # of the first link
+    target: str
+    links: int
+    partner: str = ""  # the field that it reads, if that is another
+
+
+class Row(Enum):
+    """What a row of a table is."""
+
+    POINTS = "the points of a statement"
+    BOX = "the first points of a box in a sweep"
+    BOUNDS = "where a block of a sweep starts in each of its other tables"
+
+
+class Purpose(NamedTuple):
+    """What a table was made for."""
+
+    role: Role
+    use: Use
+    row: Row
+    form: Form
+    columns: tuple[int, ...]  # of the form
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
     points: Points  # rows by columns
+    purpose: Purpose
+
+    @cached_property
+    def index_bits(self) -> int:
+        """The narrowest type that holds the points."""
+        largest = int(self.points.max(initial=0))
+        return 16 if largest < 2**16 else 32 if largest < 2**32 else 64
 
 
 @dataclass(frozen=True)
@@ -213,6 +288,18 @@ class Loop:
     statements: tuple[Statement, ...]
     table: Table | None = None
     prefetches: tuple[Prefetch, ...] = ()
+    # What threads divide: an index into `counts`, or its length for the moves inside the nest.
+    shared_axis: int | None = None
+    staged: bool = False  # the innermost loop does all its loads before its stores
+
+    @property
+    def is_contiguous(self) -> bool:
+        """True if its innermost iterations take consecutive points of every column."""
+        return all(
+            not isinstance(index, Counting) and index.strides[-1:] == (1,)
+            for statement in self.statements
+            for index in statement.indices
+        )
 
     @property
     def is_scattered(self) -> bool:
@@ -222,17 +309,6 @@ class Loop:
             for statement in self.statements
             for index in statement.indices
         )
-
-
-class Use(NamedTuple):
-    """Who needs a kernel or a shape, for its name and its comment."""
-
-    field: str
-    pattern: str
-    source: str
-    target: str
-    links: int  # how many there are like this one
-    partner: str = ""  # the field that it reads, if that is another
 
 
 @dataclass(frozen=True, eq=False)
@@ -252,6 +328,7 @@ class Specialised:
     to_points: int
     from_points: int
     bounds: Table | None = None
+    by_point: bool = False  # threads can divide its loops, and not only its layers
 
     @property
     def statements(self) -> tuple[Statement, ...]:
@@ -276,14 +353,21 @@ class Generic:
     statement: Statement
     index_bits: int
     walk: Walk = Walk.ROWS
+    prefetched: tuple[int, ...] = ()  # the columns whose points it asks for in the next layer
+
+    @property
+    def by_point(self) -> bool:
+        return True
 
     @property
     def statements(self) -> tuple[Statement, ...]:
         return (self.statement,)
 
     @property
-    def table_columns(self) -> int:
-        return sum(isinstance(index, Lookup) for index in self.statement.indices)
+    def table_columns(self) -> tuple[int, ...]:
+        """The columns of the statement that the table has."""
+        indices = enumerate(self.statement.indices)
+        return tuple(column for column, index in indices if isinstance(index, Lookup))
 
 
 @dataclass(frozen=True, eq=False)
@@ -306,8 +390,25 @@ class Shape:
     scratch_points: int
     steps: tuple[Step, ...]
     jobs: tuple[Job, ...]  # from which device code is planned
+    job_uses: tuple[Use, ...]
 
-    def is_run(self, role: Role) -> bool:
+    @property
+    def to_is_run(self) -> bool:
+        return self._is_run(Role.BTOH)
+
+    @property
+    def from_is_run(self) -> bool:
+        return self._is_run(Role.HTOB)
+
+    @property
+    def to_reach(self) -> int:
+        return self._reach(written=True)
+
+    @property
+    def from_reach(self) -> int:
+        return self._reach(written=False)
+
+    def _is_run(self, role: Role) -> bool:
         """Whether its pack or unpack moves consecutive points of the field, unchanged."""
         return any(
             [batch.form for batch in job.batches] == [MOVE]
@@ -316,17 +417,14 @@ class Shape:
             if job.role is role
         )
 
-    def reach(self, written: bool) -> int:
+    def _reach(self, written: bool) -> int:
         """1 + the highest point that it touches in the field that it writes, or that it reads."""
         highest = -1
         for job in self.jobs:
-            if job.role.name[-1 if written else 0] != "H" and not (
-                written and job.role is Role.FOLD
-            ):
+            if (job.role.writes if written else job.role.reads) is not Array.FIELD:
                 continue
             for batch in job.batches:
-                terms = (t.column for t in batch.form.terms if t.in_place == written)
-                columns = [*terms, *batch.form.targets * written]
+                columns = batch.form.columns(in_target=written)
                 highest = max(highest, int(batch.points[:, columns].max(initial=-1)))
         return highest + 1
 
@@ -361,7 +459,7 @@ class ExchangePlan:
     exchange: Exchange
     signature: int
     layouts: tuple[Layout, ...]  # by member
-    tables: tuple[Table, ...]
+    tables: Mapping[Table, int]  # with the number of loops and steps that read each
     kernels: tuple[Specialised | Generic, ...]
     shapes: tuple[Shape, ...]
     links: tuple[PlannedLink, ...]
@@ -371,17 +469,3 @@ class ExchangePlan:
     def packed(self) -> list[Packed]:
         """If there are any, the shapes have no steps, and are not part of the output."""
         return list(dict.fromkeys(recipe.packed for recipe in self.recipes if recipe.packed))
-
-
-@dataclass(frozen=True, eq=False)
-class Plan:
-    description: Description
-    signature: int
-    exchanges: tuple[ExchangePlan, ...]
-    unroll: Unroll
-
-
-def index_bits(points: Points) -> int:
-    """The narrowest table type that holds these points."""
-    largest = int(points.max(initial=0))
-    return 16 if largest < 2**16 else 32 if largest < 2**32 else 64

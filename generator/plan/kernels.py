@@ -1,7 +1,8 @@
 """Turns jobs into kernels: straight-line code, loops with constant bounds, or tables."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from ..model import Points
 from .boxes import Box, find_boxes
@@ -17,7 +18,8 @@ from .ir import (
     Layout,
     Lookup,
     Loop,
-    Role,
+    Purpose,
+    Row,
     Specialised,
     Statement,
     Step,
@@ -25,9 +27,10 @@ from .ir import (
     Unroll,
     Use,
     digest,
-    index_bits,
 )
-from .prefetch import with_prefetches
+from .names import Symbols, job_name, table_kernel_name
+from .prefetch import prefetched_columns, with_prefetches
+from .sharing import with_sharing
 from .sweeps import plan_sweep, suits_sweep
 
 # A statement takes a compiler up to 2 ms, and a function or a loop as long as several statements.
@@ -40,28 +43,7 @@ _MOST_BOXES = 32
 _MOST_FUSED = 4
 _LONGEST_FUNCTION = 256  # statements; compile time grows faster than length
 _COUNTING_SLOTS = 2  # the length of `halogen_step.first`
-
-
-class Symbols:
-    """The names in one generated file. Underscores let two readable names come out equal."""
-
-    def __init__(self, taken: set[str]) -> None:
-        self._taken = set(taken)
-        self._repeats: dict[str, int] = defaultdict(lambda: 1)
-
-    def new(self, wanted: str) -> str:
-        name = wanted
-        while name in self._taken:
-            self._repeats[wanted] += 1
-            name = f"{wanted}_{self._repeats[wanted]}"
-        self._taken.add(name)
-        return name
-
-
-def suffix(use: Use) -> str:
-    if use.source == use.target:
-        return f"{use.field}_within_{use.source}"
-    return f"{use.field}_{use.source}_to_{use.target}"
+_TABLE_PREFIXES = {Row.POINTS: "points", Row.BOX: "boxes", Row.BOUNDS: "blocks"}
 
 
 class KernelBuilder:
@@ -83,9 +65,9 @@ class KernelBuilder:
             return tuple(self._generic(job, batch, layout, use) for batch in job.batches)
         bounds = None
         if suits_sweep(job):
-            loops, bounds = plan_sweep(job, layout, lambda points: self._table(points, use))
+            loops, bounds = plan_sweep(job, layout, partial(self._table, job, use))
         else:
-            loops = [loop for batch in job.batches for loop in self._loops(batch, layout, use)]
+            loops = [loop for batch in job.batches for loop in self._loops(job, batch, layout, use)]
             loops = with_prefetches(loops, job, layout)
         self._budget -= _KERNEL_COST + sum(map(_cost, loops))
         return (self._specialised(job, layout, use, job.rows, loops, bounds),)
@@ -99,12 +81,12 @@ class KernelBuilder:
         loops: list[Loop],
         bounds: Table | None = None,
     ) -> Step:
-        name = self._symbols.new(f"{_verb(job)}_{suffix(use)}")
+        name = self._symbols.new(job_name(job, use))
         sizes = (job.to_points, job.from_points)
         kernel = Specialised(name, job.role, layout, use, rows, tuple(loops), *sizes, bounds)
-        return Step(kernel, rows, None, (), *sizes)
+        return Step(with_sharing(kernel), rows, None, (), *sizes)
 
-    def _loops(self, batch: Batch, layout: Layout, use: Use) -> Iterator[Loop]:
+    def _loops(self, job: Job, batch: Batch, layout: Layout, use: Use) -> Iterator[Loop]:
         boxes, rest = find_boxes(batch.points)
         most_straight = _MOST_STRAIGHT_WIDE if layout.is_wide else _MOST_STRAIGHT
         mostly_irregular = len(rest) > max(most_straight, len(batch.points) // 2)
@@ -112,26 +94,31 @@ class KernelBuilder:
             boxes, rest = [], batch.points
         yield from _nests(batch.form, boxes)
         if len(rest) > most_straight:
-            indices, table, _ = self._tabulate(rest, use, lambda _, start: Affine(start, (1,)))
+            listed = Batch(batch.form, rest)
+            indices, table, _ = self._tabulate(
+                job, listed, use, lambda _, start: Affine(start, (1,))
+            )
             yield Loop((len(rest),), (Statement(batch.form, indices),), table)
         elif len(rest):
             yield Loop((), tuple(straight(batch.form, rest)))
 
     def _generic(self, job: Job, batch: Batch, layout: Layout, use: Use) -> Step:
-        indices, table, first = self._tabulate(batch.points, use, lambda slot, _: Counting(slot))
+        indices, table, first = self._tabulate(job, batch, use, lambda slot, _: Counting(slot))
         statement = Statement(batch.form, indices)
-        bits = index_bits(table.points) if table else 0
+        bits = table.index_bits if table else 0
         key = (job.role, layout, statement, bits)
         if key not in self._generics:
-            name = self._symbols.new(f"{_verb(job)}_{use.field}_{'table' if table else 'run'}")
-            self._generics[key] = Generic(name, job.role, layout, statement, bits)
+            name = self._symbols.new(table_kernel_name(job.role, batch.form, layout, bool(table)))
+            ahead = prefetched_columns(job.role, layout, statement)
+            self._generics[key] = Generic(name, job.role, layout, statement, bits, prefetched=ahead)
         sizes = (job.to_points, job.from_points)
         return Step(self._generics[key], len(batch.points), table, first, *sizes)
 
     def _tabulate(
-        self, points: Points, use: Use, counting: Callable[[int, int], Index]
+        self, job: Job, batch: Batch, use: Use, counting: Callable[[int, int], Index]
     ) -> tuple[tuple[Index, ...], Table | None, tuple[int, ...]]:
         """A column that counts up by one needs only its start. The others make the table."""
+        points = batch.points
         indices: list[Index] = []
         listed: list[int] = []
         starts: list[int] = []
@@ -142,19 +129,21 @@ class KernelBuilder:
             else:
                 indices.append(Lookup(len(listed)))
                 listed.append(column)
-        table = self._table(points[:, listed], use) if listed else None
+        table = None
+        if listed:
+            table = self._table(job, use, points[:, listed], batch.form, Row.POINTS, listed)
         return tuple(indices), table, tuple(starts)
 
-    def _table(self, points: Points, use: Use) -> Table:
+    def _table(
+        self, job: Job, use: Use, points: Points, form: Form, row: Row, columns: Sequence[int] = ()
+    ) -> Table:
+        """With no `columns`, it has all of the form's."""
         key = (points.shape[1], digest([points]))
         if key not in self._tables:
-            self._tables[key] = Table(self._symbols.new(f"points_{suffix(use)}"), points)
+            name = self._symbols.new(f"{_TABLE_PREFIXES[row]}_{job_name(job, use)}")
+            purpose = Purpose(job.role, use, row, form, tuple(columns or range(points.shape[1])))
+            self._tables[key] = Table(name, points, purpose)
         return self._tables[key]
-
-
-def _verb(job: Job) -> str:
-    joins = job.role is Role.HTOH and len(job.batches[0].form.terms) > 1
-    return "join" if joins else job.role.value
 
 
 def _cost(loop: Loop) -> int:

@@ -1,7 +1,7 @@
 """The transfers of a very large exchange as text, from which each rank plans its own links.
 
 Tables and descriptors for all links would take a compiler gigabytes, and a string takes it little.
-`halogen_tables_packed.c` reads this form.
+The runtime's `halogen_unpack_transfers` reads this form.
 """
 
 import numpy as np

@@ -1,7 +1,8 @@
 """Plans each exchange, so that equal links share their shape and equal jobs their kernels."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from .. import limits, progress
@@ -10,12 +11,12 @@ from ..model import Description, Exchange, Op, Points
 from ..validate import Checked
 from . import packing
 from .copies import lower_copy
+from .device import DevicePlan, plan_device
 from .ir import (
     ExchangePlan,
     Job,
     Layout,
     Pair,
-    Plan,
     PlannedLink,
     Recipe,
     Route,
@@ -27,12 +28,21 @@ from .ir import (
     Use,
     digest,
 )
-from .kernels import KernelBuilder, Symbols, suffix
+from .kernels import KernelBuilder
 from .layouts import layout_of, padded_sizes
+from .names import Symbols, exported_symbols, shape_name
 from .recipes import plan_recipes
 from .reductions import lower_reduction, sources_by_domain
 
 T = TypeVar("T", bound=Hashable)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    description: Description
+    signature: int
+    exchanges: tuple[ExchangePlan, ...]
+    devices: tuple[DevicePlan, ...]  # by exchange, if they were asked for
 
 
 class _FieldRoute(NamedTuple):
@@ -47,17 +57,19 @@ class _FieldRoute(NamedTuple):
         return (self.member, route.swapped, sizes, self.job_keys)
 
 
-def plan(checked: Checked, unroll: Unroll) -> Plan:
+def plan(checked: Checked, unroll: Unroll, for_devices: bool = False) -> Plan:
     description = checked.description
     topology = description.topology
     sizes = (repr((location, topology.sizes(location))) for location in sorted(topology.locations))
     outline = [repr((p.name, p.location)) for p in topology.patterns.values()]
     parts = [*sizes, *outline * description.takes_builder]
     signature = digest([description.name, str(len(topology.domains)), *parts])
-    exchanges = (
+    exchanges = tuple(
         _ExchangePlanner(checked, e, unroll).plan() for e in progress.track(description.exchanges)
     )
-    return Plan(description, signature, tuple(exchanges), unroll)
+    reserved = exported_symbols(description)
+    devices = tuple(plan_device(e, unroll, reserved) for e in exchanges if for_devices)
+    return Plan(description, signature, exchanges, devices)
 
 
 class _ExchangePlanner:
@@ -70,10 +82,12 @@ class _ExchangePlanner:
 
     def plan(self) -> ExchangePlan:
         routes = sorted(self._routes(), key=_cache_friendly)
-        counts = Counter(entry.shape_key for entry in routes)
+        by_shape: dict[Hashable, list[_FieldRoute]] = defaultdict(list)
+        for entry in routes:
+            by_shape[entry.shape_key].append(entry)
         may_pack = self._may_pack(routes)
-        packs = may_pack and len(counts) > packing.MOST_SHAPES
-        steps = {} if packs else self._steps(routes)
+        packs = may_pack and len(by_shape) > packing.MOST_SHAPES
+        steps, uses = ({}, {}) if packs else self._steps(routes)
         tables = _distinct(t for listed in steps.values() for step in listed for t in _tables(step))
         if may_pack and sum(table.points.size for table in tables) > packing.MOST_TABLE_ENTRIES:
             packs, steps = True, {}
@@ -82,9 +96,9 @@ class _ExchangePlanner:
         for entry in routes:
             key, route = entry.shape_key, entry.route
             if key not in shapes:
-                use = self._use(entry, counts[key])
+                use = self._use(by_shape[key])
                 shapes[key] = Shape(
-                    self._symbols.new(f"shape_{suffix(use)}"),
+                    self._symbols.new(shape_name(route.jobs, use)),
                     use,
                     entry.member,
                     self._source_member(entry),
@@ -92,6 +106,7 @@ class _ExchangePlanner:
                     route.scratch_points,
                     tuple(step for job in entry.job_keys for step in steps.get(job, ())),
                     route.jobs,
+                    () if packs else tuple(uses[job] for job in entry.job_keys),
                 )
             links.append(PlannedLink(route.source, route.target, shapes[key]))
         used = [step for shape in shapes.values() for step in shape.steps]
@@ -105,7 +120,7 @@ class _ExchangePlanner:
             self._exchange,
             self._signature(),
             self._layouts,
-            _distinct(table for step in used for table in _tables(step)),
+            Counter(table for step in _distinct(used) for table in _tables(step)),
             _distinct([*(step.kernel for step in used), *for_builder]),
             tuple(shapes.values()),
             tuple(links),
@@ -150,12 +165,17 @@ class _ExchangePlanner:
     def _source_member(self, entry: _FieldRoute) -> int:
         return self._exchange.partner_of(entry.member) if entry.route.swapped else entry.member
 
-    def _steps(self, routes: list[_FieldRoute]) -> dict[Hashable, tuple[Step, ...]]:
-        counts = Counter(key for entry in routes for key in entry.job_keys)
+    def _steps(
+        self, routes: list[_FieldRoute]
+    ) -> tuple[dict[Hashable, tuple[Step, ...]], dict[Hashable, Use]]:
+        """The steps of each distinct job, and who needs it."""
+        users: dict[Hashable, list[_FieldRoute]] = defaultdict(list)
         first_uses: dict[Hashable, tuple[_FieldRoute, Job]] = {}
         for entry in routes:
             for key, job in zip(entry.job_keys, entry.route.jobs, strict=True):
+                users[key].append(entry)
                 first_uses.setdefault(key, (entry, job))
+        uses = {key: self._use(entries) for key, entries in users.items()}
         if self._unroll is Unroll.FULL:
             self._check_unrolled_size(
                 sum(_unrolled_size(job, self._layouts[e.member]) for e, job in first_uses.values())
@@ -163,12 +183,11 @@ class _ExchangePlanner:
 
         builder = KernelBuilder(self._unroll, self._symbols)
         steps = {}
-        by_traffic = sorted(counts, key=lambda key: -counts[key] * first_uses[key][1].rows)
+        by_traffic = sorted(users, key=lambda key: -len(users[key]) * first_uses[key][1].rows)
         for key in progress.track(by_traffic):
             entry, job = first_uses[key]
-            use = self._use(entry, counts[key])
-            steps[key] = builder.steps(job, self._layouts[entry.member], use)
-        return steps
+            steps[key] = builder.steps(job, self._layouts[entry.member], uses[key])
+        return steps, uses
 
     def _check_unrolled_size(self, statements: int) -> None:
         if statements > limits.UNROLLED_STATEMENTS:
@@ -180,14 +199,22 @@ class _ExchangePlanner:
                 "use --unroll auto, which gives the same bits",
             )
 
-    def _use(self, entry: _FieldRoute, links: int) -> Use:
-        member = self._exchange.members[entry.member]
+    def _use(self, entries: list[_FieldRoute]) -> Use:
+        members = self._exchange.members
         domains = self._checked.description.topology.domains
-        ends = (domains[entry.route.source].name, domains[entry.route.target].name)
-        read = self._exchange.members[self._source_member(entry)]
-        pattern = (read if self._exchange.reverse else member).pattern
-        partner = read.field.name if entry.route.swapped else ""
-        return Use(member.field.name, pattern.name, *ends, links, partner)
+        pairs = _distinct((entry.member, self._source_member(entry)) for entry in entries)
+        fields = _distinct(members[written].field.name for written, _ in pairs)
+        patterns = _distinct(
+            members[read if self._exchange.reverse else written].pattern.name
+            for written, read in pairs
+        )
+        links = _distinct((entry.route.source, entry.route.target) for entry in entries)
+        source, target = links[0]
+        written, read = pairs[0]
+        partner = members[read].field.name if len(pairs) == 1 and read != written else ""
+        return Use(
+            fields, patterns, domains[source].name, domains[target].name, len(links), partner
+        )
 
     def _signature(self) -> int:
         exchange = self._exchange
@@ -207,16 +234,6 @@ class _ExchangePlanner:
             if moved.swapped.any():
                 parts.append(repr((member.field.partner, digest([moved.swapped]))))
         return digest(parts)
-
-
-def exported_symbols(description: Description) -> set[str]:
-    calls = ("create", "start", "start_team", "prepare_device", "start_device", "device_plan")
-    names = ["mesh", "domain_count", "mesh_address", "size_in"]
-    names += [f"{exchange.name}_{call}" for exchange in description.exchanges for call in calls]
-    names += [
-        f"{at}_{fact}" for at in description.topology.locations for fact in ("points", "shape")
-    ]
-    return {f"{description.name}_{name}" for name in names}
 
 
 def _cache_friendly(entry: _FieldRoute) -> tuple[int, ...]:

@@ -8,8 +8,21 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..model import ValueType
-from .ir import Affine, Job, Layout, Loop, Prefetch, Role
+from .ir import (
+    MOVE,
+    NEGATE,
+    Affine,
+    Array,
+    Job,
+    Layout,
+    Lookup,
+    Loop,
+    Prefetch,
+    Role,
+    Statement,
+    Walk,
+)
+from .value_types import TRAITS
 
 _LINE_BYTES = 64
 _SMALLEST_ARRAY_BYTES = 512 << 10  # on smaller ones the extra instructions cost more than they save
@@ -19,10 +32,10 @@ _LINES_AHEAD = 32
 
 
 def with_prefetches(loops: list[Loop], job: Job, layout: Layout) -> list[Loop]:
-    value_bytes = 4 if layout.type in (ValueType.FLOAT32, ValueType.INT32) else 8
+    value_bytes = TRAITS[layout.type].bytes
     layers = layout.layers.constant * _TYPICAL_EXTENT ** len(layout.layers.extents)
     array_bytes = max(job.to_points, job.from_points) * layers * value_bytes
-    if layout.is_wide or array_bytes < _SMALLEST_ARRAY_BYTES:
+    if layout.is_wide or job.role is Role.FOLD or array_bytes < _SMALLEST_ARRAY_BYTES:
         return loops
 
     line = _LINE_BYTES // value_bytes
@@ -50,9 +63,22 @@ def with_prefetches(loops: list[Loop], job: Job, layout: Layout) -> list[Loop]:
 def _field_accesses(loop: Loop, role: Role) -> Iterator[tuple[bool, Affine, int]]:
     """Buffers and scratch arrays are left out: they are walked from end to end."""
     for statement in loop.statements:
-        form = statement.form
-        in_target = {*form.targets, *(term.column for term in form.terms if term.in_place)}
+        in_target = statement.form.columns(in_target=True)
         for column, index in enumerate(statement.indices):
-            side = role.name[-1 if column in in_target else 0]
-            if side == "H" and isinstance(index, Affine):
+            array = role.writes if column in in_target else role.reads
+            if array is Array.FIELD and isinstance(index, Affine):
                 yield column in in_target, index, statement.span
+
+
+def prefetched_columns(
+    role: Role, layout: Layout, statement: Statement, walk: Walk = Walk.ROWS
+) -> tuple[int, ...]:
+    """The scattered ends of a table kernel's move, which it asks for in the next layer."""
+    if layout.is_wide or layout.layers.is_one or statement.form not in (MOVE, NEGATE):
+        return ()
+    return tuple(
+        column
+        for column, array in enumerate((role.writes, role.reads))
+        if array is not Array.BUFFER
+        and (walk is Walk.RUNS or isinstance(statement.indices[column], Lookup))
+    )

@@ -24,8 +24,9 @@ from .ir import (
     Term,
     Walk,
 )
-from .kernels import Symbols
+from .names import Symbols, layout_name
 from .packing import pack
+from .prefetch import prefetched_columns
 
 _MOVES = ("pack", "copy", "copy_negated", "unpack", "unpack_negated")
 KINDS = (
@@ -93,15 +94,20 @@ def plan_recipes(
         kernels = {}
         for name, kind in _kinds(exchange, member.field.vector).items():
             if (layout, kind) not in shared:
-                symbol = symbols.new(f"{name}_{member.field.name}_built")
+                symbol = symbols.new(f"{name}_{layout_name(layout)}")
                 statement = Statement(kind.form, kind.indices)
-                shared[layout, kind] = Generic(symbol, kind.role, layout, statement, 32, kind.walk)
+                ahead = prefetched_columns(kind.role, layout, statement, kind.walk)
+                shared[layout, kind] = Generic(
+                    symbol, kind.role, layout, statement, 32, kind.walk, ahead
+                )
             kernels[name] = shared[layout, kind]
         field = member.field
         key = (member.pattern, field.vector, field.sizes)
         if packs and key not in packed:
             packed[key] = pack(
-                symbols.new(f"packed_{field.name}"), checked.of(exchange, member), field.sizes
+                symbols.new(f"packed_{member.pattern.name}"),
+                checked.of(exchange, member),
+                field.sizes,
             )
         digest = 0 if packs else _digest(checked, exchange, member)
         recipes.append(Recipe(member, digest, kernels, packed.get(key)))
@@ -109,7 +115,7 @@ def plan_recipes(
 
 
 def _digest(checked: Checked, exchange: Exchange, member: Member) -> int:
-    """Of the member's pattern, as `halogen_built.c` computes it. 0 if no builder could give it."""
+    """Of the member's pattern, as a builder computes it. 0 if no builder could give it."""
     sizes = np.array(checked.description.topology.sizes(member.pattern.location), dtype=np.uint64)
     if sizes.max(initial=0) >= 2**31:
         return 0

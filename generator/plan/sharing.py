@@ -5,6 +5,7 @@ constant, so only long loops get them.
 """
 
 import math
+from dataclasses import replace
 
 from .ir import MOVE, Layout, Loop, Specialised
 
@@ -15,18 +16,26 @@ _FEWEST_TURNS = 8
 _TYPICAL_EXTENT = 64
 
 
-def shares_by_point(kernel: Specialised) -> bool:
+def with_sharing(kernel: Specialised) -> Specialised:
+    if not _shares_by_point(kernel):
+        return kernel
+    if kernel.bounds:  # threads divide the blocks of a sweep
+        return replace(kernel, by_point=True)
+    loops = (replace(loop, shared_axis=_shared_axis(loop, kernel.layout)) for loop in kernel.loops)
+    return replace(kernel, loops=tuple(loops), by_point=True)
+
+
+def _shares_by_point(kernel: Specialised) -> bool:
     layout = kernel.layout
     values = kernel.rows * _width(layout)
     if layout.layers.constant >= _ENOUGH_LAYERS or values < _FEWEST_KERNEL_VALUES:
         return False
-    shared = (loop for loop in kernel.loops if shared_axis(loop, layout) is not None)
+    shared = (loop for loop in kernel.loops if _shared_axis(loop, layout) is not None)
     return kernel.bounds is not None or 2 * sum(_values(loop, layout) for loop in shared) > values
 
 
-def shared_axis(loop: Loop, layout: Layout) -> int | None:
-    """An index into `loop.counts`, or its length if the moves inside the nest are cut instead.
-    None leaves the whole loop to one thread."""
+def _shared_axis(loop: Loop, layout: Layout) -> int | None:
+    """None leaves the whole loop to one thread."""
     if _values(loop, layout) < _FEWEST_VALUES:
         return None
     for axis, count in enumerate(loop.counts):

@@ -8,15 +8,17 @@ one table row serves many points.
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from ..model import Points
 from .boxes import Axis, every_row, find_tiles
-from .ir import Batch, Form, Job, Layout, Lookup, Loop, Role, Statement, Table
+from .ir import Batch, Form, Job, Layout, Lookup, Loop, Role, Row, Statement, Table
 
 _FEWEST_ROWS = 1024
 _BLOCK_VALUES = 1024
+_LONGEST_STAGED_RUN = 32
 _LEAST_SHARE = 0.01  # of a job's rows, for a shape to be worth a loop in every block
 
 
@@ -26,7 +28,7 @@ def suits_sweep(job: Job) -> bool:
 
 
 def plan_sweep(
-    job: Job, layout: Layout, tabulate: Callable[[Points], Table]
+    job: Job, layout: Layout, tabulate: Callable[[Points, Form, Row], Table]
 ) -> tuple[list[Loop], Table]:
     # Copies of a point lie in different elements, so most are at least an element apart. A longer
     # stride would make boxes that reach far beyond a block.
@@ -46,9 +48,12 @@ def plan_sweep(
             Lookup(column, tuple(axis.strides[column] for axis in axes))
             for column in range(starts.shape[1])
         )
-        table = tabulate(starts[np.argsort(starts[:, -1], kind="stable")])
-        loops.append(Loop(tuple(axis.length for axis in axes), (Statement(form, indices),), table))
-    return loops, tabulate(bounds)
+        starts = starts[np.argsort(starts[:, -1], kind="stable")]
+        table = tabulate(starts, form, Row.BOX if axes else Row.POINTS)
+        loop = Loop(tuple(axis.length for axis in axes), (Statement(form, indices),), table)
+        is_short_run = loop.is_contiguous and loop.counts[-1] <= _LONGEST_STAGED_RUN
+        loops.append(replace(loop, staged=is_short_run and not layout.is_wide))
+    return loops, tabulate(bounds, job.batches[0].form, Row.BOUNDS)
 
 
 def _lines(axes: tuple[Axis, ...]) -> int:

@@ -4,10 +4,11 @@ import jinja2
 
 from ..expand import declarations
 from ..model import Description, Exchange, Extent, Op
-from ..plan.ir import Role
-from . import fortran, spelling
-from .device import recipe_cases, spell_piece
-from .kernels import spell_step
+from . import comments, fortran, spelling
+from .device import device_body
+from .formatter import format_body
+from .initialisers import piece_initialiser, step_initialiser
+from .kernels import host_body
 from .layout import DATA, Backend, Build
 
 ABI = 2
@@ -39,33 +40,37 @@ def environment_for(description: Description, build: Build) -> jinja2.Environmen
         name=name,
         Backend=Backend,
         Op=Op,
-        Role=Role,
         call=spelling.call,
         declarations=declarations,
-        recipe_cases=recipe_cases,
+        packed_row=spelling.PACKED_ROW,
     )
     environment.filters.update(
+        about_kernel=comments.about_kernel,
+        about_table=comments.about_table,
+        about_use=comments.about_use,
+        axis_letters=spelling.axis_letters,
         array_dummy=fortran.array_dummy,
         each=lambda items, form: list(map(form.format, items)),
         fortran_type=fortran.fortran_type,
-        braced=lambda items: "{" + ", ".join(map(str, items)) + "}",
+        braced=spelling.braced,
         c_strings=spelling.c_strings,
         c_type=spelling.c_type,
         comment=spelling.comment,
         create_head=lambda exchange, tail="": _create_head(name, exchange, tail),
-        described=spelling.described,
+        device_body=lambda kernel, op: format_body(device_body(kernel, op)),
+        host_body=lambda kernel, op: format_body(host_body(kernel, op)),
         extent_parameter=spelling.extent_parameter,
         field_parameter=spelling.field_parameter,
         filled=lambda items: spelling.filled(map(str, items)),
         shell_default=lambda text: text.replace("$", "$$").replace("}", "\\}"),
         packed_rows=spelling.packed_rows,
-        piece=spell_piece,
+        piece=piece_initialiser,
         product=spelling.product,
         rows=spelling.rows,
         start_head=lambda exchange, tail="", kind="": _start_head(name, exchange, tail, kind),
-        step=spell_step,
+        step=step_initialiser,
         summary=_summary,
-        table_type=spelling.table_type_of,
+        table_type=spelling.table_type,
     )
     return environment
 

@@ -3,20 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from .. import progress
+from ..check import Reference
 from ..model import Topology
-from ..plan.device import plan_device
-from ..plan.ir import Plan
-from ..plan.planner import exported_symbols
+from ..plan import Plan
 from . import fortran
-from .device import piece_rows
 from .environment import BANNER, environment_for
-from .kernels import spell_kernel
 from .layout import Build, Entry, generated_files, runtime_files
-from .reference import reference
 
 
 @dataclass(frozen=True)
@@ -26,7 +21,7 @@ class Output:
     files: Mapping[str, str]  # by path within the output folder
 
 
-def render(plan: Plan, build: Build) -> Output:
+def render(plan: Plan, reference: Reference, build: Build) -> Output:
     description, topology = plan.description, plan.description.topology
     environment = environment_for(description, build)
     generated, runtime = generated_files(description, build), runtime_files(build)
@@ -37,30 +32,29 @@ def render(plan: Plan, build: Build) -> Output:
         shapes=shapes,
         sizes=fortran.sizes(points, shapes),
         signature=plan.signature,
+        reference=reference,
         own=_by_folder(generated, ".c", ".cu", ".hip"),
         runtime=_by_folder(runtime, ".c", ".cu", ".hip"),
         modules=_by_folder(generated, ".f90"),
     )
 
-    @cache
-    def on_device(exchange: int) -> dict[str, object]:
-        device = plan_device(plan.exchanges[exchange], plan.unroll, exported_symbols(description))
-        return {"device": device, "pieces": piece_rows(device)}
-
     def fill(entry: Entry) -> str:
         values: dict[str, object] = {"backend": entry.backend, "on_device": bool(entry.backend)}
         if entry.exchange is not None:
             planned = plan.exchanges[entry.exchange]
-            kernels = (spell_kernel(kernel, planned.exchange.op) for kernel in planned.kernels)
-            values |= {"plan": planned, "exchange": planned.exchange, "kernels": kernels}
-            values |= on_device(entry.exchange) if entry.backend else {}
-        if entry.template == "reference.c.j2":
-            values["reference"] = reference(description)
+            values |= {"plan": planned, "exchange": planned.exchange}
+            values |= {"device": plan.devices[entry.exchange]} if entry.backend else {}
         return environment.get_template(entry.template).render(values)
 
     files = {path: fill(generated[path]) for path in progress.track(list(generated))}
     files |= {path: _copy(source) for path, source in runtime.items()}
     return Output(description.name, build.with_runtime, files)
+
+
+def host_sources(plan: Plan) -> list[str]:
+    """The text of each exchange's host file, and of nothing else."""
+    template = environment_for(plan.description, Build()).get_template("exchange.c.j2")
+    return [template.render(plan=one, exchange=one.exchange) for one in plan.exchanges]
 
 
 def _by_folder(paths: Iterable[str], *suffixes: str) -> dict[str, list[str]]:

@@ -1,284 +1,260 @@
-"""The C text of a kernel's declarations and loops. The template puts them in order."""
+"""The body of a host kernel, as a tree."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
 
-from ..errors import counted
 from ..model import Op
-from ..plan.ir import (
-    MOVE,
-    NEGATE,
-    Affine,
-    Counting,
-    Form,
-    Generic,
-    Index,
-    Lookup,
-    Loop,
-    Role,
-    Specialised,
-    Statement,
-    Step,
-    Table,
-    Walk,
-)
-from ..plan.sharing import shared_axis, shares_by_point
+from ..plan.ir import MOVE, Form, Generic, Loop, Specialised, Statement, Table, Walk
 from . import spelling
-from .lists import fold_list, list_declaration
-from .statements import StatementSpeller, block, indented, loop_head
+from .arrays import (
+    COUNTERS,
+    POINTS,
+    ROW,
+    WIDTH,
+    Arrays,
+    Operand,
+    StepMembers,
+    in_blocks,
+    point,
+    table_row,
+)
+from .statements import VALUE, Statements, list_declaration
+from .tree import (
+    Assign,
+    Binary,
+    Call,
+    Cast,
+    Declare,
+    Element,
+    Evaluate,
+    Expression,
+    For,
+    If,
+    Member,
+    Name,
+    Node,
+    Operator,
+    Prefix,
+    TunedFor,
+    Unary,
+    address,
+    declared,
+    equals,
+    plus,
+    times,
+)
 
-_ARRAYS = {
-    Role.HTOB: ("buffer", "field"),
-    Role.HTOH: ("target", "source"),
-    Role.HTOS: ("scratch", "field"),
-    Role.STOH: ("field", "scratch"),
-    Role.ZTOH: ("field", ""),
-    Role.BTOH: ("field", "buffer"),
-    Role.BTOS: ("scratch", "buffer"),
-    Role.FOLD: ("field", "scratch"),
-    Role.HTOW: ("watched", "field"),
-}
-COUNTERS = "ijkl"  # innermost first
-_LONGEST_STAGED_RUN = 32
-
-
-@dataclass(frozen=True)
-class KernelText:
-    name: str
-    comment: str
-    declarations: list[str]
-    layer_loop: str | None
-    body: list[str]
-
-
-def spell_kernel(kernel: Specialised | Generic, op: Op) -> KernelText:
-    return _KernelSpeller(kernel, op).text()
-
-
-def spell_step(step: Step) -> str:
-    members = [f".role = HALOGEN_{step.kernel.role.name}", f".kernel = {step.kernel.name}"]
-    optional = {
-        "rows": step.rows,
-        "table": step.table and step.table.name,
-        "first": any(step.first) and "{" + ", ".join(map(str, step.first)) + "}",
-        "to_points": step.to_points,
-        "from_points": step.from_points,
-        "by_point": _by_point(step.kernel) and "true",
-    }
-    members += [f".{name} = {value}" for name, value in optional.items() if value]
-    return "{" + spelling.filled(members, 9).lstrip()[:-1] + "}"
+_TO, _FROM, _WORK = map(Name, ("to", "from", "work"))
+_PART, _RUNS, _RUN, _LANE = map(Name, ("part", "runs", "run", "v"))
+_STEP = StepMembers(Name("step"), by_pointer=False)
 
 
-def _by_point(kernel: Specialised | Generic) -> bool:
-    return isinstance(kernel, Generic) or shares_by_point(kernel)
+def host_body(kernel: Specialised | Generic, op: Op) -> list[Node]:
+    return _Kernel(kernel, op).body()
 
 
-def array_names(kernel: Specialised | Generic) -> tuple[str, str]:
-    """The target and the source. A kernel that works in place has no source."""
-    reads_source = any(not term.in_place for s in kernel.statements for term in s.form.terms)
-    return _ARRAYS[kernel.role] if reads_source else ("field", "")
-
-
-def generic_row(kernel: Generic) -> str:
-    """Row `i` of the kernel's table, with a hole for the column."""
-    columns = kernel.table_columns
-    return "points[i]" if columns == 1 else f"points[{columns} * i + {{}}]"
-
-
-class _KernelSpeller:
+class _Kernel:
     def __init__(self, kernel: Specialised | Generic, op: Op) -> None:
         self._kernel = kernel
-        self._spell = StatementSpeller(kernel.layout, op, *array_names(kernel))
-        self._by_point = _by_point(kernel)
+        self._arrays = Arrays.of(kernel)
+        self._wide = kernel.layout.is_wide
+        self._statements = Statements(self._arrays, op, self._element)
 
-    def text(self) -> KernelText:
-        kernel, spell = self._kernel, self._spell
+    def body(self) -> list[Node]:
+        kernel, arrays = self._kernel, self._arrays
         if isinstance(kernel, Generic):
-            comment = "Takes its points from the step."
             body = self._generic(kernel)
-            sizes = ("step.to_points", "step.from_points")
+        elif kernel.bounds:
+            body = self._sweep(kernel.loops, kernel.bounds)
         else:
-            comment = f"{spelling.described(kernel.use)}: {counted(kernel.rows, 'point')}."
-            if kernel.bounds:
-                body = self._sweep(kernel.loops, kernel.bounds)
-            else:
-                body = [line for loop in kernel.loops for line in self._loop(loop)]
-            sizes = (str(kernel.to_points), str(kernel.from_points))
-        folds = any(line.lstrip().startswith("value = ") for line in body)
-        declarations = list(self._declarations(folds))
-
-        layer_loop = None
+            body = [node for loop in kernel.loops for node in self._loop(loop)]
         if not kernel.layout.layers.is_one:
-            steps = [f"{spell.target} += {spell.layer_values(spell.target, sizes[0])}"]
-            if spell.source:
-                steps.append(f"{spell.source} += {spell.layer_values(spell.source, sizes[1])}")
-            head = "for (ptrdiff_t layer = 0; layer < work->layers;"
-            tail = f"++layer, {', '.join(steps)})"
-            gap = " " if len(head + tail) < spelling.WIDTH - 6 else "\n" + " " * 9
-            layer_loop = head + gap + tail
-        return KernelText(kernel.name, comment, declarations, layer_loop, body)
+            ends = zip((arrays.target, arrays.source), _STEP.sizes(kernel), strict=True)
+            advances = [(end.name, arrays.layer_values(end, size)) for end, size in ends if end]
+            body = [For(Name("layer"), _of_work("layers"), body, advances=advances)]
+        declarations, used = declared(list(self._declarations()), body)
+        unused = [Evaluate(Cast("void", name)) for name in (_WORK, _FROM) if name not in used]
+        return [*declarations, *unused, *body]
 
-    def _declarations(self, folds: bool) -> Iterator[str]:
-        kernel, spell, layout = self._kernel, self._spell, self._kernel.layout
-        yield f"{spell.c_type} *{spell.target} = to;"
-        if spell.source:
-            yield f"const {spell.c_type} *{spell.source} = from;"
-        if spell.wide:
-            width = "work->width" if layout.width.extents else layout.width.constant
-            yield f"const ptrdiff_t width = {width};"
-        if spell.has_blocks:
-            yield spell.blocks_declaration("work")
-        if self._by_point:
-            yield "const halogen_part part = work->part;"
-        if folds:
-            yield f"{spell.c_type} value;"
+    def _declarations(self) -> Iterator[Declare]:
+        kernel, arrays, c_type = self._kernel, self._arrays, self._statements.c_type
+        yield Declare(c_type, arrays.target.name, _TO, pointer=True)
+        if arrays.source:
+            yield Declare(f"const {c_type}", arrays.source.name, _FROM, pointer=True)
+        yield from arrays.declarations(_WORK)
+        yield Declare("const halogen_part", _PART, _of_work("part"))
+        yield Declare(c_type, VALUE)
         if isinstance(kernel, Generic):
             # A copy, so that the compiler need not read it again after each store.
-            yield "const halogen_step step = *work->step;"
-            if kernel.walk is Walk.RUNS:
-                yield "const halogen_run *runs = step.table;"
-            elif kernel.index_bits:
-                yield f"const {spelling.table_type(kernel.index_bits)} *points = step.table;"
-        elif not (layout.width.extents or self._by_point) and layout.layers.is_one:
-            yield "(void)work;"
-        if not spell.source:
-            yield "(void)from;"
+            step = Unary(Prefix.CONTENTS, _of_work("step"))
+            yield Declare("const halogen_step", _STEP.holder, step)
+            table, index = _STEP.member("table"), spelling.table_type(kernel.index_bits)
+            yield Declare("const halogen_run", _RUNS, table, pointer=True)
+            yield Declare(f"const {index}", POINTS, table, pointer=True)
 
-    def _generic(self, kernel: Generic) -> list[str]:
-        statement, columns = kernel.statement, kernel.table_columns
+    def _element(self, operand: Operand, at: Expression) -> Expression:
+        if operand.is_blocked:
+            return Element(operand.name, in_blocks(at, _LANE))
+        return Element(operand.name, plus(self._arrays.values(at), _LANE) if self._wide else at)
+
+    def _each_value(self, body: list[Node]) -> list[Node]:
+        return [For(_LANE, WIDTH, body)] if self._wide else body
+
+    def _statement(
+        self, form: Form, points: Sequence[Expression], in_vectors: bool = False
+    ) -> list[Node]:
+        if form == MOVE and self._wide and not self._arrays.has_blocks:
+            return self._move(points[0], points[1], 1)
+        return self._each_value(self._statements.assignment(form, points, self._wide or in_vectors))
+
+    def _move(
+        self, to: Expression, from_: Expression, count: Expression, shared: bool = False
+    ) -> list[Node]:
+        """Of `count` consecutive points."""
+        arrays = self._arrays
+        if arrays.has_blocks:
+            offset = Name("p")
+            body = self._statement(MOVE, [plus(to, offset), plus(from_, offset)])
+            return [_for(offset, count, body, shared=shared)]
+        arguments = [
+            address(arrays.target.name, arrays.values(to)),
+            address(arrays.read_by(in_place=False).name, arrays.values(from_)),
+            times(arrays.values(count), Call("sizeof", [Name(self._statements.c_type)])),
+        ]
+        if shared:
+            return [Evaluate(Call("halogen_move_part", [*arguments, _PART]))]
+        return [Evaluate(Call("halogen_move", arguments))]
+
+    def _generic(self, kernel: Generic) -> list[Node]:
+        rows, has_table = _STEP.member("rows"), bool(kernel.table_columns)
         if kernel.walk is Walk.RUNS:
-            return self._runs(statement.form)
+            return self._runs(kernel)
         if kernel.walk is Walk.LISTS:
-            fold = fold_list(kernel, self._spell, self._spell.value_place, "step.")
-            fold = block(loop_head("v", "width"), fold) if self._spell.wide else fold
-            return block(
-                loop_head("i", "step.rows", shared=True), [list_declaration("step."), *fold]
-            )
-        if statement.form == MOVE and not columns:
-            spell = replace(self._spell, shares_moves=True)
-            return spell.move("step.first[0]", "step.first[1]", "step.rows")
-        head = loop_head("i", "step.rows", columns > 0 and not self._spell.wide, shared=True)
-        lines = _statement(self._spell, statement, generic_row(kernel), not columns)
-        listed = {
-            column: spell_point(index, generic_row(kernel))
-            for column, index in enumerate(statement.indices)
-            if isinstance(index, Lookup)
-        }
-        return block(head, lines + self._next_layer(statement.form, listed))
+            fold = self._each_value(self._statements.fold_list(kernel, _STEP))
+            return [_for(ROW, rows, [list_declaration(_STEP), *fold], shared=True)]
+        if kernel.statement.form == MOVE and not has_table:
+            return self._move(_STEP.first(0), _STEP.first(1), rows, shared=True)
+        points = _STEP.points(kernel)
+        body = self._statement(kernel.statement.form, points, in_vectors=not has_table)
+        body += self._next_layer(kernel, points)
+        return [_for(ROW, rows, body, scalar=has_table and not self._wide, shared=True)]
 
-    def _next_layer(self, form: Form, points: dict[int, str]) -> list[str]:
-        """Asks for the same points in the next layer. `points` has their text by column."""
-        if self._spell.wide or self._kernel.layout.layers.is_one or form not in (MOVE, NEGATE):
-            return []
-        ends = [(self._spell.target, "to"), (self._spell.source, "from")]
-        return [
-            f"HALOGEN_PREFETCH({array}[{point}], halogen_ahead(step.rows, step.{end}_points), 1);"
-            for column, point in points.items()
-            for array, end in [ends[column]]
-            if array != "buffer"
-        ]
+    def _next_layer(self, kernel: Generic, points: Sequence[Expression]) -> Iterator[Node]:
+        """Asks for the same points of a move in the next layer."""
+        for column in kernel.prefetched:
+            ahead = Call("halogen_ahead", [_STEP.member("rows"), _STEP.sizes(kernel)[column]])
+            yield self._prefetch(column in MOVE.targets, points[column], ahead, 1)
 
-    def _runs(self, form: Form) -> list[str]:
-        spell = replace(self._spell, shares_moves=True)
+    def _prefetch(self, in_target: bool, at: Expression, ahead: Expression, span: int) -> Node:
+        value = Element(self._arrays.read_by(in_target).name, at)
+        return Evaluate(Call("HALOGEN_PREFETCH", [value, ahead, span]))
+
+    def _runs(self, kernel: Generic) -> list[Node]:
+        form, count = kernel.statement.form, Member(_RUN, "count")
+        to, from_ = Member(_RUN, "to"), Member(_RUN, "from")
+        to_stride, from_stride = Member(_RUN, "to_stride"), Member(_RUN, "from_stride")
         if form == MOVE:
-            lines = spell.move("(ptrdiff_t)run.to", "(ptrdiff_t)run.from", "(ptrdiff_t)run.count")
+            to_first, from_first, length = (Cast("ptrdiff_t", e) for e in (to, from_, count))
+            contiguous = self._move(to_first, from_first, length, shared=True)
         else:
-            lines = self._spell.statement(form, ["run.to + i", "run.from + i"], 1, True)
-            lines = block(loop_head("i", "run.count", shared=True), lines)
-        points = ["run.to + i * run.to_stride", "run.from + i * run.from_stride"]
-        strided = block(
-            loop_head("i", "run.count", scalar=not spell.wide, shared=True),
-            self._spell.statement(form, points, 1, False)
-            + self._next_layer(form, dict(enumerate(points))),
-        )
-        lines = [
-            "const halogen_run run = runs[r];",
-            "if (run.to_stride == 1 && run.from_stride == 1) {",
-            *indented(lines),
-            "} else {",
-            *indented(strided),
-            "}",
+            body = self._statement(form, [plus(to, ROW), plus(from_, ROW)], in_vectors=True)
+            contiguous = [_for(ROW, count, body, shared=True)]
+        points = [plus(to, times(ROW, to_stride)), plus(from_, times(ROW, from_stride))]
+        body = [*self._statement(form, points), *self._next_layer(kernel, points)]
+        strided = _for(ROW, count, body, scalar=not self._wide, shared=True)
+        is_contiguous = Binary(equals(to_stride, 1), Operator.AND, equals(from_stride, 1))
+        number = Name("r")
+        one_run: list[Node] = [
+            Declare("const halogen_run", _RUN, Element(_RUNS, number)),
+            If(is_contiguous, contiguous, [strided]),
         ]
-        return block(loop_head("r", "step.first[0]"), lines)
+        return [For(number, _STEP.first(0), one_run)]
 
-    def _loop(self, loop: Loop) -> list[str]:
-        row = _table_row(loop.table, "i") if loop.table else ""
-        in_vectors = bool(loop.counts) and not loop.is_scattered
-        axis = shared_axis(loop, self._kernel.layout) if self._by_point else None
-        spell = replace(self._spell, shares_moves=axis == len(loop.counts))
-        lines = [
-            line for one in loop.statements for line in _statement(spell, one, row, in_vectors)
+    def _loop(self, loop: Loop) -> list[Node]:
+        row = table_row(loop.table, ROW) if loop.table else []
+        scattered = loop.is_scattered
+        body = [
+            node
+            for statement in loop.statements
+            for node in self._in_loop(loop, statement, row, bool(loop.counts) and not scattered)
         ]
-        for ask in loop.prefetches:
-            array = self._spell.target if ask.in_target else self._spell.source
-            value = f"{array}[{spell_point(ask.index, row)}]"
-            lines.append(f"HALOGEN_PREFETCH({value}, {ask.ahead}, {ask.span});")
-        lines = _nest(lines, loop.counts, loop.is_scattered and not spell.wide, shared=axis)
-        is_left_whole = self._by_point and axis is None and loop.statements
-        return block("if (part.begin == 0)", lines) if is_left_whole else lines
-
-    def _sweep(self, loops: tuple[Loop, ...], bounds: Table) -> list[str]:
-        lines = [
-            f"const {spelling.table_type_of(bounds.points)} *{name} = &{place};"
-            for name, row in (("first", "block"), ("end", "block + 1"))
-            for place in [_table_row(bounds, row).format(0)]
+        body += [
+            self._prefetch(ask.in_target, point(ask.index, row), ask.ahead, ask.span)
+            for ask in loop.prefetches
         ]
-        for number, loop in enumerate(loops):
-            head = f"for (ptrdiff_t row = first[{number}]; row < end[{number}]; ++row)"
-            lines += block(head, self._box(loop))
-        return block(loop_head("block", len(bounds.points) - 1, shared=self._by_point), lines)
+        body = _nest(body, loop.counts, scattered and not self._wide, shared=loop.shared_axis)
+        is_left_whole = self._kernel.by_point and loop.shared_axis is None and loop.statements
+        return [If(equals(Member(_PART, "begin"), 0), body)] if is_left_whole else body
 
-    def _box(self, loop: Loop) -> list[str]:
+    def _in_loop(
+        self, loop: Loop, statement: Statement, row: Sequence[Expression], in_vectors: bool
+    ) -> list[Node]:
+        points = [point(index, row) for index in statement.indices]
+        shares_moves = loop.shared_axis == len(loop.counts)
+        if statement.span > 1 or shares_moves:
+            return self._move(points[0], points[1], statement.span, shares_moves)
+        return self._statement(statement.form, points, in_vectors)
+
+    def _sweep(self, loops: tuple[Loop, ...], bounds: Table) -> list[Node]:
+        block, first, end, row = map(Name, ("block", "first", "end", "row"))
+        c_type = f"const {spelling.table_type(bounds.index_bits)}"
+        body: list[Node] = [
+            Declare(c_type, name, Unary(Prefix.ADDRESS, table_row(bounds, at)[0]), pointer=True)
+            for name, at in ((first, block), (end, plus(block, 1)))
+        ]
+        body += [
+            For(row, Element(end, number), self._box(loop, row), start=Element(first, number))
+            for number, loop in enumerate(loops)
+        ]
+        return [_for(block, len(bounds.points) - 1, body, shared=self._kernel.by_point)]
+
+    def _box(self, loop: Loop, row: Name) -> list[Node]:
         """One row of a sweep's table."""
         assert loop.table
         (statement,) = loop.statements
-        row = _table_row(loop.table, "row")
-        starts = [f"const ptrdiff_t p{k} = {row.format(k)};" for k in range(len(statement.indices))]
-        narrow = not self._spell.wide
-        contiguous = all(
-            isinstance(i, Lookup) and i.strides[-1:] == (1,) for i in statement.indices
-        )
-        if narrow and contiguous and loop.counts[-1] <= _LONGEST_STAGED_RUN:
-            points = [spell_point(index, "p{}") for index in statement.indices]
-            lines = self._spell.staged_run(statement.form, points, loop.counts[-1])
-            return starts + _nest(lines, loop.counts[:-1], True, COUNTERS[1:])
-        lines = _statement(self._spell, statement, "p{}", contiguous)
-        return starts + _nest(lines, loop.counts, narrow and not contiguous)
+        starts = {Name(f"p{k}"): start for k, start in enumerate(table_row(loop.table, row))}
+        points = [point(index, list(starts)) for index in statement.indices]
+        if loop.staged:
+            body = self._staged_run(statement.form, points, loop.counts[-1])
+            body = _nest(body, loop.counts[:-1], scalar=True, counters=COUNTERS[1:])
+        else:
+            body = self._statement(statement.form, points, loop.is_contiguous)
+            body = _nest(body, loop.counts, scalar=not (self._wide or loop.is_contiguous))
+        return [*(Declare("const ptrdiff_t", name, at) for name, at in starts.items()), *body]
+
+    def _staged_run(self, form: Form, points: Sequence[Expression], count: int) -> list[Node]:
+        """With all loads before the stores the compiler can use vectors, though it cannot tell
+        that the points are all different."""
+        staged = Element(_RUN, ROW)
+        targets = (self._element(self._arrays.target, points[column]) for column in form.targets)
+        return [
+            Declare(self._statements.c_type, _RUN, length=count),
+            For(ROW, count, self._statements.fold([staged], form, points, in_vectors=True)),
+            *(For(ROW, count, [Assign([target], staged)]) for target in targets),
+        ]
 
 
-def _statement(spell: StatementSpeller, one: Statement, row: str, in_vectors: bool) -> list[str]:
-    points = [spell_point(index, row) for index in one.indices]
-    return spell.statement(one.form, points, one.span, in_vectors)
+def _of_work(name: str) -> Expression:
+    return Member(_WORK, name, by_pointer=True)
+
+
+def _for(
+    counter: Name, end: Expression, body: list[Node], scalar: bool = False, shared: bool = False
+) -> Node:
+    if scalar or shared:
+        return TunedFor(counter, end, body, scalar, _PART if shared else None)
+    return For(counter, end, body)
 
 
 def _nest(
-    lines: list[str],
+    body: list[Node],
     counts: tuple[int, ...],
     scalar: bool,
-    counters: str = COUNTERS,
+    counters: tuple[Name, ...] = COUNTERS,
     shared: int | None = None,
-) -> list[str]:
+) -> list[Node]:
+    """`scalar` applies to the innermost loop, and `shared` is an index into `counts`."""
     for counter, axis in zip(counters, reversed(range(len(counts))), strict=False):
-        head = loop_head(counter, counts[axis], scalar and counter == counters[0], axis == shared)
-        lines = block(head, lines)
-    return lines
-
-
-def _table_row(table: Table, row: str) -> str:
-    """With a hole for the column."""
-    return f"{table.name}[{row}]" + ("" if table.points.shape[1] == 1 else "[{}]")
-
-
-def spell_point(index: Index, row: str) -> str:
-    if isinstance(index, Counting):
-        return f"step.first[{index.slot}] + i"
-    if isinstance(index, Affine):
-        text = str(index.start) if index.start else ""
-    else:
-        text = row.format(index.column).replace(" + 0]", "]")
-    counters = COUNTERS[: len(index.strides)][::-1]
-    for counter, stride in zip(counters, index.strides, strict=True):
-        if stride:
-            term = counter if abs(stride) == 1 else f"{abs(stride)} * {counter}"
-            text += (" - " if stride < 0 else " + " if text else "") + term
-    return text or "0"
+        body = [
+            _for(counter, counts[axis], body, scalar and counter == counters[0], axis == shared)
+        ]
+    return body

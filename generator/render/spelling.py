@@ -4,12 +4,12 @@ import re
 import textwrap
 from collections.abc import Iterable
 
-from ..errors import counted
-from ..model import Points, ValueType
-from ..plan.ir import Product, Use, index_bits
+from ..model import Axis, Points, ValueType
+from ..plan.ir import Product
+from ..plan.value_types import TRAITS
 
 WIDTH = 100
-_PACKED_ROW = 92  # HALOGEN_PACKED_ROW
+PACKED_ROW = 92  # HALOGEN_PACKED_ROW, which generated code asserts
 # Of items that each end with a newline: as many as fit, or one that is too long.
 _LINE_OF_ITEMS = re.compile(rf"(.{{1,{WIDTH - 4}}}|[^\n]+)\n", re.DOTALL)
 
@@ -19,6 +19,7 @@ _C_TYPES = {
     ValueType.INT32: "int32_t",
     ValueType.INT64: "int64_t",
 }
+_AXIS_LETTERS = {Axis.POINT: "p", Axis.LEVEL: "l", Axis.COMPONENT: "c", Axis.BLOCK: "b"}
 
 
 def c_type(value_type: ValueType) -> str:
@@ -29,8 +30,17 @@ def table_type(bits: int) -> str:
     return "ptrdiff_t" if bits == 64 else f"uint{bits}_t"
 
 
-def table_type_of(points: Points) -> str:
-    return table_type(index_bits(points))
+def bits_type(value_type: ValueType) -> str:
+    return f"uint{8 * TRAITS[value_type].bytes}_t"
+
+
+def axis_letters(order: Iterable[Axis]) -> str:
+    """As `reference_field.order`."""
+    return "".join(_AXIS_LETTERS[axis] for axis in order)
+
+
+def braced(items: Iterable[object]) -> str:
+    return "{" + ", ".join(map(str, items)) + "}"
 
 
 # A parameter always has a suffix, since a field may be called `int` or `errno`.
@@ -50,6 +60,8 @@ def product(value: Product) -> str:
 
 
 def comment(text: str) -> str:
+    if len(text) <= WIDTH - 6:
+        return f"/* {text} */"
     lines = textwrap.wrap(text, WIDTH - 6, break_long_words=False, break_on_hyphens=False)
     return "/* " + "\n * ".join(lines) + " */"
 
@@ -61,14 +73,8 @@ def c_strings(text: str) -> list[str]:
 
 
 def packed_rows(text: str) -> str:
-    starts = range(0, len(text) + 1, _PACKED_ROW)
-    return ",\n".join(f'    "{text[start : start + _PACKED_ROW]}"' for start in starts)
-
-
-def described(use: Use) -> str:
-    more = f" and {counted(use.links - 1, 'more link')} of this shape" if use.links > 1 else ""
-    origin = f" from {use.partner}" if use.partner else ""
-    return f"{use.field}{origin} on {use.pattern}, {use.source} -> {use.target}{more}"
+    starts = range(0, len(text) + 1, PACKED_ROW)
+    return ",\n".join(f'    "{text[start : start + PACKED_ROW]}"' for start in starts)
 
 
 def filled(items: Iterable[str], indent: int = 4) -> str:

@@ -17,7 +17,7 @@ void reference_give_halves(halogen_builder *builder, int index_base, const int *
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     for (const reference_pattern *pattern = halogen_reference.patterns; pattern->name; ++pattern) {
-        for (const reference_link *link = pattern->links; link->count; ++link) {
+        for (const reference_link *link = reference_list(pattern->links); link->count; ++link) {
             int *htob = narrowed(link->htob, link->count, index_base);
             int *btoh = narrowed(link->btoh, link->count, index_base);
             int *sign = narrowed(link->sign, link->count, 0);

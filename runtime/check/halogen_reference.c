@@ -65,6 +65,159 @@ void reference_print_usage(const char *program)
     fprintf(stderr, "\n");
 }
 
+/* ---- Links ---- */
+
+typedef struct text_reader {
+    const char *const *row;
+    const char *letter;
+} text_reader;
+
+static size_t read_unsigned(text_reader *reader)
+{
+    size_t number = 0;
+    for (size_t unit = 1;; unit *= 26) {
+        if (!*reader->letter) reader->letter = *++reader->row;
+        const char letter = *reader->letter++;
+        if (letter < 'a') return number + unit * (size_t)(letter - 'A');
+        number += unit * (size_t)(letter - 'a');
+    }
+}
+
+static ptrdiff_t *decompress(const reference_links *links)
+{
+    text_reader reader = {links->text, links->text[0]};
+    ptrdiff_t *numbers = reference_allocate(links->number_count, sizeof *numbers);
+    for (size_t done = 0; done < links->number_count;) {
+        for (size_t left = read_unsigned(&reader); left > 0; --left) {
+            const size_t number = read_unsigned(&reader);
+            numbers[done++] = number % 2 ? -1 - (ptrdiff_t)(number / 2) : (ptrdiff_t)(number / 2);
+        }
+        const size_t end = done + read_unsigned(&reader);
+        const size_t distance = read_unsigned(&reader);
+        for (; done < end; ++done) numbers[done] = numbers[done - distance];
+    }
+    return numbers;
+}
+
+/* A transfer, or in a group a member with its leader as the source. */
+typedef struct listed_transfer {
+    int from, to;
+    ptrdiff_t htob, btoh;
+    signed char sign;
+    bool swap, starts_link;
+} listed_transfer;
+
+typedef struct transfer_list {
+    listed_transfer *items;
+    size_t count;
+} transfer_list;
+
+static transfer_list read_transfers(const reference_links *links)
+{
+    ptrdiff_t *numbers = decompress(links);
+    transfer_list list = {reference_allocate(links->number_count / 2, sizeof *list.items), 0};
+    for (const ptrdiff_t *next = numbers; next < numbers + links->number_count;) {
+        listed_transfer one = {
+            .from = (int)next[0], .to = (int)(next[0] + next[1]), .swap = next[2] != 0};
+        const ptrdiff_t count = next[3];
+        next += 4;
+        for (ptrdiff_t k = 0; k < count; ++k, next += 2) {
+            const bool negated = next[1] % 2 != 0;
+            one.btoh += next[0];
+            one.htob += (next[1] - negated) / 2;
+            one.sign = negated ? -1 : 1;
+            one.starts_link = k == 0;
+            list.items[list.count++] = one;
+        }
+    }
+    free(numbers);
+    return list;
+}
+
+static int compare(ptrdiff_t left, ptrdiff_t right)
+{
+    return (left > right) - (left < right);
+}
+
+static int by_source(const void *left_item, const void *right_item)
+{
+    const listed_transfer *left = left_item;
+    const listed_transfer *right = right_item;
+    return left->from != right->from ? left->from - right->from : compare(left->htob, right->htob);
+}
+
+/* A total order, so that all ranks get the same lists. */
+static int by_link(const void *left_item, const void *right_item)
+{
+    const listed_transfer *left = left_item;
+    const listed_transfer *right = right_item;
+    if (left->from != right->from) return left->from - right->from;
+    if (left->to != right->to) return left->to - right->to;
+    return left->btoh != right->btoh ? compare(left->btoh, right->btoh) : by_source(left, right);
+}
+
+/* From the leaders' transfers to those between all points of each group. */
+static transfer_list join_groups(transfer_list led)
+{
+    qsort(led.items, led.count, sizeof *led.items, by_source);
+    size_t count = 0;
+    for (size_t i = 0, first = 0; i < led.count; ++i) {
+        if (by_source(&led.items[first], &led.items[i]) != 0) first = i;
+        count += 2 * (i - first + 1);
+    }
+    transfer_list all = {reference_allocate(count, sizeof *all.items), 0};
+    for (size_t i = 0, first = 0; i < led.count; ++i) {
+        if (by_source(&led.items[first], &led.items[i]) != 0) first = i;
+        const listed_transfer one = led.items[i];
+        const listed_transfer leader = {.to = one.from, .btoh = one.htob, .sign = 1};
+        for (size_t k = first; k <= i; ++k) {
+            const listed_transfer other = k < i ? led.items[k] : leader;
+            const signed char sign = one.sign == other.sign ? 1 : -1;
+            all.items[all.count++] =
+                (listed_transfer){one.to, other.to, one.btoh, other.btoh, .sign = sign};
+            all.items[all.count++] =
+                (listed_transfer){other.to, one.to, other.btoh, one.btoh, .sign = sign};
+        }
+    }
+    free(led.items);
+    qsort(all.items, all.count, sizeof *all.items, by_link);
+    for (size_t i = 0; i < all.count; ++i) {
+        listed_transfer *one = &all.items[i];
+        one->starts_link = i == 0 || one->from != one[-1].from || one->to != one[-1].to;
+    }
+    return all;
+}
+
+const reference_link *reference_list(reference_links *links)
+{
+    if (links->decoded) return links->decoded;
+    transfer_list list = read_transfers(links);
+    if (links->joins_groups) list = join_groups(list);
+    size_t link_count = 0;
+    for (size_t i = 0; i < list.count; ++i) link_count += list.items[i].starts_link;
+    /* One allocation: the links, the one that ends them, and the three lists. */
+    reference_link *decoded = reference_allocate(
+        (link_count + 1) * sizeof *decoded + 3 * list.count * sizeof(ptrdiff_t), 1);
+    ptrdiff_t *htob = (ptrdiff_t *)&decoded[link_count + 1];
+    ptrdiff_t *btoh = htob + list.count;
+    ptrdiff_t *sign = btoh + list.count;
+    for (size_t i = 0, started = 0; i < list.count; ++i) {
+        const listed_transfer one = list.items[i];
+        if (one.starts_link)
+            decoded[started++] =
+                (reference_link){one.from, one.to, 0, &htob[i], &btoh[i], NULL, one.swap};
+        reference_link *link = &decoded[started - 1];
+        htob[i] = one.htob;
+        btoh[i] = one.btoh;
+        sign[i] = one.sign < 0 ? -1 : 1;
+        if (one.sign < 0) link->sign = &sign[i] - link->count;
+        ++link->count;
+    }
+    free(list.items);
+    links->decoded = decoded;
+    return decoded;
+}
+
 reference_link reference_directed(const reference_exchange *exchange, const reference_link *link)
 {
     if (!exchange->reverse) return *link;
@@ -252,15 +405,16 @@ static joining *list_joinings(const reference_array *array)
     const reference_exchange *exchange = array->exchange;
     const int pair[2] = {array->field, field_of(array)->partner};
     const int sides = pair[0] == pair[1] ? 1 : 2;
+    const reference_link *const links[2] = {reference_list(exchange->fields[pair[0]].links),
+                                            reference_list(exchange->fields[pair[1]].links)};
     size_t count = 0;
     for (int side = 0; side < sides; ++side) {
-        for (const reference_link *link = exchange->fields[pair[side]].links; link->count; ++link)
-            ++count;
+        for (const reference_link *link = links[side]; link->count; ++link) ++count;
     }
     joining *joinings = reference_allocate(count, sizeof *joinings);
     count = 0;
     for (int side = 0; side < sides; ++side) {
-        for (const reference_link *link = exchange->fields[pair[side]].links; link->count; ++link) {
+        for (const reference_link *link = links[side]; link->count; ++link) {
             const int at_htob = pair[link->swap ? 1 - side : side];
             joining *next = &joinings[count++];
             next->link = reference_directed(exchange, link);

@@ -30,6 +30,14 @@ typedef struct reference_link {
     bool swap;
 } reference_link;
 
+/* The links of a pattern, compressed. generator/check/ describes the text. */
+typedef struct reference_links {
+    size_t number_count;
+    bool joins_groups; /* the text has only the transfers from the first point of each group */
+    const char *const *text;       /* in rows */
+    const reference_link *decoded; /* NULL until the first use */
+} reference_links;
+
 typedef struct reference_extent {
     int fixed;    /* 0 if it is a run-time extent, */
     int run_time; /* and then its place in `extent_names` */
@@ -44,7 +52,7 @@ typedef struct reference_field {
     bool vector;
     int partner; /* its place in the exchange, or this field's own if it has none there */
     const ptrdiff_t *size;
-    const reference_link *links; /* ends with a count of 0 */
+    reference_links *links;
 } reference_field;
 
 typedef struct reference_exchange {
@@ -67,7 +75,7 @@ typedef struct reference_location {
 
 typedef struct reference_pattern {
     const char *name;
-    const reference_link *links;
+    reference_links *links;
 } reference_pattern;
 
 typedef struct reference_description {
@@ -103,6 +111,9 @@ void reference_require(halogen_status status);
 /* The run-time extents, from arguments such as nlev=79; NULL if one is not of that form. */
 int *reference_read_extents(int count, char **arguments);
 void reference_print_usage(const char *program);
+
+/* Ends with a count of 0, and lasts until the program ends. Not for several threads at once. */
+const reference_link *reference_list(reference_links *links);
 
 /* The link with its ends swapped, if the exchange is reversed. */
 reference_link reference_directed(const reference_exchange *exchange, const reference_link *link);

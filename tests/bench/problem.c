@@ -18,12 +18,14 @@ static int in_order(const void *left_transfer, const void *right_transfer)
 static void list_transfers(const reference_exchange *exchange, problem_field *field)
 {
     size_t count = 0;
-    for (const reference_link *link = field->reference->links; link->count; ++link) {
+    for (const reference_link *link = reference_list(field->reference->links); link->count;
+         ++link) {
         count += (size_t)link->count;
     }
     transfer *all = reference_allocate(count, sizeof *all);
     count = 0;
-    for (const reference_link *listed = field->reference->links; listed->count; ++listed) {
+    for (const reference_link *listed = reference_list(field->reference->links); listed->count;
+         ++listed) {
         const reference_link link = reference_directed(exchange, listed);
         for (ptrdiff_t k = 0; k < link.count; ++k) {
             if (reference_is_dropped(&link, k)) continue;

@@ -3,8 +3,9 @@
 
 #include "halogen_kernel.h"
 
-/* Takes its points from the step. */
-static void pack_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+/* For any link: packs a message. A row of its table has 1 field point to read. */
+static void pack_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                     const halogen_work *work)
 {
     double *buffer = to;
     const double *field = from;
@@ -20,8 +21,10 @@ static void pack_u_built(void *restrict to, const void *restrict from, const hal
     }
 }
 
-/* Takes its points from the step. */
-static void copy_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+/* For any link: copies between fields on one rank. A row of its table has 1 field point to
+ * write, then 1 field point to read. */
+static void copy_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                     const halogen_work *work)
 {
     double *target = to;
     const double *source = from;
@@ -33,13 +36,15 @@ static void copy_u_built(void *restrict to, const void *restrict from, const hal
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[points[2 * i]] = source[points[2 * i + 1]];
             HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, step.to_points), 1);
-            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points), 1);
+            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points),
+                             1);
         }
     }
 }
 
-/* Takes its points from the step. */
-static void unpack_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+/* For any link: unpacks a message. A row of its table has 1 field point to write. */
+static void unpack_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                       const halogen_work *work)
 {
     double *field = to;
     const double *buffer = from;
@@ -55,9 +60,10 @@ static void unpack_u_built(void *restrict to, const void *restrict from, const h
     }
 }
 
-/* Takes its points from the step. */
-static void copy_negated_u_built(void *restrict to, const void *restrict from,
-                                 const halogen_work *work)
+/* For any link: copies between fields on one rank, and negates. A row of its table has 1 field
+ * point to write, then 1 field point to read. */
+static void copy_negated_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                             const halogen_work *work)
 {
     double *target = to;
     const double *source = from;
@@ -69,14 +75,15 @@ static void copy_negated_u_built(void *restrict to, const void *restrict from,
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[points[2 * i]] = -source[points[2 * i + 1]];
             HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, step.to_points), 1);
-            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points), 1);
+            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points),
+                             1);
         }
     }
 }
 
-/* Takes its points from the step. */
-static void unpack_negated_u_built(void *restrict to, const void *restrict from,
-                                   const halogen_work *work)
+/* For any link: unpacks a message, and negates. A row of its table has 1 field point to write. */
+static void unpack_negated_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                               const halogen_work *work)
 {
     double *field = to;
     const double *buffer = from;
@@ -92,9 +99,9 @@ static void unpack_negated_u_built(void *restrict to, const void *restrict from,
     }
 }
 
-/* Takes its points from the step. */
-static void pack_runs_u_built(void *restrict to, const void *restrict from,
-                              const halogen_work *work)
+/* For any link: packs a message. A row of its table is a strided run. */
+static void pack_runs_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                          const halogen_work *work)
 {
     double *buffer = to;
     const double *field = from;
@@ -111,16 +118,17 @@ static void pack_runs_u_built(void *restrict to, const void *restrict from,
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     buffer[run.to + i * run.to_stride] = field[run.from + i * run.from_stride];
-                    HALOGEN_PREFETCH(field[run.from + i * run.from_stride], halogen_ahead(step.rows, step.from_points), 1);
+                    HALOGEN_PREFETCH(field[run.from + i * run.from_stride],
+                                     halogen_ahead(step.rows, step.from_points), 1);
                 }
             }
         }
     }
 }
 
-/* Takes its points from the step. */
-static void copy_runs_u_built(void *restrict to, const void *restrict from,
-                              const halogen_work *work)
+/* For any link: copies between fields on one rank. A row of its table is a strided run. */
+static void copy_runs_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                          const halogen_work *work)
 {
     double *target = to;
     const double *source = from;
@@ -137,17 +145,19 @@ static void copy_runs_u_built(void *restrict to, const void *restrict from,
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     target[run.to + i * run.to_stride] = source[run.from + i * run.from_stride];
-                    HALOGEN_PREFETCH(target[run.to + i * run.to_stride], halogen_ahead(step.rows, step.to_points), 1);
-                    HALOGEN_PREFETCH(source[run.from + i * run.from_stride], halogen_ahead(step.rows, step.from_points), 1);
+                    HALOGEN_PREFETCH(target[run.to + i * run.to_stride],
+                                     halogen_ahead(step.rows, step.to_points), 1);
+                    HALOGEN_PREFETCH(source[run.from + i * run.from_stride],
+                                     halogen_ahead(step.rows, step.from_points), 1);
                 }
             }
         }
     }
 }
 
-/* Takes its points from the step. */
-static void unpack_runs_u_built(void *restrict to, const void *restrict from,
-                                const halogen_work *work)
+/* For any link: unpacks a message. A row of its table is a strided run. */
+static void unpack_runs_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                            const halogen_work *work)
 {
     double *field = to;
     const double *buffer = from;
@@ -164,16 +174,18 @@ static void unpack_runs_u_built(void *restrict to, const void *restrict from,
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     field[run.to + i * run.to_stride] = buffer[run.from + i * run.from_stride];
-                    HALOGEN_PREFETCH(field[run.to + i * run.to_stride], halogen_ahead(step.rows, step.to_points), 1);
+                    HALOGEN_PREFETCH(field[run.to + i * run.to_stride],
+                                     halogen_ahead(step.rows, step.to_points), 1);
                 }
             }
         }
     }
 }
 
-/* Takes its points from the step. */
-static void copy_negated_runs_u_built(void *restrict to, const void *restrict from,
-                                      const halogen_work *work)
+/* For any link: copies between fields on one rank, and negates. A row of its table is a strided
+ * run. */
+static void copy_negated_runs_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                                  const halogen_work *work)
 {
     double *target = to;
     const double *source = from;
@@ -189,17 +201,19 @@ static void copy_negated_runs_u_built(void *restrict to, const void *restrict fr
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     target[run.to + i * run.to_stride] = -source[run.from + i * run.from_stride];
-                    HALOGEN_PREFETCH(target[run.to + i * run.to_stride], halogen_ahead(step.rows, step.to_points), 1);
-                    HALOGEN_PREFETCH(source[run.from + i * run.from_stride], halogen_ahead(step.rows, step.from_points), 1);
+                    HALOGEN_PREFETCH(target[run.to + i * run.to_stride],
+                                     halogen_ahead(step.rows, step.to_points), 1);
+                    HALOGEN_PREFETCH(source[run.from + i * run.from_stride],
+                                     halogen_ahead(step.rows, step.from_points), 1);
                 }
             }
         }
     }
 }
 
-/* Takes its points from the step. */
-static void unpack_negated_runs_u_built(void *restrict to, const void *restrict from,
-                                        const halogen_work *work)
+/* For any link: unpacks a message, and negates. A row of its table is a strided run. */
+static void unpack_negated_runs_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                                    const halogen_work *work)
 {
     double *field = to;
     const double *buffer = from;
@@ -215,7 +229,8 @@ static void unpack_negated_runs_u_built(void *restrict to, const void *restrict 
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     field[run.to + i * run.to_stride] = -buffer[run.from + i * run.from_stride];
-                    HALOGEN_PREFETCH(field[run.to + i * run.to_stride], halogen_ahead(step.rows, step.to_points), 1);
+                    HALOGEN_PREFETCH(field[run.to + i * run.to_stride],
+                                     halogen_ahead(step.rows, step.to_points), 1);
                 }
             }
         }
@@ -230,16 +245,16 @@ static const halogen_member members[] = {
         .size = -1,
         .block = 1,
         .kernels = {
-            [HALOGEN_KIND_PACK] = pack_u_built,
-            [HALOGEN_KIND_COPY] = copy_u_built,
-            [HALOGEN_KIND_UNPACK] = unpack_u_built,
-            [HALOGEN_KIND_COPY_NEGATED] = copy_negated_u_built,
-            [HALOGEN_KIND_UNPACK_NEGATED] = unpack_negated_u_built,
-            [HALOGEN_KIND_PACK_RUNS] = pack_runs_u_built,
-            [HALOGEN_KIND_COPY_RUNS] = copy_runs_u_built,
-            [HALOGEN_KIND_UNPACK_RUNS] = unpack_runs_u_built,
-            [HALOGEN_KIND_COPY_NEGATED_RUNS] = copy_negated_runs_u_built,
-            [HALOGEN_KIND_UNPACK_NEGATED_RUNS] = unpack_negated_runs_u_built,
+            [HALOGEN_KIND_PACK] = pack_float64_nlev_layers,
+            [HALOGEN_KIND_COPY] = copy_float64_nlev_layers,
+            [HALOGEN_KIND_UNPACK] = unpack_float64_nlev_layers,
+            [HALOGEN_KIND_COPY_NEGATED] = copy_negated_float64_nlev_layers,
+            [HALOGEN_KIND_UNPACK_NEGATED] = unpack_negated_float64_nlev_layers,
+            [HALOGEN_KIND_PACK_RUNS] = pack_runs_float64_nlev_layers,
+            [HALOGEN_KIND_COPY_RUNS] = copy_runs_float64_nlev_layers,
+            [HALOGEN_KIND_UNPACK_RUNS] = unpack_runs_float64_nlev_layers,
+            [HALOGEN_KIND_COPY_NEGATED_RUNS] = copy_negated_runs_float64_nlev_layers,
+            [HALOGEN_KIND_UNPACK_NEGATED_RUNS] = unpack_negated_runs_float64_nlev_layers,
         },
     },
 };

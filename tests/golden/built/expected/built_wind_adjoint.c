@@ -4,8 +4,9 @@
 #include "halogen_kernel.h"
 #include "halogen_reduce.h"
 
-/* Takes its points from the step. */
-static void pack_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+/* For any link: packs a message. A row of its table has 1 field point to read. */
+static void pack_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                     const halogen_work *work)
 {
     double *buffer = to;
     const double *field = from;
@@ -21,9 +22,9 @@ static void pack_u_built(void *restrict to, const void *restrict from, const hal
     }
 }
 
-/* Takes its points from the step. */
-static void pack_runs_u_built(void *restrict to, const void *restrict from,
-                              const halogen_work *work)
+/* For any link: packs a message. A row of its table is a strided run. */
+static void pack_runs_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                          const halogen_work *work)
 {
     double *buffer = to;
     const double *field = from;
@@ -40,15 +41,18 @@ static void pack_runs_u_built(void *restrict to, const void *restrict from,
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     buffer[run.to + i * run.to_stride] = field[run.from + i * run.from_stride];
-                    HALOGEN_PREFETCH(field[run.from + i * run.from_stride], halogen_ahead(step.rows, step.from_points), 1);
+                    HALOGEN_PREFETCH(field[run.from + i * run.from_stride],
+                                     halogen_ahead(step.rows, step.from_points), 1);
                 }
             }
         }
     }
 }
 
-/* Takes its points from the step. */
-static void clear_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+/* For any link: sets an adjoint's sources to zero. A row of its table has 1 field point to
+ * write. */
+static void clear_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                      const halogen_work *work)
 {
     double *field = to;
     const halogen_part part = work->part;
@@ -60,9 +64,10 @@ static void clear_u_built(void *restrict to, const void *restrict from, const ha
     }
 }
 
-/* Takes its points from the step. */
-static void pack_lists_u_built(void *restrict to, const void *restrict from,
-                               const halogen_work *work)
+/* For any link: folds terms into a message. A row of its table is a list of terms, of any
+ * length. */
+static void pack_lists_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                           const halogen_work *work)
 {
     double *buffer = to;
     const double *field = from;
@@ -76,7 +81,8 @@ static void pack_lists_u_built(void *restrict to, const void *restrict from,
             const uint32_t *list = &points[step.first[1] * i];
             value = list[0] & HALOGEN_NEGATED ? -field[list[0] - HALOGEN_NEGATED] : field[list[0]];
             for (ptrdiff_t k = 1; k < step.first[1]; ++k) {
-                const double next = list[k] & HALOGEN_NEGATED ? -field[list[k] - HALOGEN_NEGATED] : field[list[k]];
+                const double next =
+                    list[k] & HALOGEN_NEGATED ? -field[list[k] - HALOGEN_NEGATED] : field[list[k]];
                 value = value + next;
             }
             value = halogen_canonical_float64(value);
@@ -85,9 +91,10 @@ static void pack_lists_u_built(void *restrict to, const void *restrict from,
     }
 }
 
-/* Takes its points from the step. */
-static void gather_lists_u_built(void *restrict to, const void *restrict from,
-                                 const halogen_work *work)
+/* For any link: folds a domain's own terms into the scratch array. A row of its table is a list
+ * of terms, of any length. */
+static void gather_lists_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                             const halogen_work *work)
 {
     double *scratch = to;
     const double *field = from;
@@ -101,7 +108,8 @@ static void gather_lists_u_built(void *restrict to, const void *restrict from,
             const uint32_t *list = &points[step.first[1] * i];
             value = list[0] & HALOGEN_NEGATED ? -field[list[0] - HALOGEN_NEGATED] : field[list[0]];
             for (ptrdiff_t k = 1; k < step.first[1]; ++k) {
-                const double next = list[k] & HALOGEN_NEGATED ? -field[list[k] - HALOGEN_NEGATED] : field[list[k]];
+                const double next =
+                    list[k] & HALOGEN_NEGATED ? -field[list[k] - HALOGEN_NEGATED] : field[list[k]];
                 value = value + next;
             }
             value = halogen_canonical_float64(value);
@@ -110,8 +118,10 @@ static void gather_lists_u_built(void *restrict to, const void *restrict from,
     }
 }
 
-/* Takes its points from the step. */
-static void join_two_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+/* For any link: folds a domain's own terms in place. A row of its table has 2 field points to
+ * update. */
+static void join_two_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                         const halogen_work *work)
 {
     double *field = to;
     const halogen_part part = work->part;
@@ -130,9 +140,10 @@ static void join_two_u_built(void *restrict to, const void *restrict from, const
     }
 }
 
-/* Takes its points from the step. */
-static void join_four_u_built(void *restrict to, const void *restrict from,
-                              const halogen_work *work)
+/* For any link: folds a domain's own terms in place. A row of its table has 4 field points to
+ * update. */
+static void join_four_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                          const halogen_work *work)
 {
     double *field = to;
     const halogen_part part = work->part;
@@ -155,9 +166,10 @@ static void join_four_u_built(void *restrict to, const void *restrict from,
     }
 }
 
-/* Takes its points from the step. */
-static void join_lists_u_built(void *restrict to, const void *restrict from,
-                               const halogen_work *work)
+/* For any link: folds a domain's own terms in place. A row of its table is a list of terms, of
+ * any length. */
+static void join_lists_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                           const halogen_work *work)
 {
     double *field = to;
     const halogen_part part = work->part;
@@ -179,8 +191,10 @@ static void join_lists_u_built(void *restrict to, const void *restrict from,
     }
 }
 
-/* Takes its points from the step. */
-static void scatter_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+/* For any link: puts a domain's own results into the field. A row of its table has 1 field point
+ * to write, then 1 scratch point to read. */
+static void scatter_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                        const halogen_work *work)
 {
     double *field = to;
     const double *scratch = from;
@@ -192,33 +206,35 @@ static void scatter_u_built(void *restrict to, const void *restrict from, const 
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             field[points[2 * i]] = scratch[points[2 * i + 1]];
             HALOGEN_PREFETCH(field[points[2 * i]], halogen_ahead(step.rows, step.to_points), 1);
-            HALOGEN_PREFETCH(scratch[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points), 1);
+            HALOGEN_PREFETCH(scratch[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points),
+                             1);
         }
     }
 }
 
-/* Takes its points from the step. */
-static void combine_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+/* For any link: combines a message with the field. A row of its table has 1 field point to
+ * update, then 1 buffer point to read. */
+static void combine_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                        const halogen_work *work)
 {
     double *field = to;
     const double *buffer = from;
     const halogen_part part = work->part;
-    double value;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
          ++layer, field += step.to_points, buffer += step.from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
-            value = field[points[2 * i]];
-            value = value + buffer[points[2 * i + 1]];
-            value = halogen_canonical_float64(value);
-            field[points[2 * i]] = value;
+            field[points[2 * i]] =
+                halogen_canonical_float64(field[points[2 * i]] + buffer[points[2 * i + 1]]);
         }
     }
 }
 
-/* Takes its points from the step. */
-static void stash_u_built(void *restrict to, const void *restrict from, const halogen_work *work)
+/* For any link: keeps the terms of a message for the last fold. A row of its table has 1 buffer
+ * point to read. */
+static void stash_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                      const halogen_work *work)
 {
     double *scratch = to;
     const double *buffer = from;
@@ -227,15 +243,14 @@ static void stash_u_built(void *restrict to, const void *restrict from, const ha
     const uint32_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
          ++layer, scratch += step.to_points, buffer += step.from_points) {
-        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
-            scratch[step.first[0] + i] = buffer[points[i]];
-        }
+        HALOGEN_SCALAR_PART_FOR (i, step.rows, part) scratch[step.first[0] + i] = buffer[points[i]];
     }
 }
 
-/* Takes its points from the step. */
-static void fold_lists_u_built(void *restrict to, const void *restrict from,
-                               const halogen_work *work)
+/* For any link: folds the terms from several domains. A row of its table is a list of terms, of
+ * any length. */
+static void fold_lists_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                           const halogen_work *work)
 {
     double *field = to;
     const double *scratch = from;
@@ -266,18 +281,18 @@ static const halogen_member members[] = {
         .size = -1,
         .block = 1,
         .kernels = {
-            [HALOGEN_KIND_PACK] = pack_u_built,
-            [HALOGEN_KIND_PACK_RUNS] = pack_runs_u_built,
-            [HALOGEN_KIND_CLEAR] = clear_u_built,
-            [HALOGEN_KIND_PACK_LISTS] = pack_lists_u_built,
-            [HALOGEN_KIND_GATHER_LISTS] = gather_lists_u_built,
-            [HALOGEN_KIND_JOIN_TWO] = join_two_u_built,
-            [HALOGEN_KIND_JOIN_FOUR] = join_four_u_built,
-            [HALOGEN_KIND_JOIN_LISTS] = join_lists_u_built,
-            [HALOGEN_KIND_SCATTER] = scatter_u_built,
-            [HALOGEN_KIND_COMBINE] = combine_u_built,
-            [HALOGEN_KIND_STASH] = stash_u_built,
-            [HALOGEN_KIND_FOLD_LISTS] = fold_lists_u_built,
+            [HALOGEN_KIND_PACK] = pack_float64_nlev_layers,
+            [HALOGEN_KIND_PACK_RUNS] = pack_runs_float64_nlev_layers,
+            [HALOGEN_KIND_CLEAR] = clear_float64_nlev_layers,
+            [HALOGEN_KIND_PACK_LISTS] = pack_lists_float64_nlev_layers,
+            [HALOGEN_KIND_GATHER_LISTS] = gather_lists_float64_nlev_layers,
+            [HALOGEN_KIND_JOIN_TWO] = join_two_float64_nlev_layers,
+            [HALOGEN_KIND_JOIN_FOUR] = join_four_float64_nlev_layers,
+            [HALOGEN_KIND_JOIN_LISTS] = join_lists_float64_nlev_layers,
+            [HALOGEN_KIND_SCATTER] = scatter_float64_nlev_layers,
+            [HALOGEN_KIND_COMBINE] = combine_float64_nlev_layers,
+            [HALOGEN_KIND_STASH] = stash_float64_nlev_layers,
+            [HALOGEN_KIND_FOLD_LISTS] = fold_lists_float64_nlev_layers,
         },
     },
 };

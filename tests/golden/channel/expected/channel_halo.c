@@ -4,8 +4,8 @@
 #include "halogen_kernel.h"
 
 /* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
-static void pack_h_block_0_0_to_block_1_0(void *restrict to, const void *restrict from,
-                                          const halogen_work *work)
+static void pack_h_cell_halo_1_40_at_105(void *restrict to, const void *restrict from,
+                                         const halogen_work *work)
 {
     double *buffer = to;
     const double *field = from;
@@ -15,8 +15,8 @@ static void pack_h_block_0_0_to_block_1_0(void *restrict to, const void *restric
 }
 
 /* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
-static void copy_h_block_0_0_to_block_1_0(void *restrict to, const void *restrict from,
-                                          const halogen_work *work)
+static void copy_h_cell_halo_1_40_at_73(void *restrict to, const void *restrict from,
+                                        const halogen_work *work)
 {
     double *target = to;
     const double *source = from;
@@ -26,8 +26,8 @@ static void copy_h_block_0_0_to_block_1_0(void *restrict to, const void *restric
 }
 
 /* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
-static void unpack_h_block_0_0_to_block_1_0(void *restrict to, const void *restrict from,
-                                            const halogen_work *work)
+static void unpack_h_cell_halo_1_40_at_73(void *restrict to, const void *restrict from,
+                                          const halogen_work *work)
 {
     double *field = to;
     const double *buffer = from;
@@ -37,8 +37,8 @@ static void unpack_h_block_0_0_to_block_1_0(void *restrict to, const void *restr
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
-static void pack_h_block_1_0_to_block_0_0(void *restrict to, const void *restrict from,
-                                          const halogen_work *work)
+static void pack_h_cell_halo_1_40_at_74(void *restrict to, const void *restrict from,
+                                        const halogen_work *work)
 {
     double *buffer = to;
     const double *field = from;
@@ -48,8 +48,8 @@ static void pack_h_block_1_0_to_block_0_0(void *restrict to, const void *restric
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
-static void copy_h_block_1_0_to_block_0_0(void *restrict to, const void *restrict from,
-                                          const halogen_work *work)
+static void copy_h_cell_halo_1_40_at_106(void *restrict to, const void *restrict from,
+                                         const halogen_work *work)
 {
     double *target = to;
     const double *source = from;
@@ -59,8 +59,8 @@ static void copy_h_block_1_0_to_block_0_0(void *restrict to, const void *restric
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
-static void unpack_h_block_1_0_to_block_0_0(void *restrict to, const void *restrict from,
-                                            const halogen_work *work)
+static void unpack_h_cell_halo_1_40_at_106(void *restrict to, const void *restrict from,
+                                           const halogen_work *work)
 {
     double *field = to;
     const double *buffer = from;
@@ -69,7 +69,8 @@ static void unpack_h_block_1_0_to_block_0_0(void *restrict to, const void *restr
     }
 }
 
-static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
+/* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape. */
+static const halogen_shape shape_h_cell_halo_1_40_at_105 = {
     .field = 0,
     .source_field = 0,
     .to_reach = 1478,
@@ -77,16 +78,17 @@ static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
     .buffer_points = 40,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_h_block_0_0_to_block_1_0, .rows = 40, .to_points = 40,
+        {.role = HALOGEN_HTOB, .kernel = pack_h_cell_halo_1_40_at_105, .rows = 40, .to_points = 40,
          .from_points = 1584},
-        {.role = HALOGEN_HTOH, .kernel = copy_h_block_0_0_to_block_1_0, .rows = 40,
-         .to_points = 1584, .from_points = 1584},
-        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_0_0_to_block_1_0, .rows = 40,
+        {.role = HALOGEN_HTOH, .kernel = copy_h_cell_halo_1_40_at_73, .rows = 40, .to_points = 1584,
+         .from_points = 1584},
+        {.role = HALOGEN_BTOH, .kernel = unpack_h_cell_halo_1_40_at_73, .rows = 40,
          .to_points = 1584, .from_points = 40},
     },
 };
 
-static const halogen_shape shape_h_block_1_0_to_block_0_0 = {
+/* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape. */
+static const halogen_shape shape_h_cell_halo_1_40_at_74 = {
     .field = 0,
     .source_field = 0,
     .to_reach = 1511,
@@ -94,22 +96,22 @@ static const halogen_shape shape_h_block_1_0_to_block_0_0 = {
     .buffer_points = 40,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_h_block_1_0_to_block_0_0, .rows = 40, .to_points = 40,
+        {.role = HALOGEN_HTOB, .kernel = pack_h_cell_halo_1_40_at_74, .rows = 40, .to_points = 40,
          .from_points = 1584},
-        {.role = HALOGEN_HTOH, .kernel = copy_h_block_1_0_to_block_0_0, .rows = 40,
+        {.role = HALOGEN_HTOH, .kernel = copy_h_cell_halo_1_40_at_106, .rows = 40,
          .to_points = 1584, .from_points = 1584},
-        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_1_0_to_block_0_0, .rows = 40,
+        {.role = HALOGEN_BTOH, .kernel = unpack_h_cell_halo_1_40_at_106, .rows = 40,
          .to_points = 1584, .from_points = 40},
     },
 };
 
 static const halogen_link links[] = {
-    {0, 1, &shape_h_block_0_0_to_block_1_0},
-    {1, 0, &shape_h_block_1_0_to_block_0_0},
-    {0, 2, &shape_h_block_1_0_to_block_0_0},
-    {2, 0, &shape_h_block_0_0_to_block_1_0},
-    {1, 2, &shape_h_block_0_0_to_block_1_0},
-    {2, 1, &shape_h_block_1_0_to_block_0_0},
+    {0, 1, &shape_h_cell_halo_1_40_at_105}, /* block_0_0 -> block_1_0 */
+    {1, 0, &shape_h_cell_halo_1_40_at_74}, /* block_1_0 -> block_0_0 */
+    {0, 2, &shape_h_cell_halo_1_40_at_74}, /* block_0_0 -> block_2_0 */
+    {2, 0, &shape_h_cell_halo_1_40_at_105}, /* block_2_0 -> block_0_0 */
+    {1, 2, &shape_h_cell_halo_1_40_at_105}, /* block_1_0 -> block_2_0 */
+    {2, 1, &shape_h_cell_halo_1_40_at_74}, /* block_2_0 -> block_1_0 */
 };
 
 static const halogen_plan plan = {

@@ -5,8 +5,8 @@
 #include "halogen_reduce.h"
 
 /* h on cell_halo_1, block_0_0 -> block_0_0 and 2 more links of this shape: 80 points. */
-static void clear_h_within_block_0_0(void *restrict to, const void *restrict from,
-                                     const halogen_work *work)
+static void clear_h_cell_halo_1_80_at_73(void *restrict to, const void *restrict from,
+                                         const halogen_work *work)
 {
     double *field = to;
     (void)from;
@@ -19,8 +19,8 @@ static void clear_h_within_block_0_0(void *restrict to, const void *restrict fro
 }
 
 /* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
-static void pack_h_block_0_0_to_block_1_0(void *restrict to, const void *restrict from,
-                                          const halogen_work *work)
+static void pack_h_cell_halo_1_40_at_106(void *restrict to, const void *restrict from,
+                                         const halogen_work *work)
 {
     double *buffer = to;
     const double *field = from;
@@ -30,8 +30,8 @@ static void pack_h_block_0_0_to_block_1_0(void *restrict to, const void *restric
 }
 
 /* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
-static void unpack_h_block_0_0_to_block_1_0(void *restrict to, const void *restrict from,
-                                            const halogen_work *work)
+static void unpack_h_cell_halo_1_40_at_74(void *restrict to, const void *restrict from,
+                                          const halogen_work *work)
 {
     double *field = to;
     const double *buffer = from;
@@ -43,8 +43,8 @@ static void unpack_h_block_0_0_to_block_1_0(void *restrict to, const void *restr
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
-static void pack_h_block_1_0_to_block_0_0(void *restrict to, const void *restrict from,
-                                          const halogen_work *work)
+static void pack_h_cell_halo_1_40_at_73(void *restrict to, const void *restrict from,
+                                        const halogen_work *work)
 {
     double *buffer = to;
     const double *field = from;
@@ -54,8 +54,8 @@ static void pack_h_block_1_0_to_block_0_0(void *restrict to, const void *restric
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
-static void unpack_h_block_1_0_to_block_0_0(void *restrict to, const void *restrict from,
-                                            const halogen_work *work)
+static void unpack_h_cell_halo_1_40_at_105(void *restrict to, const void *restrict from,
+                                           const halogen_work *work)
 {
     double *field = to;
     const double *buffer = from;
@@ -66,19 +66,21 @@ static void unpack_h_block_1_0_to_block_0_0(void *restrict to, const void *restr
     }
 }
 
-static const halogen_shape shape_h_within_block_0_0 = {
+/* h on cell_halo_1, block_0_0 -> block_0_0 and 2 more links of this shape. */
+static const halogen_shape shape_h_cell_halo_1_80_at_73 = {
     .field = 0,
     .source_field = 0,
     .to_reach = 1511,
     .from_reach = 0,
     .step_count = 1,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_ZTOH, .kernel = clear_h_within_block_0_0, .rows = 80, .to_points = 1584,
-         .from_points = 1584},
+        {.role = HALOGEN_ZTOH, .kernel = clear_h_cell_halo_1_80_at_73, .rows = 80,
+         .to_points = 1584, .from_points = 1584},
     },
 };
 
-static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
+/* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape. */
+static const halogen_shape shape_h_cell_halo_1_40_at_106 = {
     .field = 0,
     .source_field = 0,
     .to_reach = 1479,
@@ -86,14 +88,15 @@ static const halogen_shape shape_h_block_0_0_to_block_1_0 = {
     .buffer_points = 40,
     .step_count = 2,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_h_block_0_0_to_block_1_0, .rows = 40, .to_points = 40,
+        {.role = HALOGEN_HTOB, .kernel = pack_h_cell_halo_1_40_at_106, .rows = 40, .to_points = 40,
          .from_points = 1584},
-        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_0_0_to_block_1_0, .rows = 40,
+        {.role = HALOGEN_BTOH, .kernel = unpack_h_cell_halo_1_40_at_74, .rows = 40,
          .to_points = 1584, .from_points = 40},
     },
 };
 
-static const halogen_shape shape_h_block_1_0_to_block_0_0 = {
+/* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape. */
+static const halogen_shape shape_h_cell_halo_1_40_at_73 = {
     .field = 0,
     .source_field = 0,
     .to_reach = 1510,
@@ -101,23 +104,23 @@ static const halogen_shape shape_h_block_1_0_to_block_0_0 = {
     .buffer_points = 40,
     .step_count = 2,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_h_block_1_0_to_block_0_0, .rows = 40, .to_points = 40,
+        {.role = HALOGEN_HTOB, .kernel = pack_h_cell_halo_1_40_at_73, .rows = 40, .to_points = 40,
          .from_points = 1584},
-        {.role = HALOGEN_BTOH, .kernel = unpack_h_block_1_0_to_block_0_0, .rows = 40,
+        {.role = HALOGEN_BTOH, .kernel = unpack_h_cell_halo_1_40_at_105, .rows = 40,
          .to_points = 1584, .from_points = 40},
     },
 };
 
 static const halogen_link links[] = {
-    {0, 0, &shape_h_within_block_0_0},
-    {0, 1, &shape_h_block_0_0_to_block_1_0},
-    {1, 0, &shape_h_block_1_0_to_block_0_0},
-    {0, 2, &shape_h_block_1_0_to_block_0_0},
-    {2, 0, &shape_h_block_0_0_to_block_1_0},
-    {1, 1, &shape_h_within_block_0_0},
-    {1, 2, &shape_h_block_0_0_to_block_1_0},
-    {2, 1, &shape_h_block_1_0_to_block_0_0},
-    {2, 2, &shape_h_within_block_0_0},
+    {0, 0, &shape_h_cell_halo_1_80_at_73}, /* block_0_0 -> block_0_0 */
+    {0, 1, &shape_h_cell_halo_1_40_at_106}, /* block_0_0 -> block_1_0 */
+    {1, 0, &shape_h_cell_halo_1_40_at_73}, /* block_1_0 -> block_0_0 */
+    {0, 2, &shape_h_cell_halo_1_40_at_73}, /* block_0_0 -> block_2_0 */
+    {2, 0, &shape_h_cell_halo_1_40_at_106}, /* block_2_0 -> block_0_0 */
+    {1, 1, &shape_h_cell_halo_1_80_at_73}, /* block_1_0 -> block_1_0 */
+    {1, 2, &shape_h_cell_halo_1_40_at_106}, /* block_1_0 -> block_2_0 */
+    {2, 1, &shape_h_cell_halo_1_40_at_73}, /* block_2_0 -> block_1_0 */
+    {2, 2, &shape_h_cell_halo_1_80_at_73}, /* block_2_0 -> block_2_0 */
 };
 
 static const halogen_plan plan = {

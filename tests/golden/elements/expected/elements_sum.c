@@ -57,7 +57,7 @@ static void unpack_w_south_to_northwest(void *restrict to, const void *restrict 
 }
 
 /* w on node_shared, south -> northwest and 2 more links of this shape: 1 point. */
-static void stash_w_south_to_northwest(void *restrict to, const void *restrict from,
+static void stash_w_node_shared_1_at_0(void *restrict to, const void *restrict from,
                                        const halogen_work *work)
 {
     double *scratch = to;
@@ -67,7 +67,7 @@ static void stash_w_south_to_northwest(void *restrict to, const void *restrict f
 }
 
 /* w on node_shared, northwest -> south and 1 more link of this shape: 2 points. */
-static void pack_w_northwest_to_south(void *restrict to, const void *restrict from,
+static void pack_w_node_shared_2_at_0(void *restrict to, const void *restrict from,
                                       const halogen_work *work)
 {
     double *buffer = to;
@@ -119,7 +119,7 @@ static void unpack_w_northeast_to_south(void *restrict to, const void *restrict 
 }
 
 /* w on node_shared, northeast -> south and 2 more links of this shape: 1 point. */
-static void stash_w_northeast_to_south(void *restrict to, const void *restrict from,
+static void stash_w_node_shared_1_at_1(void *restrict to, const void *restrict from,
                                        const halogen_work *work)
 {
     double *scratch = to;
@@ -200,6 +200,7 @@ static void fold_w_within_northeast(void *restrict to, const void *restrict from
     field[0] = value;
 }
 
+/* w on node_shared, south -> south. */
 static const halogen_shape shape_w_within_south = {
     .field = 0,
     .source_field = 0,
@@ -215,6 +216,7 @@ static const halogen_shape shape_w_within_south = {
     },
 };
 
+/* w on node_shared, south -> northwest. */
 static const halogen_shape shape_w_south_to_northwest = {
     .field = 0,
     .source_field = 0,
@@ -227,11 +229,12 @@ static const halogen_shape shape_w_south_to_northwest = {
          .from_points = 8},
         {.role = HALOGEN_BTOH, .kernel = unpack_w_south_to_northwest, .rows = 1, .to_points = 4,
          .from_points = 2},
-        {.role = HALOGEN_BTOS, .kernel = stash_w_south_to_northwest, .rows = 1, .to_points = 2,
+        {.role = HALOGEN_BTOS, .kernel = stash_w_node_shared_1_at_0, .rows = 1, .to_points = 2,
          .from_points = 2},
     },
 };
 
+/* w on node_shared, northwest -> south. */
 static const halogen_shape shape_w_northwest_to_south = {
     .field = 0,
     .source_field = 0,
@@ -240,15 +243,16 @@ static const halogen_shape shape_w_northwest_to_south = {
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_w_northwest_to_south, .rows = 2, .to_points = 2,
+        {.role = HALOGEN_HTOB, .kernel = pack_w_node_shared_2_at_0, .rows = 2, .to_points = 2,
          .from_points = 4},
         {.role = HALOGEN_BTOH, .kernel = unpack_w_northwest_to_south, .rows = 1, .to_points = 8,
          .from_points = 2},
-        {.role = HALOGEN_BTOS, .kernel = stash_w_south_to_northwest, .rows = 1, .to_points = 2,
+        {.role = HALOGEN_BTOS, .kernel = stash_w_node_shared_1_at_0, .rows = 1, .to_points = 2,
          .from_points = 2},
     },
 };
 
+/* w on node_shared, south -> northeast. */
 static const halogen_shape shape_w_south_to_northeast = {
     .field = 0,
     .source_field = 0,
@@ -261,11 +265,12 @@ static const halogen_shape shape_w_south_to_northeast = {
          .from_points = 8},
         {.role = HALOGEN_BTOH, .kernel = unpack_w_south_to_northeast, .rows = 1, .to_points = 4,
          .from_points = 2},
-        {.role = HALOGEN_BTOS, .kernel = stash_w_south_to_northwest, .rows = 1, .to_points = 2,
+        {.role = HALOGEN_BTOS, .kernel = stash_w_node_shared_1_at_0, .rows = 1, .to_points = 2,
          .from_points = 2},
     },
 };
 
+/* w on node_shared, northeast -> south. */
 static const halogen_shape shape_w_northeast_to_south = {
     .field = 0,
     .source_field = 0,
@@ -274,15 +279,16 @@ static const halogen_shape shape_w_northeast_to_south = {
     .buffer_points = 2,
     .step_count = 3,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_w_northwest_to_south, .rows = 2, .to_points = 2,
+        {.role = HALOGEN_HTOB, .kernel = pack_w_node_shared_2_at_0, .rows = 2, .to_points = 2,
          .from_points = 4},
         {.role = HALOGEN_BTOH, .kernel = unpack_w_northeast_to_south, .rows = 1, .to_points = 8,
          .from_points = 2},
-        {.role = HALOGEN_BTOS, .kernel = stash_w_northeast_to_south, .rows = 1, .to_points = 2,
+        {.role = HALOGEN_BTOS, .kernel = stash_w_node_shared_1_at_1, .rows = 1, .to_points = 2,
          .from_points = 2},
     },
 };
 
+/* w on node_shared, northwest -> northwest. */
 static const halogen_shape shape_w_within_northwest = {
     .field = 0,
     .source_field = 0,
@@ -296,6 +302,7 @@ static const halogen_shape shape_w_within_northwest = {
     },
 };
 
+/* w on node_shared, northwest -> northeast. */
 static const halogen_shape shape_w_northwest_to_northeast = {
     .field = 0,
     .source_field = 0,
@@ -308,11 +315,12 @@ static const halogen_shape shape_w_northwest_to_northeast = {
          .from_points = 4},
         {.role = HALOGEN_BTOH, .kernel = unpack_w_northwest_to_northeast, .rows = 1, .to_points = 4,
          .from_points = 2},
-        {.role = HALOGEN_BTOS, .kernel = stash_w_northeast_to_south, .rows = 1, .to_points = 2,
+        {.role = HALOGEN_BTOS, .kernel = stash_w_node_shared_1_at_1, .rows = 1, .to_points = 2,
          .from_points = 2},
     },
 };
 
+/* w on node_shared, northeast -> northwest. */
 static const halogen_shape shape_w_northeast_to_northwest = {
     .field = 0,
     .source_field = 0,
@@ -325,11 +333,12 @@ static const halogen_shape shape_w_northeast_to_northwest = {
          .from_points = 4},
         {.role = HALOGEN_BTOH, .kernel = unpack_w_northeast_to_northwest, .rows = 1, .to_points = 4,
          .from_points = 2},
-        {.role = HALOGEN_BTOS, .kernel = stash_w_northeast_to_south, .rows = 1, .to_points = 2,
+        {.role = HALOGEN_BTOS, .kernel = stash_w_node_shared_1_at_1, .rows = 1, .to_points = 2,
          .from_points = 2},
     },
 };
 
+/* w on node_shared, northeast -> northeast. */
 static const halogen_shape shape_w_within_northeast = {
     .field = 0,
     .source_field = 0,
@@ -344,15 +353,15 @@ static const halogen_shape shape_w_within_northeast = {
 };
 
 static const halogen_link links[] = {
-    {0, 0, &shape_w_within_south},
-    {0, 1, &shape_w_south_to_northwest},
-    {1, 0, &shape_w_northwest_to_south},
-    {0, 2, &shape_w_south_to_northeast},
-    {2, 0, &shape_w_northeast_to_south},
-    {1, 1, &shape_w_within_northwest},
-    {1, 2, &shape_w_northwest_to_northeast},
-    {2, 1, &shape_w_northeast_to_northwest},
-    {2, 2, &shape_w_within_northeast},
+    {0, 0, &shape_w_within_south}, /* south -> south */
+    {0, 1, &shape_w_south_to_northwest}, /* south -> northwest */
+    {1, 0, &shape_w_northwest_to_south}, /* northwest -> south */
+    {0, 2, &shape_w_south_to_northeast}, /* south -> northeast */
+    {2, 0, &shape_w_northeast_to_south}, /* northeast -> south */
+    {1, 1, &shape_w_within_northwest}, /* northwest -> northwest */
+    {1, 2, &shape_w_northwest_to_northeast}, /* northwest -> northeast */
+    {2, 1, &shape_w_northeast_to_northwest}, /* northeast -> northwest */
+    {2, 2, &shape_w_within_northeast}, /* northeast -> northeast */
 };
 
 static const halogen_plan plan = {

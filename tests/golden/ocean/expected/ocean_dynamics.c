@@ -117,6 +117,7 @@ static void unpack_u_west_to_east(void *restrict to, const void *restrict from,
     }
 }
 
+/* h on cell_halo, west -> east. */
 static const halogen_shape shape_h_west_to_east = {
     .field = 0,
     .source_field = 0,
@@ -134,6 +135,7 @@ static const halogen_shape shape_h_west_to_east = {
     },
 };
 
+/* h on cell_halo, east -> west. */
 static const halogen_shape shape_h_east_to_west = {
     .field = 0,
     .source_field = 0,
@@ -151,6 +153,7 @@ static const halogen_shape shape_h_east_to_west = {
     },
 };
 
+/* u on edge_halo, west -> east. */
 static const halogen_shape shape_u_west_to_east = {
     .field = 1,
     .source_field = 1,
@@ -169,9 +172,9 @@ static const halogen_shape shape_u_west_to_east = {
 };
 
 static const halogen_link links[] = {
-    {0, 1, &shape_h_west_to_east},
-    {1, 0, &shape_h_east_to_west},
-    {0, 1, &shape_u_west_to_east},
+    {0, 1, &shape_h_west_to_east}, /* west -> east */
+    {1, 0, &shape_h_east_to_west}, /* east -> west */
+    {0, 1, &shape_u_west_to_east}, /* west -> east */
 };
 
 static const halogen_plan plan = {

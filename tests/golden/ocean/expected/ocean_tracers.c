@@ -75,6 +75,7 @@ static void unpack_q_east_to_west(void *restrict to, const void *restrict from,
     halogen_move(&field[width * 11], &buffer[width * 2], width * sizeof(float));
 }
 
+/* q on cell_halo, west -> east. */
 static const halogen_shape shape_q_west_to_east = {
     .field = 0,
     .source_field = 0,
@@ -92,6 +93,7 @@ static const halogen_shape shape_q_west_to_east = {
     },
 };
 
+/* q on cell_halo, east -> west. */
 static const halogen_shape shape_q_east_to_west = {
     .field = 0,
     .source_field = 0,
@@ -110,8 +112,8 @@ static const halogen_shape shape_q_east_to_west = {
 };
 
 static const halogen_link links[] = {
-    {0, 1, &shape_q_west_to_east},
-    {1, 0, &shape_q_east_to_west},
+    {0, 1, &shape_q_west_to_east}, /* west -> east */
+    {1, 0, &shape_q_east_to_west}, /* east -> west */
 };
 
 static const halogen_plan plan = {

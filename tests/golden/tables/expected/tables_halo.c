@@ -3,24 +3,31 @@
 
 #include "halogen_kernel.h"
 
-static const uint16_t points_flux_a_to_b[] = {
+/* flux on seam, a -> b: for the kernel that packs a message. A row has 1 field point to read. */
+static const uint16_t points_pack_flux_a_to_b[] = {
     1, 5, 30, 26, 22, 18, 14, 10, 6, 2,
 };
 
-static const uint16_t points_flux_a_to_b_2[][2] = {
+/* flux on seam, a -> b: for the kernel that copies between fields on one rank. A row has 1 field
+ * point to write, then 1 field point to read. */
+static const uint16_t points_copy_flux_a_to_b[][2] = {
     {11, 1}, {17, 5},
 };
 
-static const uint16_t points_flux_a_to_b_3[] = {
+/* flux on seam, a -> b: for the kernel that copies between fields on one rank. A row has 1 field
+ * point to read. */
+static const uint16_t points_copy_flux_a_to_b_2[] = {
     30, 26, 22, 18, 14, 10, 6, 2,
 };
 
-static const uint16_t points_flux_a_to_b_4[] = {
+/* flux on seam, a -> b: for the kernel that unpacks a message. A row has 1 field point to write. */
+static const uint16_t points_unpack_flux_a_to_b[] = {
     11, 17,
 };
 
-/* Takes its points from the step. */
-static void pack_flux_table(void *restrict to, const void *restrict from, const halogen_work *work)
+/* For any link: packs a message. A row of its table has 1 field point to read. */
+static void pack_table_int64_nlev_layers(void *restrict to, const void *restrict from,
+                                         const halogen_work *work)
 {
     int64_t *buffer = to;
     const int64_t *field = from;
@@ -36,8 +43,10 @@ static void pack_flux_table(void *restrict to, const void *restrict from, const 
     }
 }
 
-/* Takes its points from the step. */
-static void copy_flux_table(void *restrict to, const void *restrict from, const halogen_work *work)
+/* For any link: copies between fields on one rank. A row of its table has 1 field point to
+ * write, then 1 field point to read. */
+static void copy_table_int64_nlev_layers(void *restrict to, const void *restrict from,
+                                         const halogen_work *work)
 {
     int64_t *target = to;
     const int64_t *source = from;
@@ -49,14 +58,16 @@ static void copy_flux_table(void *restrict to, const void *restrict from, const 
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[points[2 * i]] = source[points[2 * i + 1]];
             HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, step.to_points), 1);
-            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points), 1);
+            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points),
+                             1);
         }
     }
 }
 
-/* Takes its points from the step. */
-static void copy_flux_table_2(void *restrict to, const void *restrict from,
-                              const halogen_work *work)
+/* For any link: copies between fields on one rank, and negates. A row of its table has 1 field
+ * point to read. */
+static void copy_negated_table_int64_nlev_layers(void *restrict to, const void *restrict from,
+                                                 const halogen_work *work)
 {
     int64_t *target = to;
     const int64_t *source = from;
@@ -72,9 +83,9 @@ static void copy_flux_table_2(void *restrict to, const void *restrict from,
     }
 }
 
-/* Takes its points from the step. */
-static void unpack_flux_table(void *restrict to, const void *restrict from,
-                              const halogen_work *work)
+/* For any link: unpacks a message. A row of its table has 1 field point to write. */
+static void unpack_table_int64_nlev_layers(void *restrict to, const void *restrict from,
+                                           const halogen_work *work)
 {
     int64_t *field = to;
     const int64_t *buffer = from;
@@ -90,8 +101,10 @@ static void unpack_flux_table(void *restrict to, const void *restrict from,
     }
 }
 
-/* Takes its points from the step. */
-static void unpack_flux_run(void *restrict to, const void *restrict from, const halogen_work *work)
+/* For any link: unpacks a message, and negates. Its points are consecutive, so it needs no
+ * table. */
+static void unpack_negated_run_int64_nlev_layers(void *restrict to, const void *restrict from,
+                                                 const halogen_work *work)
 {
     int64_t *field = to;
     const int64_t *buffer = from;
@@ -105,6 +118,7 @@ static void unpack_flux_run(void *restrict to, const void *restrict from, const 
     }
 }
 
+/* flux on seam, a -> b. */
 static const halogen_shape shape_flux_a_to_b = {
     .field = 0,
     .source_field = 0,
@@ -113,21 +127,21 @@ static const halogen_shape shape_flux_a_to_b = {
     .buffer_points = 10,
     .step_count = 5,
     .steps = (const halogen_step[]){
-        {.role = HALOGEN_HTOB, .kernel = pack_flux_table, .rows = 10, .table = points_flux_a_to_b,
-         .to_points = 10, .from_points = 40, .by_point = true},
-        {.role = HALOGEN_HTOH, .kernel = copy_flux_table, .rows = 2, .table = points_flux_a_to_b_2,
-         .to_points = 40, .from_points = 40, .by_point = true},
-        {.role = HALOGEN_HTOH, .kernel = copy_flux_table_2, .rows = 8,
-         .table = points_flux_a_to_b_3, .to_points = 40, .from_points = 40, .by_point = true},
-        {.role = HALOGEN_BTOH, .kernel = unpack_flux_table, .rows = 2,
-         .table = points_flux_a_to_b_4, .to_points = 40, .from_points = 10, .by_point = true},
-        {.role = HALOGEN_BTOH, .kernel = unpack_flux_run, .rows = 8, .first = {0, 2},
-         .to_points = 40, .from_points = 10, .by_point = true},
+        {.role = HALOGEN_HTOB, .kernel = pack_table_int64_nlev_layers, .rows = 10,
+         .table = points_pack_flux_a_to_b, .to_points = 10, .from_points = 40, .by_point = true},
+        {.role = HALOGEN_HTOH, .kernel = copy_table_int64_nlev_layers, .rows = 2,
+         .table = points_copy_flux_a_to_b, .to_points = 40, .from_points = 40, .by_point = true},
+        {.role = HALOGEN_HTOH, .kernel = copy_negated_table_int64_nlev_layers, .rows = 8,
+         .table = points_copy_flux_a_to_b_2, .to_points = 40, .from_points = 40, .by_point = true},
+        {.role = HALOGEN_BTOH, .kernel = unpack_table_int64_nlev_layers, .rows = 2,
+         .table = points_unpack_flux_a_to_b, .to_points = 40, .from_points = 10, .by_point = true},
+        {.role = HALOGEN_BTOH, .kernel = unpack_negated_run_int64_nlev_layers, .rows = 8,
+         .first = {0, 2}, .to_points = 40, .from_points = 10, .by_point = true},
     },
 };
 
 static const halogen_link links[] = {
-    {0, 1, &shape_flux_a_to_b},
+    {0, 1, &shape_flux_a_to_b}, /* a -> b */
 };
 
 static const halogen_plan plan = {

@@ -61,6 +61,7 @@ static void unpack_flux_a_to_b(void *restrict to, const void *restrict from,
     }
 }
 
+/* flux on seam, a -> b. */
 static const halogen_shape shape_flux_a_to_b = {
     .field = 0,
     .source_field = 0,
@@ -79,7 +80,7 @@ static const halogen_shape shape_flux_a_to_b = {
 };
 
 static const halogen_link links[] = {
-    {0, 1, &shape_flux_a_to_b},
+    {0, 1, &shape_flux_a_to_b}, /* a -> b */
 };
 
 static const halogen_plan plan = {

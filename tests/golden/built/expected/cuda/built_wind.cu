@@ -1,8 +1,8 @@
 /* Written by halogen. Do not edit: change the description and generate again. */
 #include "device/halogen_device_kernel.h"
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(pack_u_built)
+/* For any link: packs a message. A row of its table has 1 field point to read. */
+HALOGEN_PIECE(pack_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
@@ -14,14 +14,15 @@ HALOGEN_PIECE(pack_u_built)
 HALOGEN_PIECE(pack)
 {
     switch (item->kind) {
-    case 0: pack_u_built(to, from, item, at); break;
+    case 0: pack_float64_nlev_layers(to, from, item, at); break;
     }
 }
 
 HALOGEN_KERNEL(pack)
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(copy_u_built)
+/* For any link: copies between fields on one rank. A row of its table has 1 field point to
+ * write, then 1 field point to read. */
+HALOGEN_PIECE(copy_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
@@ -30,8 +31,9 @@ HALOGEN_PIECE(copy_u_built)
     target[points[2 * i]] = source[points[2 * i + 1]];
 }
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(copy_negated_u_built)
+/* For any link: copies between fields on one rank, and negates. A row of its table has 1 field
+ * point to write, then 1 field point to read. */
+HALOGEN_PIECE(copy_negated_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
@@ -43,15 +45,15 @@ HALOGEN_PIECE(copy_negated_u_built)
 HALOGEN_PIECE(local)
 {
     switch (item->kind) {
-    case 0: copy_u_built(to, from, item, at); break;
-    case 1: copy_negated_u_built(to, from, item, at); break;
+    case 0: copy_float64_nlev_layers(to, from, item, at); break;
+    case 1: copy_negated_float64_nlev_layers(to, from, item, at); break;
     }
 }
 
 HALOGEN_KERNEL(local)
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(unpack_u_built)
+/* For any link: unpacks a message. A row of its table has 1 field point to write. */
+HALOGEN_PIECE(unpack_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
@@ -60,8 +62,8 @@ HALOGEN_PIECE(unpack_u_built)
     field[points[i]] = buffer[item->first[0] + i];
 }
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(unpack_negated_u_built)
+/* For any link: unpacks a message, and negates. A row of its table has 1 field point to write. */
+HALOGEN_PIECE(unpack_negated_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
@@ -73,31 +75,35 @@ HALOGEN_PIECE(unpack_negated_u_built)
 HALOGEN_PIECE(unpack)
 {
     switch (item->kind) {
-    case 0: unpack_u_built(to, from, item, at); break;
-    case 1: unpack_negated_u_built(to, from, item, at); break;
+    case 0: unpack_float64_nlev_layers(to, from, item, at); break;
+    case 1: unpack_negated_float64_nlev_layers(to, from, item, at); break;
     }
 }
 
 HALOGEN_KERNEL(unpack)
 
+/* `__extension__` allows designated initialisers in C++17. */
+
 static const halogen_device_shape *const shapes[] = {
     NULL,
 };
 
+/* For links that the runtime plans: the case of each `halogen_kind` in its phase, or -1. */
 static const int cases[][HALOGEN_KIND_COUNT] = {
+    /* u */
     {0, 0, 1, 0, 1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1},
 };
 
 HALOGEN_EXPORT const halogen_device_plan *built_wind_device_plan(void)
 {
-    static const halogen_device_plan plan = {
-        UINT64_C(0xb106ecacae20313d),
-        halogen_cuda_device,
-        {launch_pack, launch_local, launch_unpack},
-        0,
-        NULL,
-        shapes,
-        cases,
+    __extension__ static const halogen_device_plan plan = {
+        .signature = UINT64_C(0xb106ecacae20313d),
+        .device = halogen_cuda_device,
+        .launchers = {launch_pack, launch_local, launch_unpack},
+        .table_count = 0,
+        .tables = NULL,
+        .shapes = shapes,
+        .cases = cases,
     };
     return &plan;
 }

@@ -3,8 +3,8 @@
 
 #include "halogen_reduce.h"
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(pack_u_built)
+/* For any link: packs a message. A row of its table has 1 field point to read. */
+HALOGEN_PIECE(pack_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
@@ -13,8 +13,9 @@ HALOGEN_PIECE(pack_u_built)
     buffer[item->first[0] + i] = field[points[i]];
 }
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(pack_lists_u_built)
+/* For any link: folds terms into a message. A row of its table is a list of terms, of any
+ * length. */
+HALOGEN_PIECE(pack_lists_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
@@ -24,15 +25,17 @@ HALOGEN_PIECE(pack_lists_u_built)
     double value;
     value = list[0] & HALOGEN_NEGATED ? -field[list[0] - HALOGEN_NEGATED] : field[list[0]];
     for (ptrdiff_t k = 1; k < item->first[1]; ++k) {
-        const double next = list[k] & HALOGEN_NEGATED ? -field[list[k] - HALOGEN_NEGATED] : field[list[k]];
+        const double next =
+            list[k] & HALOGEN_NEGATED ? -field[list[k] - HALOGEN_NEGATED] : field[list[k]];
         value = value + next;
     }
     value = halogen_canonical_float64(value);
     buffer[item->first[0] + i] = value;
 }
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(gather_lists_u_built)
+/* For any link: folds a domain's own terms into the scratch array. A row of its table is a list
+ * of terms, of any length. */
+HALOGEN_PIECE(gather_lists_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
@@ -42,7 +45,8 @@ HALOGEN_PIECE(gather_lists_u_built)
     double value;
     value = list[0] & HALOGEN_NEGATED ? -field[list[0] - HALOGEN_NEGATED] : field[list[0]];
     for (ptrdiff_t k = 1; k < item->first[1]; ++k) {
-        const double next = list[k] & HALOGEN_NEGATED ? -field[list[k] - HALOGEN_NEGATED] : field[list[k]];
+        const double next =
+            list[k] & HALOGEN_NEGATED ? -field[list[k] - HALOGEN_NEGATED] : field[list[k]];
         value = value + next;
     }
     value = halogen_canonical_float64(value);
@@ -52,16 +56,17 @@ HALOGEN_PIECE(gather_lists_u_built)
 HALOGEN_PIECE(pack)
 {
     switch (item->kind) {
-    case 0: pack_u_built(to, from, item, at); break;
-    case 1: pack_lists_u_built(to, from, item, at); break;
-    case 2: gather_lists_u_built(to, from, item, at); break;
+    case 0: pack_float64_nlev_layers(to, from, item, at); break;
+    case 1: pack_lists_float64_nlev_layers(to, from, item, at); break;
+    case 2: gather_lists_float64_nlev_layers(to, from, item, at); break;
     }
 }
 
 HALOGEN_KERNEL(pack)
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(join_two_u_built)
+/* For any link: folds a domain's own terms in place. A row of its table has 2 field points to
+ * update. */
+HALOGEN_PIECE(join_two_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
@@ -74,8 +79,9 @@ HALOGEN_PIECE(join_two_u_built)
     field[points[2 * i + 1]] = value;
 }
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(join_four_u_built)
+/* For any link: folds a domain's own terms in place. A row of its table has 4 field points to
+ * update. */
+HALOGEN_PIECE(join_four_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
@@ -92,8 +98,9 @@ HALOGEN_PIECE(join_four_u_built)
     field[points[4 * i + 3]] = value;
 }
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(join_lists_u_built)
+/* For any link: folds a domain's own terms in place. A row of its table is a list of terms, of
+ * any length. */
+HALOGEN_PIECE(join_lists_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
@@ -109,8 +116,9 @@ HALOGEN_PIECE(join_lists_u_built)
     for (ptrdiff_t k = 0; k < item->first[1]; ++k) field[list[k]] = value;
 }
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(scatter_u_built)
+/* For any link: puts a domain's own results into the field. A row of its table has 1 field point
+ * to write, then 1 scratch point to read. */
+HALOGEN_PIECE(scatter_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
@@ -122,17 +130,18 @@ HALOGEN_PIECE(scatter_u_built)
 HALOGEN_PIECE(local)
 {
     switch (item->kind) {
-    case 0: join_two_u_built(to, from, item, at); break;
-    case 1: join_four_u_built(to, from, item, at); break;
-    case 2: join_lists_u_built(to, from, item, at); break;
-    case 3: scatter_u_built(to, from, item, at); break;
+    case 0: join_two_float64_nlev_layers(to, from, item, at); break;
+    case 1: join_four_float64_nlev_layers(to, from, item, at); break;
+    case 2: join_lists_float64_nlev_layers(to, from, item, at); break;
+    case 3: scatter_float64_nlev_layers(to, from, item, at); break;
     }
 }
 
 HALOGEN_KERNEL(local)
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(clear_u_built)
+/* For any link: sets an adjoint's sources to zero. A row of its table has 1 field point to
+ * write. */
+HALOGEN_PIECE(clear_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
@@ -140,22 +149,21 @@ HALOGEN_PIECE(clear_u_built)
     field[points[i]] = 0;
 }
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(combine_u_built)
+/* For any link: combines a message with the field. A row of its table has 1 field point to
+ * update, then 1 buffer point to read. */
+HALOGEN_PIECE(combine_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
     double *field = (double *)to + item->to_points * at.layer;
     const double *buffer = (const double *)from + item->from_points * at.layer;
-    double value;
-    value = field[points[2 * i]];
-    value = value + buffer[points[2 * i + 1]];
-    value = halogen_canonical_lane_float64(value);
-    field[points[2 * i]] = value;
+    field[points[2 * i]] =
+        halogen_canonical_lane_float64(field[points[2 * i]] + buffer[points[2 * i + 1]]);
 }
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(fold_lists_u_built)
+/* For any link: folds the terms from several domains. A row of its table is a list of terms, of
+ * any length. */
+HALOGEN_PIECE(fold_lists_float64_nlev_layers)
 {
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
@@ -165,7 +173,8 @@ HALOGEN_PIECE(fold_lists_u_built)
     double value;
     value = 0 == item->first[0] ? field[list[0]] : HALOGEN_STASHED(double, scratch[list[0]], at);
     for (ptrdiff_t k = 1; k < item->first[1]; ++k) {
-        const double next = k == item->first[0] ? field[list[k]] : HALOGEN_STASHED(double, scratch[list[k]], at);
+        const double next =
+            k == item->first[0] ? field[list[k]] : HALOGEN_STASHED(double, scratch[list[k]], at);
         value = value + next;
     }
     value = halogen_canonical_float64(value);
@@ -175,32 +184,36 @@ HALOGEN_PIECE(fold_lists_u_built)
 HALOGEN_PIECE(unpack)
 {
     switch (item->kind) {
-    case 0: clear_u_built(to, from, item, at); break;
-    case 1: combine_u_built(to, from, item, at); break;
-    case 2: fold_lists_u_built(to, from, item, at); break;
+    case 0: clear_float64_nlev_layers(to, from, item, at); break;
+    case 1: combine_float64_nlev_layers(to, from, item, at); break;
+    case 2: fold_lists_float64_nlev_layers(to, from, item, at); break;
     }
 }
 
 HALOGEN_KERNEL(unpack)
 
+/* `__extension__` allows designated initialisers in C++17. */
+
 static const halogen_device_shape *const shapes[] = {
     NULL,
 };
 
+/* For links that the runtime plans: the case of each `halogen_kind` in its phase, or -1. */
 static const int cases[][HALOGEN_KIND_COUNT] = {
+    /* u */
     {0, -1, -1, -1, -1, -1, -1, -1, -1, -1, 1, 2, 0, 1, 2, 3, 0, -1, 1, -1, 2},
 };
 
 HALOGEN_EXPORT const halogen_device_plan *built_wind_adjoint_device_plan(void)
 {
-    static const halogen_device_plan plan = {
-        UINT64_C(0x392b55084056ea82),
-        halogen_cuda_device,
-        {launch_pack, launch_local, launch_unpack},
-        0,
-        NULL,
-        shapes,
-        cases,
+    __extension__ static const halogen_device_plan plan = {
+        .signature = UINT64_C(0x392b55084056ea82),
+        .device = halogen_cuda_device,
+        .launchers = {launch_pack, launch_local, launch_unpack},
+        .table_count = 0,
+        .tables = NULL,
+        .shapes = shapes,
+        .cases = cases,
     };
     return &plan;
 }

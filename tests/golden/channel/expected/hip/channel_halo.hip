@@ -3,7 +3,7 @@
 #include "device/halogen_device_kernel.h"
 
 /* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
-HALOGEN_PIECE(pack_h_block_0_0_to_block_1_0)
+HALOGEN_PIECE(pack_h_cell_halo_1_40_at_105)
 {
     const ptrdiff_t i = at.row;
     uint64_t *buffer = (uint64_t *)to + 40 * at.layer;
@@ -12,7 +12,7 @@ HALOGEN_PIECE(pack_h_block_0_0_to_block_1_0)
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
-HALOGEN_PIECE(pack_h_block_1_0_to_block_0_0)
+HALOGEN_PIECE(pack_h_cell_halo_1_40_at_74)
 {
     const ptrdiff_t i = at.row;
     uint64_t *buffer = (uint64_t *)to + 40 * at.layer;
@@ -23,15 +23,15 @@ HALOGEN_PIECE(pack_h_block_1_0_to_block_0_0)
 HALOGEN_PIECE(pack)
 {
     switch (item->kind) {
-    case 0: pack_h_block_0_0_to_block_1_0(to, from, item, at); break;
-    case 1: pack_h_block_1_0_to_block_0_0(to, from, item, at); break;
+    case 0: pack_h_cell_halo_1_40_at_105(to, from, item, at); break;
+    case 1: pack_h_cell_halo_1_40_at_74(to, from, item, at); break;
     }
 }
 
 HALOGEN_KERNEL(pack)
 
 /* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
-HALOGEN_PIECE(copy_h_block_0_0_to_block_1_0)
+HALOGEN_PIECE(copy_h_cell_halo_1_40_at_73)
 {
     const ptrdiff_t i = at.row;
     uint64_t *target = (uint64_t *)to + 1584 * at.layer;
@@ -40,7 +40,7 @@ HALOGEN_PIECE(copy_h_block_0_0_to_block_1_0)
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
-HALOGEN_PIECE(copy_h_block_1_0_to_block_0_0)
+HALOGEN_PIECE(copy_h_cell_halo_1_40_at_106)
 {
     const ptrdiff_t i = at.row;
     uint64_t *target = (uint64_t *)to + 1584 * at.layer;
@@ -51,15 +51,15 @@ HALOGEN_PIECE(copy_h_block_1_0_to_block_0_0)
 HALOGEN_PIECE(local)
 {
     switch (item->kind) {
-    case 0: copy_h_block_0_0_to_block_1_0(to, from, item, at); break;
-    case 1: copy_h_block_1_0_to_block_0_0(to, from, item, at); break;
+    case 0: copy_h_cell_halo_1_40_at_73(to, from, item, at); break;
+    case 1: copy_h_cell_halo_1_40_at_106(to, from, item, at); break;
     }
 }
 
 HALOGEN_KERNEL(local)
 
 /* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
-HALOGEN_PIECE(unpack_h_block_0_0_to_block_1_0)
+HALOGEN_PIECE(unpack_h_cell_halo_1_40_at_73)
 {
     const ptrdiff_t i = at.row;
     uint64_t *field = (uint64_t *)to + 1584 * at.layer;
@@ -68,7 +68,7 @@ HALOGEN_PIECE(unpack_h_block_0_0_to_block_1_0)
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
-HALOGEN_PIECE(unpack_h_block_1_0_to_block_0_0)
+HALOGEN_PIECE(unpack_h_cell_halo_1_40_at_106)
 {
     const ptrdiff_t i = at.row;
     uint64_t *field = (uint64_t *)to + 1584 * at.layer;
@@ -79,49 +79,75 @@ HALOGEN_PIECE(unpack_h_block_1_0_to_block_0_0)
 HALOGEN_PIECE(unpack)
 {
     switch (item->kind) {
-    case 0: unpack_h_block_0_0_to_block_1_0(to, from, item, at); break;
-    case 1: unpack_h_block_1_0_to_block_0_0(to, from, item, at); break;
+    case 0: unpack_h_cell_halo_1_40_at_73(to, from, item, at); break;
+    case 1: unpack_h_cell_halo_1_40_at_106(to, from, item, at); break;
     }
 }
 
 HALOGEN_KERNEL(unpack)
 
-static const halogen_piece pieces_shape_h_block_0_0_to_block_1_0[] = {
-    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 40, 1584},
-    {HALOGEN_PHASE_LOCAL, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 1584, 1584},
-    {HALOGEN_PHASE_UNPACK, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 40, -1, {0, 0}, 1584, 40},
-};
-static const halogen_device_shape shape_h_block_0_0_to_block_1_0 = {
-    3, pieces_shape_h_block_0_0_to_block_1_0, 0, NULL};
+/* `__extension__` allows designated initialisers in C++17. */
 
-static const halogen_piece pieces_shape_h_block_1_0_to_block_0_0[] = {
-    {HALOGEN_PHASE_PACK, 1, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 40, 1584},
-    {HALOGEN_PHASE_LOCAL, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 1584, 1584},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 40, -1, {0, 0}, 1584, 40},
+/* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape. */
+__extension__ static const halogen_piece pieces_shape_h_cell_halo_1_40_at_105[] = {
+    /* pack_h_cell_halo_1_40_at_105 */
+    {.phase = HALOGEN_PHASE_PACK, .kind = 0, .to = HALOGEN_SIDE_BUFFER, .from = HALOGEN_SIDE_FIELD,
+     .rows = 40, .table = -1, .first = {0, 0}, .to_points = 40, .from_points = 1584},
+    /* copy_h_cell_halo_1_40_at_73 */
+    {.phase = HALOGEN_PHASE_LOCAL, .kind = 0, .to = HALOGEN_SIDE_FIELD, .from = HALOGEN_SIDE_FIELD,
+     .rows = 40, .table = -1, .first = {0, 0}, .to_points = 1584, .from_points = 1584},
+    /* unpack_h_cell_halo_1_40_at_73 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 0, .to = HALOGEN_SIDE_FIELD,
+     .from = HALOGEN_SIDE_BUFFER, .rows = 40, .table = -1, .first = {0, 0}, .to_points = 1584,
+     .from_points = 40},
 };
-static const halogen_device_shape shape_h_block_1_0_to_block_0_0 = {
-    3, pieces_shape_h_block_1_0_to_block_0_0, 0, NULL};
+__extension__ static const halogen_device_shape shape_h_cell_halo_1_40_at_105 = {
+    .piece_count = 3,
+    .pieces = pieces_shape_h_cell_halo_1_40_at_105,
+    .stash_count = 0,
+    .stash = NULL,
+};
+
+/* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape. */
+__extension__ static const halogen_piece pieces_shape_h_cell_halo_1_40_at_74[] = {
+    /* pack_h_cell_halo_1_40_at_74 */
+    {.phase = HALOGEN_PHASE_PACK, .kind = 1, .to = HALOGEN_SIDE_BUFFER, .from = HALOGEN_SIDE_FIELD,
+     .rows = 40, .table = -1, .first = {0, 0}, .to_points = 40, .from_points = 1584},
+    /* copy_h_cell_halo_1_40_at_106 */
+    {.phase = HALOGEN_PHASE_LOCAL, .kind = 1, .to = HALOGEN_SIDE_FIELD, .from = HALOGEN_SIDE_FIELD,
+     .rows = 40, .table = -1, .first = {0, 0}, .to_points = 1584, .from_points = 1584},
+    /* unpack_h_cell_halo_1_40_at_106 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 1, .to = HALOGEN_SIDE_FIELD,
+     .from = HALOGEN_SIDE_BUFFER, .rows = 40, .table = -1, .first = {0, 0}, .to_points = 1584,
+     .from_points = 40},
+};
+__extension__ static const halogen_device_shape shape_h_cell_halo_1_40_at_74 = {
+    .piece_count = 3,
+    .pieces = pieces_shape_h_cell_halo_1_40_at_74,
+    .stash_count = 0,
+    .stash = NULL,
+};
 
 static const halogen_device_shape *const shapes[] = {
-    &shape_h_block_0_0_to_block_1_0,
-    &shape_h_block_1_0_to_block_0_0,
-    &shape_h_block_1_0_to_block_0_0,
-    &shape_h_block_0_0_to_block_1_0,
-    &shape_h_block_0_0_to_block_1_0,
-    &shape_h_block_1_0_to_block_0_0,
+    &shape_h_cell_halo_1_40_at_105, /* block_0_0 -> block_1_0 */
+    &shape_h_cell_halo_1_40_at_74, /* block_1_0 -> block_0_0 */
+    &shape_h_cell_halo_1_40_at_74, /* block_0_0 -> block_2_0 */
+    &shape_h_cell_halo_1_40_at_105, /* block_2_0 -> block_0_0 */
+    &shape_h_cell_halo_1_40_at_105, /* block_1_0 -> block_2_0 */
+    &shape_h_cell_halo_1_40_at_74, /* block_2_0 -> block_1_0 */
     NULL,
 };
 
 HALOGEN_EXPORT const halogen_device_plan *channel_halo_device_plan(void)
 {
-    static const halogen_device_plan plan = {
-        UINT64_C(0x9db49151f278d911),
-        halogen_hip_device,
-        {launch_pack, launch_local, launch_unpack},
-        0,
-        NULL,
-        shapes,
-        NULL,
+    __extension__ static const halogen_device_plan plan = {
+        .signature = UINT64_C(0x9db49151f278d911),
+        .device = halogen_hip_device,
+        .launchers = {launch_pack, launch_local, launch_unpack},
+        .table_count = 0,
+        .tables = NULL,
+        .shapes = shapes,
+        .cases = NULL,
     };
     return &plan;
 }

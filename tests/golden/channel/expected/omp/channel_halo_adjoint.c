@@ -4,7 +4,7 @@
 #include "halogen_reduce.h"
 
 /* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
-HALOGEN_PIECE(pack_h_block_0_0_to_block_1_0)
+HALOGEN_PIECE(pack_h_cell_halo_1_40_at_106)
 {
     const ptrdiff_t i = at.row;
     uint64_t *buffer = (uint64_t *)to + 40 * at.layer;
@@ -13,7 +13,7 @@ HALOGEN_PIECE(pack_h_block_0_0_to_block_1_0)
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
-HALOGEN_PIECE(pack_h_block_1_0_to_block_0_0)
+HALOGEN_PIECE(pack_h_cell_halo_1_40_at_73)
 {
     const ptrdiff_t i = at.row;
     uint64_t *buffer = (uint64_t *)to + 40 * at.layer;
@@ -24,15 +24,15 @@ HALOGEN_PIECE(pack_h_block_1_0_to_block_0_0)
 HALOGEN_PIECE(pack)
 {
     switch (item->kind) {
-    case 0: pack_h_block_0_0_to_block_1_0(to, from, item, at); break;
-    case 1: pack_h_block_1_0_to_block_0_0(to, from, item, at); break;
+    case 0: pack_h_cell_halo_1_40_at_106(to, from, item, at); break;
+    case 1: pack_h_cell_halo_1_40_at_73(to, from, item, at); break;
     }
 }
 
 HALOGEN_KERNEL(pack)
 
 /* h on cell_halo_1, block_0_0 -> block_0_0 and 2 more links of this shape: 40 points. */
-HALOGEN_PIECE(clear_h_within_block_0_0)
+HALOGEN_PIECE(clear_h_cell_halo_1_80_at_73)
 {
     const ptrdiff_t i = at.row;
     uint64_t *field = (uint64_t *)to + 1584 * at.layer;
@@ -40,7 +40,7 @@ HALOGEN_PIECE(clear_h_within_block_0_0)
 }
 
 /* h on cell_halo_1, block_0_0 -> block_0_0 and 2 more links of this shape: 40 points. */
-HALOGEN_PIECE(clear_h_within_block_0_0_2)
+HALOGEN_PIECE(clear_h_cell_halo_1_80_at_73_2)
 {
     const ptrdiff_t i = at.row;
     uint64_t *field = (uint64_t *)to + 1584 * at.layer;
@@ -48,7 +48,7 @@ HALOGEN_PIECE(clear_h_within_block_0_0_2)
 }
 
 /* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
-HALOGEN_PIECE(unpack_h_block_0_0_to_block_1_0)
+HALOGEN_PIECE(unpack_h_cell_halo_1_40_at_74)
 {
     const ptrdiff_t i = at.row;
     double *field = (double *)to + 1584 * at.layer;
@@ -57,7 +57,7 @@ HALOGEN_PIECE(unpack_h_block_0_0_to_block_1_0)
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
-HALOGEN_PIECE(unpack_h_block_1_0_to_block_0_0)
+HALOGEN_PIECE(unpack_h_cell_halo_1_40_at_105)
 {
     const ptrdiff_t i = at.row;
     double *field = (double *)to + 1584 * at.layer;
@@ -68,59 +68,90 @@ HALOGEN_PIECE(unpack_h_block_1_0_to_block_0_0)
 HALOGEN_PIECE(unpack)
 {
     switch (item->kind) {
-    case 0: clear_h_within_block_0_0(to, from, item, at); break;
-    case 1: clear_h_within_block_0_0_2(to, from, item, at); break;
-    case 2: unpack_h_block_0_0_to_block_1_0(to, from, item, at); break;
-    case 3: unpack_h_block_1_0_to_block_0_0(to, from, item, at); break;
+    case 0: clear_h_cell_halo_1_80_at_73(to, from, item, at); break;
+    case 1: clear_h_cell_halo_1_80_at_73_2(to, from, item, at); break;
+    case 2: unpack_h_cell_halo_1_40_at_74(to, from, item, at); break;
+    case 3: unpack_h_cell_halo_1_40_at_105(to, from, item, at); break;
     }
 }
 
 HALOGEN_KERNEL(unpack)
 
-static const halogen_piece pieces_shape_h_within_block_0_0[] = {
-    {HALOGEN_PHASE_UNPACK, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 1584, 1584},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 1584, 1584},
-};
-static const halogen_device_shape shape_h_within_block_0_0 = {
-    2, pieces_shape_h_within_block_0_0, 0, NULL};
+/* `__extension__` allows designated initialisers in C++17. */
 
-static const halogen_piece pieces_shape_h_block_0_0_to_block_1_0[] = {
-    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 40, 1584},
-    {HALOGEN_PHASE_UNPACK, 2, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 40, -1, {0, 0}, 1584, 40},
+/* h on cell_halo_1, block_0_0 -> block_0_0 and 2 more links of this shape. */
+__extension__ static const halogen_piece pieces_shape_h_cell_halo_1_80_at_73[] = {
+    /* clear_h_cell_halo_1_80_at_73 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 0, .to = HALOGEN_SIDE_FIELD, .from = HALOGEN_SIDE_FIELD,
+     .rows = 40, .table = -1, .first = {0, 0}, .to_points = 1584, .from_points = 1584},
+    /* clear_h_cell_halo_1_80_at_73_2 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 1, .to = HALOGEN_SIDE_FIELD, .from = HALOGEN_SIDE_FIELD,
+     .rows = 40, .table = -1, .first = {0, 0}, .to_points = 1584, .from_points = 1584},
 };
-static const halogen_device_shape shape_h_block_0_0_to_block_1_0 = {
-    2, pieces_shape_h_block_0_0_to_block_1_0, 0, NULL};
+__extension__ static const halogen_device_shape shape_h_cell_halo_1_80_at_73 = {
+    .piece_count = 2,
+    .pieces = pieces_shape_h_cell_halo_1_80_at_73,
+    .stash_count = 0,
+    .stash = NULL,
+};
 
-static const halogen_piece pieces_shape_h_block_1_0_to_block_0_0[] = {
-    {HALOGEN_PHASE_PACK, 1, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 40, -1, {0, 0}, 40, 1584},
-    {HALOGEN_PHASE_UNPACK, 3, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 40, -1, {0, 0}, 1584, 40},
+/* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape. */
+__extension__ static const halogen_piece pieces_shape_h_cell_halo_1_40_at_106[] = {
+    /* pack_h_cell_halo_1_40_at_106 */
+    {.phase = HALOGEN_PHASE_PACK, .kind = 0, .to = HALOGEN_SIDE_BUFFER, .from = HALOGEN_SIDE_FIELD,
+     .rows = 40, .table = -1, .first = {0, 0}, .to_points = 40, .from_points = 1584},
+    /* unpack_h_cell_halo_1_40_at_74 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 2, .to = HALOGEN_SIDE_FIELD,
+     .from = HALOGEN_SIDE_BUFFER, .rows = 40, .table = -1, .first = {0, 0}, .to_points = 1584,
+     .from_points = 40},
 };
-static const halogen_device_shape shape_h_block_1_0_to_block_0_0 = {
-    2, pieces_shape_h_block_1_0_to_block_0_0, 0, NULL};
+__extension__ static const halogen_device_shape shape_h_cell_halo_1_40_at_106 = {
+    .piece_count = 2,
+    .pieces = pieces_shape_h_cell_halo_1_40_at_106,
+    .stash_count = 0,
+    .stash = NULL,
+};
+
+/* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape. */
+__extension__ static const halogen_piece pieces_shape_h_cell_halo_1_40_at_73[] = {
+    /* pack_h_cell_halo_1_40_at_73 */
+    {.phase = HALOGEN_PHASE_PACK, .kind = 1, .to = HALOGEN_SIDE_BUFFER, .from = HALOGEN_SIDE_FIELD,
+     .rows = 40, .table = -1, .first = {0, 0}, .to_points = 40, .from_points = 1584},
+    /* unpack_h_cell_halo_1_40_at_105 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 3, .to = HALOGEN_SIDE_FIELD,
+     .from = HALOGEN_SIDE_BUFFER, .rows = 40, .table = -1, .first = {0, 0}, .to_points = 1584,
+     .from_points = 40},
+};
+__extension__ static const halogen_device_shape shape_h_cell_halo_1_40_at_73 = {
+    .piece_count = 2,
+    .pieces = pieces_shape_h_cell_halo_1_40_at_73,
+    .stash_count = 0,
+    .stash = NULL,
+};
 
 static const halogen_device_shape *const shapes[] = {
-    &shape_h_within_block_0_0,
-    &shape_h_block_0_0_to_block_1_0,
-    &shape_h_block_1_0_to_block_0_0,
-    &shape_h_block_1_0_to_block_0_0,
-    &shape_h_block_0_0_to_block_1_0,
-    &shape_h_within_block_0_0,
-    &shape_h_block_0_0_to_block_1_0,
-    &shape_h_block_1_0_to_block_0_0,
-    &shape_h_within_block_0_0,
+    &shape_h_cell_halo_1_80_at_73, /* block_0_0 -> block_0_0 */
+    &shape_h_cell_halo_1_40_at_106, /* block_0_0 -> block_1_0 */
+    &shape_h_cell_halo_1_40_at_73, /* block_1_0 -> block_0_0 */
+    &shape_h_cell_halo_1_40_at_73, /* block_0_0 -> block_2_0 */
+    &shape_h_cell_halo_1_40_at_106, /* block_2_0 -> block_0_0 */
+    &shape_h_cell_halo_1_80_at_73, /* block_1_0 -> block_1_0 */
+    &shape_h_cell_halo_1_40_at_106, /* block_1_0 -> block_2_0 */
+    &shape_h_cell_halo_1_40_at_73, /* block_2_0 -> block_1_0 */
+    &shape_h_cell_halo_1_80_at_73, /* block_2_0 -> block_2_0 */
     NULL,
 };
 
 HALOGEN_EXPORT const halogen_device_plan *channel_halo_adjoint_device_plan(void)
 {
-    static const halogen_device_plan plan = {
-        UINT64_C(0x6ffc00e91044f477),
-        halogen_omp_device,
-        {launch_pack, NULL, launch_unpack},
-        0,
-        NULL,
-        shapes,
-        NULL,
+    __extension__ static const halogen_device_plan plan = {
+        .signature = UINT64_C(0x6ffc00e91044f477),
+        .device = halogen_omp_device,
+        .launchers = {launch_pack, NULL, launch_unpack},
+        .table_count = 0,
+        .tables = NULL,
+        .shapes = shapes,
+        .cases = NULL,
     };
     return &plan;
 }

@@ -3,8 +3,8 @@
 
 #include "halogen_reduce.h"
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(pack_w_run)
+/* For any link: packs a message. Its points are consecutive, so it needs no table. */
+HALOGEN_PIECE(pack_run_float64)
 {
     const ptrdiff_t i = at.row;
     uint64_t *buffer = (uint64_t *)to;
@@ -12,22 +12,19 @@ HALOGEN_PIECE(pack_w_run)
     buffer[item->first[0] + i] = field[item->first[1] + i];
 }
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(pack_w_table)
+/* For any link: folds terms into a message. A row of its table has 1 field point to read. */
+HALOGEN_PIECE(pack_2_terms_table_float64)
 {
     const ptrdiff_t i = at.row;
     const uint16_t *points = (const uint16_t *)item->table;
     double *buffer = (double *)to;
     const double *field = (const double *)from;
-    double value;
-    value = field[item->first[1] + i];
-    value = value + field[points[i]];
-    value = halogen_canonical_lane_float64(value);
-    buffer[item->first[0] + i] = value;
+    buffer[item->first[0] + i] =
+        halogen_canonical_lane_float64(field[item->first[1] + i] + field[points[i]]);
 }
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(pack_w_table_2)
+/* For any link: packs a message. A row of its table has 1 field point to read. */
+HALOGEN_PIECE(pack_table_float64)
 {
     const ptrdiff_t i = at.row;
     const uint16_t *points = (const uint16_t *)item->table;
@@ -39,16 +36,17 @@ HALOGEN_PIECE(pack_w_table_2)
 HALOGEN_PIECE(pack)
 {
     switch (item->kind) {
-    case 0: pack_w_run(to, from, item, at); break;
-    case 1: pack_w_table(to, from, item, at); break;
-    case 2: pack_w_table_2(to, from, item, at); break;
+    case 0: pack_run_float64(to, from, item, at); break;
+    case 1: pack_2_terms_table_float64(to, from, item, at); break;
+    case 2: pack_table_float64(to, from, item, at); break;
     }
 }
 
 HALOGEN_KERNEL(pack)
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(join_w_table)
+/* For any link: folds a domain's own terms in place. A row of its table has 2 field points to
+ * update. */
+HALOGEN_PIECE(join_2_terms_table_float64)
 {
     const ptrdiff_t i = at.row;
     const uint16_t *points = (const uint16_t *)item->table;
@@ -64,14 +62,15 @@ HALOGEN_PIECE(join_w_table)
 HALOGEN_PIECE(local)
 {
     switch (item->kind) {
-    case 0: join_w_table(to, from, item, at); break;
+    case 0: join_2_terms_table_float64(to, from, item, at); break;
     }
 }
 
 HALOGEN_KERNEL(local)
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(fold_w_table)
+/* For any link: folds the terms from several domains. A row of its table has 1 field point to
+ * update, then 2 scratch points to read. */
+HALOGEN_PIECE(fold_3_terms_table_float64)
 {
     const ptrdiff_t i = at.row;
     const uint16_t *points = (const uint16_t *)item->table;
@@ -85,21 +84,20 @@ HALOGEN_PIECE(fold_w_table)
     field[points[3 * i]] = value;
 }
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(unpack_w_run)
+/* For any link: combines a message with the field. Its points are consecutive, so it needs no
+ * table. */
+HALOGEN_PIECE(unpack_2_terms_run_float64)
 {
     const ptrdiff_t i = at.row;
     double *field = (double *)to;
     const double *buffer = (const double *)from;
-    double value;
-    value = field[item->first[0] + i];
-    value = value + buffer[item->first[1] + i];
-    value = halogen_canonical_lane_float64(value);
-    field[item->first[0] + i] = value;
+    field[item->first[0] + i] =
+        halogen_canonical_lane_float64(field[item->first[0] + i] + buffer[item->first[1] + i]);
 }
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(fold_w_table_2)
+/* For any link: folds the terms from several domains. A row of its table has 1 scratch point to
+ * read. */
+HALOGEN_PIECE(fold_3_terms_table_float64_2)
 {
     const ptrdiff_t i = at.row;
     const uint16_t *points = (const uint16_t *)item->table;
@@ -113,8 +111,9 @@ HALOGEN_PIECE(fold_w_table_2)
     field[item->first[0] + i] = value;
 }
 
-/* Takes its points from the item. */
-HALOGEN_PIECE(fold_w_table_3)
+/* For any link: folds the terms from several domains. A row of its table has 1 scratch point to
+ * read. */
+HALOGEN_PIECE(fold_3_terms_table_float64_3)
 {
     const ptrdiff_t i = at.row;
     const uint16_t *points = (const uint16_t *)item->table;
@@ -131,152 +130,259 @@ HALOGEN_PIECE(fold_w_table_3)
 HALOGEN_PIECE(unpack)
 {
     switch (item->kind) {
-    case 0: fold_w_table(to, from, item, at); break;
-    case 1: unpack_w_run(to, from, item, at); break;
-    case 2: fold_w_table_2(to, from, item, at); break;
-    case 3: fold_w_table_3(to, from, item, at); break;
+    case 0: fold_3_terms_table_float64(to, from, item, at); break;
+    case 1: unpack_2_terms_run_float64(to, from, item, at); break;
+    case 2: fold_3_terms_table_float64_2(to, from, item, at); break;
+    case 3: fold_3_terms_table_float64_3(to, from, item, at); break;
     }
 }
 
 HALOGEN_KERNEL(unpack)
 
-static const uint16_t points_w_within_south[] = {
+/* w on node_shared, south -> south: for the kernel that folds a domain's own terms in place. A
+ * row has 2 field points to update. */
+static const uint16_t points_join_w_within_south[] = {
     1, 4, 3, 6,
 };
 
-static const uint16_t points_w_within_south_2[] = {
+/* w on node_shared, south -> south: for the kernel that folds the terms from several domains. A
+ * row has 1 field point to update, then 2 scratch points to read. */
+static const uint16_t points_fold_w_within_south[] = {
     3, 0, 1, 6, 0, 1,
 };
 
-static const uint16_t points_w_south_to_northwest[] = {
+/* w on node_shared, south -> northwest: for the kernel that folds terms into a message. A row
+ * has 1 field point to read. The same numbers serve 1 other use. */
+static const uint16_t points_pack_w_south_to_northwest[] = {
     6,
 };
 
-static const uint16_t points_w_within_northwest[] = {
+/* w on node_shared, northwest -> northwest: for the kernel that folds the terms from several
+ * domains. A row has 1 scratch point to read. The same numbers serve 1 other use. */
+static const uint16_t points_fold_w_within_northwest[] = {
     1,
 };
 
-static const uint16_t points_w_northwest_to_northeast[] = {
+/* w on node_shared, northwest -> northeast: for the kernel that packs a message. A row has 1
+ * field point to read. */
+static const uint16_t points_pack_w_northwest_to_northeast[] = {
     1, 3,
 };
 
-static const uint16_t points_w_northeast_to_northwest[] = {
+/* w on node_shared, northeast -> northwest: for the kernel that packs a message. A row has 1
+ * field point to read. */
+static const uint16_t points_pack_w_northeast_to_northwest[] = {
     0, 2,
 };
 
 static const halogen_table tables[] = {
-    {points_w_within_south, sizeof points_w_within_south},
-    {points_w_within_south_2, sizeof points_w_within_south_2},
-    {points_w_south_to_northwest, sizeof points_w_south_to_northwest},
-    {points_w_within_northwest, sizeof points_w_within_northwest},
-    {points_w_northwest_to_northeast, sizeof points_w_northwest_to_northeast},
-    {points_w_northeast_to_northwest, sizeof points_w_northeast_to_northwest},
+    {points_join_w_within_south, sizeof points_join_w_within_south}, /* 0 */
+    {points_fold_w_within_south, sizeof points_fold_w_within_south}, /* 1 */
+    {points_pack_w_south_to_northwest, sizeof points_pack_w_south_to_northwest}, /* 2 */
+    {points_fold_w_within_northwest, sizeof points_fold_w_within_northwest}, /* 3 */
+    {points_pack_w_northwest_to_northeast, sizeof points_pack_w_northwest_to_northeast}, /* 4 */
+    {points_pack_w_northeast_to_northwest, sizeof points_pack_w_northeast_to_northwest}, /* 5 */
 };
 
-static const halogen_piece pieces_shape_w_within_south[] = {
-    {HALOGEN_PHASE_LOCAL, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 2, 0, {0, 0}, 8, 8},
-    {HALOGEN_PHASE_UNPACK, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_STASH, 2, 1, {0, 0}, 8, 2},
-};
-static const halogen_device_shape shape_w_within_south = {
-    2, pieces_shape_w_within_south, 0, NULL};
+/* `__extension__` allows designated initialisers in C++17. */
 
-static const halogen_piece pieces_shape_w_south_to_northwest[] = {
-    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, -1, {0, 2}, 2, 8},
-    {HALOGEN_PHASE_PACK, 1, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, 2, {1, 3}, 2, 8},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {0, 0}, 4, 2},
+/* w on node_shared, south -> south. */
+__extension__ static const halogen_piece pieces_shape_w_within_south[] = {
+    /* join_2_terms_table_float64 */
+    {.phase = HALOGEN_PHASE_LOCAL, .kind = 0, .to = HALOGEN_SIDE_FIELD, .from = HALOGEN_SIDE_FIELD,
+     .rows = 2, .table = 0, .first = {0, 0}, .to_points = 8, .from_points = 8},
+    /* fold_3_terms_table_float64 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 0, .to = HALOGEN_SIDE_FIELD, .from = HALOGEN_SIDE_STASH,
+     .rows = 2, .table = 1, .first = {0, 0}, .to_points = 8, .from_points = 2},
 };
+__extension__ static const halogen_device_shape shape_w_within_south = {
+    .piece_count = 2,
+    .pieces = pieces_shape_w_within_south,
+    .stash_count = 0,
+    .stash = NULL,
+};
+
+/* w on node_shared, south -> northwest. */
+__extension__ static const halogen_piece pieces_shape_w_south_to_northwest[] = {
+    /* pack_run_float64 */
+    {.phase = HALOGEN_PHASE_PACK, .kind = 0, .to = HALOGEN_SIDE_BUFFER, .from = HALOGEN_SIDE_FIELD,
+     .rows = 1, .table = -1, .first = {0, 2}, .to_points = 2, .from_points = 8},
+    /* pack_2_terms_table_float64 */
+    {.phase = HALOGEN_PHASE_PACK, .kind = 1, .to = HALOGEN_SIDE_BUFFER, .from = HALOGEN_SIDE_FIELD,
+     .rows = 1, .table = 2, .first = {1, 3}, .to_points = 2, .from_points = 8},
+    /* unpack_2_terms_run_float64 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 1, .to = HALOGEN_SIDE_FIELD,
+     .from = HALOGEN_SIDE_BUFFER, .rows = 1, .table = -1, .first = {0, 0}, .to_points = 4,
+     .from_points = 2},
+};
+/* A row has a scratch point, then the buffer point that the last fold reads in its place. */
 static const ptrdiff_t stashed_shape_w_south_to_northwest[][2] = {
     {0, 1},
 };
-static const halogen_device_shape shape_w_south_to_northwest = {
-    3, pieces_shape_w_south_to_northwest, 1, stashed_shape_w_south_to_northwest};
-
-static const halogen_piece pieces_shape_w_northwest_to_south[] = {
-    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 2, -1, {0, 0}, 2, 4},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {2, 0}, 8, 2},
+__extension__ static const halogen_device_shape shape_w_south_to_northwest = {
+    .piece_count = 3,
+    .pieces = pieces_shape_w_south_to_northwest,
+    .stash_count = 1,
+    .stash = stashed_shape_w_south_to_northwest,
 };
+
+/* w on node_shared, northwest -> south. */
+__extension__ static const halogen_piece pieces_shape_w_northwest_to_south[] = {
+    /* pack_run_float64 */
+    {.phase = HALOGEN_PHASE_PACK, .kind = 0, .to = HALOGEN_SIDE_BUFFER, .from = HALOGEN_SIDE_FIELD,
+     .rows = 2, .table = -1, .first = {0, 0}, .to_points = 2, .from_points = 4},
+    /* unpack_2_terms_run_float64 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 1, .to = HALOGEN_SIDE_FIELD,
+     .from = HALOGEN_SIDE_BUFFER, .rows = 1, .table = -1, .first = {2, 0}, .to_points = 8,
+     .from_points = 2},
+};
+/* A row has a scratch point, then the buffer point that the last fold reads in its place. */
 static const ptrdiff_t stashed_shape_w_northwest_to_south[][2] = {
     {0, 1},
 };
-static const halogen_device_shape shape_w_northwest_to_south = {
-    2, pieces_shape_w_northwest_to_south, 1, stashed_shape_w_northwest_to_south};
-
-static const halogen_piece pieces_shape_w_south_to_northeast[] = {
-    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, -1, {0, 7}, 2, 8},
-    {HALOGEN_PHASE_PACK, 1, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, 2, {1, 3}, 2, 8},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {1, 0}, 4, 2},
+__extension__ static const halogen_device_shape shape_w_northwest_to_south = {
+    .piece_count = 2,
+    .pieces = pieces_shape_w_northwest_to_south,
+    .stash_count = 1,
+    .stash = stashed_shape_w_northwest_to_south,
 };
+
+/* w on node_shared, south -> northeast. */
+__extension__ static const halogen_piece pieces_shape_w_south_to_northeast[] = {
+    /* pack_run_float64 */
+    {.phase = HALOGEN_PHASE_PACK, .kind = 0, .to = HALOGEN_SIDE_BUFFER, .from = HALOGEN_SIDE_FIELD,
+     .rows = 1, .table = -1, .first = {0, 7}, .to_points = 2, .from_points = 8},
+    /* pack_2_terms_table_float64 */
+    {.phase = HALOGEN_PHASE_PACK, .kind = 1, .to = HALOGEN_SIDE_BUFFER, .from = HALOGEN_SIDE_FIELD,
+     .rows = 1, .table = 2, .first = {1, 3}, .to_points = 2, .from_points = 8},
+    /* unpack_2_terms_run_float64 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 1, .to = HALOGEN_SIDE_FIELD,
+     .from = HALOGEN_SIDE_BUFFER, .rows = 1, .table = -1, .first = {1, 0}, .to_points = 4,
+     .from_points = 2},
+};
+/* A row has a scratch point, then the buffer point that the last fold reads in its place. */
 static const ptrdiff_t stashed_shape_w_south_to_northeast[][2] = {
     {0, 1},
 };
-static const halogen_device_shape shape_w_south_to_northeast = {
-    3, pieces_shape_w_south_to_northeast, 1, stashed_shape_w_south_to_northeast};
-
-static const halogen_piece pieces_shape_w_northeast_to_south[] = {
-    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 2, -1, {0, 0}, 2, 4},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {7, 1}, 8, 2},
+__extension__ static const halogen_device_shape shape_w_south_to_northeast = {
+    .piece_count = 3,
+    .pieces = pieces_shape_w_south_to_northeast,
+    .stash_count = 1,
+    .stash = stashed_shape_w_south_to_northeast,
 };
+
+/* w on node_shared, northeast -> south. */
+__extension__ static const halogen_piece pieces_shape_w_northeast_to_south[] = {
+    /* pack_run_float64 */
+    {.phase = HALOGEN_PHASE_PACK, .kind = 0, .to = HALOGEN_SIDE_BUFFER, .from = HALOGEN_SIDE_FIELD,
+     .rows = 2, .table = -1, .first = {0, 0}, .to_points = 2, .from_points = 4},
+    /* unpack_2_terms_run_float64 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 1, .to = HALOGEN_SIDE_FIELD,
+     .from = HALOGEN_SIDE_BUFFER, .rows = 1, .table = -1, .first = {7, 1}, .to_points = 8,
+     .from_points = 2},
+};
+/* A row has a scratch point, then the buffer point that the last fold reads in its place. */
 static const ptrdiff_t stashed_shape_w_northeast_to_south[][2] = {
     {1, 0},
 };
-static const halogen_device_shape shape_w_northeast_to_south = {
-    2, pieces_shape_w_northeast_to_south, 1, stashed_shape_w_northeast_to_south};
-
-static const halogen_piece pieces_shape_w_within_northwest[] = {
-    {HALOGEN_PHASE_UNPACK, 2, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_STASH, 1, 3, {1, 0}, 4, 2},
+__extension__ static const halogen_device_shape shape_w_northeast_to_south = {
+    .piece_count = 2,
+    .pieces = pieces_shape_w_northeast_to_south,
+    .stash_count = 1,
+    .stash = stashed_shape_w_northeast_to_south,
 };
-static const halogen_device_shape shape_w_within_northwest = {
-    1, pieces_shape_w_within_northwest, 0, NULL};
 
-static const halogen_piece pieces_shape_w_northwest_to_northeast[] = {
-    {HALOGEN_PHASE_PACK, 2, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 2, 4, {0, 0}, 2, 4},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {2, 1}, 4, 2},
+/* w on node_shared, northwest -> northwest. */
+__extension__ static const halogen_piece pieces_shape_w_within_northwest[] = {
+    /* fold_3_terms_table_float64_2 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 2, .to = HALOGEN_SIDE_FIELD, .from = HALOGEN_SIDE_STASH,
+     .rows = 1, .table = 3, .first = {1, 0}, .to_points = 4, .from_points = 2},
 };
+__extension__ static const halogen_device_shape shape_w_within_northwest = {
+    .piece_count = 1,
+    .pieces = pieces_shape_w_within_northwest,
+    .stash_count = 0,
+    .stash = NULL,
+};
+
+/* w on node_shared, northwest -> northeast. */
+__extension__ static const halogen_piece pieces_shape_w_northwest_to_northeast[] = {
+    /* pack_table_float64 */
+    {.phase = HALOGEN_PHASE_PACK, .kind = 2, .to = HALOGEN_SIDE_BUFFER, .from = HALOGEN_SIDE_FIELD,
+     .rows = 2, .table = 4, .first = {0, 0}, .to_points = 2, .from_points = 4},
+    /* unpack_2_terms_run_float64 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 1, .to = HALOGEN_SIDE_FIELD,
+     .from = HALOGEN_SIDE_BUFFER, .rows = 1, .table = -1, .first = {2, 1}, .to_points = 4,
+     .from_points = 2},
+};
+/* A row has a scratch point, then the buffer point that the last fold reads in its place. */
 static const ptrdiff_t stashed_shape_w_northwest_to_northeast[][2] = {
     {1, 0},
 };
-static const halogen_device_shape shape_w_northwest_to_northeast = {
-    2, pieces_shape_w_northwest_to_northeast, 1, stashed_shape_w_northwest_to_northeast};
-
-static const halogen_piece pieces_shape_w_northeast_to_northwest[] = {
-    {HALOGEN_PHASE_PACK, 2, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 2, 5, {0, 0}, 2, 4},
-    {HALOGEN_PHASE_UNPACK, 1, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {3, 1}, 4, 2},
+__extension__ static const halogen_device_shape shape_w_northwest_to_northeast = {
+    .piece_count = 2,
+    .pieces = pieces_shape_w_northwest_to_northeast,
+    .stash_count = 1,
+    .stash = stashed_shape_w_northwest_to_northeast,
 };
+
+/* w on node_shared, northeast -> northwest. */
+__extension__ static const halogen_piece pieces_shape_w_northeast_to_northwest[] = {
+    /* pack_table_float64 */
+    {.phase = HALOGEN_PHASE_PACK, .kind = 2, .to = HALOGEN_SIDE_BUFFER, .from = HALOGEN_SIDE_FIELD,
+     .rows = 2, .table = 5, .first = {0, 0}, .to_points = 2, .from_points = 4},
+    /* unpack_2_terms_run_float64 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 1, .to = HALOGEN_SIDE_FIELD,
+     .from = HALOGEN_SIDE_BUFFER, .rows = 1, .table = -1, .first = {3, 1}, .to_points = 4,
+     .from_points = 2},
+};
+/* A row has a scratch point, then the buffer point that the last fold reads in its place. */
 static const ptrdiff_t stashed_shape_w_northeast_to_northwest[][2] = {
     {1, 0},
 };
-static const halogen_device_shape shape_w_northeast_to_northwest = {
-    2, pieces_shape_w_northeast_to_northwest, 1, stashed_shape_w_northeast_to_northwest};
-
-static const halogen_piece pieces_shape_w_within_northeast[] = {
-    {HALOGEN_PHASE_UNPACK, 3, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_STASH, 1, 3, {0, 0}, 4, 2},
+__extension__ static const halogen_device_shape shape_w_northeast_to_northwest = {
+    .piece_count = 2,
+    .pieces = pieces_shape_w_northeast_to_northwest,
+    .stash_count = 1,
+    .stash = stashed_shape_w_northeast_to_northwest,
 };
-static const halogen_device_shape shape_w_within_northeast = {
-    1, pieces_shape_w_within_northeast, 0, NULL};
+
+/* w on node_shared, northeast -> northeast. */
+__extension__ static const halogen_piece pieces_shape_w_within_northeast[] = {
+    /* fold_3_terms_table_float64_3 */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 3, .to = HALOGEN_SIDE_FIELD, .from = HALOGEN_SIDE_STASH,
+     .rows = 1, .table = 3, .first = {0, 0}, .to_points = 4, .from_points = 2},
+};
+__extension__ static const halogen_device_shape shape_w_within_northeast = {
+    .piece_count = 1,
+    .pieces = pieces_shape_w_within_northeast,
+    .stash_count = 0,
+    .stash = NULL,
+};
 
 static const halogen_device_shape *const shapes[] = {
-    &shape_w_within_south,
-    &shape_w_south_to_northwest,
-    &shape_w_northwest_to_south,
-    &shape_w_south_to_northeast,
-    &shape_w_northeast_to_south,
-    &shape_w_within_northwest,
-    &shape_w_northwest_to_northeast,
-    &shape_w_northeast_to_northwest,
-    &shape_w_within_northeast,
+    &shape_w_within_south, /* south -> south */
+    &shape_w_south_to_northwest, /* south -> northwest */
+    &shape_w_northwest_to_south, /* northwest -> south */
+    &shape_w_south_to_northeast, /* south -> northeast */
+    &shape_w_northeast_to_south, /* northeast -> south */
+    &shape_w_within_northwest, /* northwest -> northwest */
+    &shape_w_northwest_to_northeast, /* northwest -> northeast */
+    &shape_w_northeast_to_northwest, /* northeast -> northwest */
+    &shape_w_within_northeast, /* northeast -> northeast */
     NULL,
 };
 
 HALOGEN_EXPORT const halogen_device_plan *elements_sum_device_plan(void)
 {
-    static const halogen_device_plan plan = {
-        UINT64_C(0x1a5aa008d5f55f8d),
-        halogen_cuda_device,
-        {launch_pack, launch_local, launch_unpack},
-        6,
-        tables,
-        shapes,
-        NULL,
+    __extension__ static const halogen_device_plan plan = {
+        .signature = UINT64_C(0x1a5aa008d5f55f8d),
+        .device = halogen_cuda_device,
+        .launchers = {launch_pack, launch_local, launch_unpack},
+        .table_count = 6,
+        .tables = tables,
+        .shapes = shapes,
+        .cases = NULL,
     };
     return &plan;
 }

@@ -80,29 +80,43 @@ HALOGEN_PIECE(unpack)
 
 HALOGEN_KERNEL(unpack)
 
-static const halogen_piece pieces_shape_flux_a_to_b[] = {
-    {HALOGEN_PHASE_PACK, 0, HALOGEN_SIDE_BUFFER, HALOGEN_SIDE_FIELD, 1, -1, {0, 0}, 10, 40},
-    {HALOGEN_PHASE_LOCAL, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_FIELD, 1, -1, {0, 0}, 40, 40},
-    {HALOGEN_PHASE_UNPACK, 0, HALOGEN_SIDE_FIELD, HALOGEN_SIDE_BUFFER, 1, -1, {0, 0}, 40, 10},
+/* `__extension__` allows designated initialisers in C++17. */
+
+/* flux on seam, a -> b. */
+__extension__ static const halogen_piece pieces_shape_flux_a_to_b[] = {
+    /* pack_flux_a_to_b */
+    {.phase = HALOGEN_PHASE_PACK, .kind = 0, .to = HALOGEN_SIDE_BUFFER, .from = HALOGEN_SIDE_FIELD,
+     .rows = 1, .table = -1, .first = {0, 0}, .to_points = 10, .from_points = 40},
+    /* copy_flux_a_to_b */
+    {.phase = HALOGEN_PHASE_LOCAL, .kind = 0, .to = HALOGEN_SIDE_FIELD, .from = HALOGEN_SIDE_FIELD,
+     .rows = 1, .table = -1, .first = {0, 0}, .to_points = 40, .from_points = 40},
+    /* unpack_flux_a_to_b */
+    {.phase = HALOGEN_PHASE_UNPACK, .kind = 0, .to = HALOGEN_SIDE_FIELD,
+     .from = HALOGEN_SIDE_BUFFER, .rows = 1, .table = -1, .first = {0, 0}, .to_points = 40,
+     .from_points = 10},
 };
-static const halogen_device_shape shape_flux_a_to_b = {
-    3, pieces_shape_flux_a_to_b, 0, NULL};
+__extension__ static const halogen_device_shape shape_flux_a_to_b = {
+    .piece_count = 3,
+    .pieces = pieces_shape_flux_a_to_b,
+    .stash_count = 0,
+    .stash = NULL,
+};
 
 static const halogen_device_shape *const shapes[] = {
-    &shape_flux_a_to_b,
+    &shape_flux_a_to_b, /* a -> b */
     NULL,
 };
 
 HALOGEN_EXPORT const halogen_device_plan *unrolled_halo_device_plan(void)
 {
-    static const halogen_device_plan plan = {
-        UINT64_C(0xb0b85f64299fd83d),
-        halogen_hip_device,
-        {launch_pack, launch_local, launch_unpack},
-        0,
-        NULL,
-        shapes,
-        NULL,
+    __extension__ static const halogen_device_plan plan = {
+        .signature = UINT64_C(0xb0b85f64299fd83d),
+        .device = halogen_hip_device,
+        .launchers = {launch_pack, launch_local, launch_unpack},
+        .table_count = 0,
+        .tables = NULL,
+        .shapes = shapes,
+        .cases = NULL,
     };
     return &plan;
 }
