@@ -2,38 +2,56 @@
 
 import shutil
 import sys
+import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 T = TypeVar("T")
 
-_CELLS = 24
+DELAY_SECONDS = 0.3  # a shorter run shows no bar, and does not pay for importing tqdm
 
 
-@dataclass
 class _Bar:
-    columns: int
-    label: str = ""
-    done: float = 0.0
-    span: float = 1.0  # the part of the bar that the running task may fill
-    shown: str = ""
+    """A timer opens it, since one step of the work may be long."""
+
+    def __init__(self, label: str) -> None:
+        self.label = label
+        self.done = 0.0
+        self.span = 1.0  # the part of the bar that the running task may fill
+        self._shown: tqdm[NoReturn] | None = None
+        self._timer = threading.Timer(DELAY_SECONDS, self._open)
+        self._timer.start()
+
+    def _open(self) -> None:
+        from tqdm import tqdm
+
+        columns, rows = shutil.get_terminal_size()
+        self._shown = tqdm(
+            desc=self.label,
+            total=100,
+            initial=int(100 * self.done),
+            leave=False,
+            ncols=columns - 1,
+            nrows=rows,
+            bar_format="{percentage:3.0f}%|{bar:24}| {desc}",
+        )
 
     def draw(self) -> None:
-        filled = "#" * int(self.done * _CELLS)
-        line = f"[{filled:{_CELLS}}] {self.done:4.0%} {self.label}"[: self.columns - 1]
-        if line != self.shown:
-            self._write(line.ljust(len(self.shown)))
-            self.shown = line
+        shown, percent = self._shown, int(100 * self.done)
+        if shown is not None and (shown.n, shown.desc) != (percent, self.label):
+            shown.n = percent
+            shown.set_description_str(self.label)
 
-    def erase(self) -> None:
-        self._write(" " * len(self.shown) + "\r")
-
-    def _write(self, text: str) -> None:
-        sys.stderr.write("\r" + text)
-        sys.stderr.flush()
+    def close(self) -> None:
+        self._timer.cancel()
+        self._timer.join()
+        if self._shown is not None:
+            self._shown.close()
 
 
 _current: ContextVar[_Bar | None] = ContextVar("bar", default=None)
@@ -50,14 +68,13 @@ def task(label: str, share: float) -> Iterator[None]:
         bar.done = start + bar.span
         bar.label, bar.span = outer
     elif sys.stderr and sys.stderr.isatty():
-        bar = _Bar(shutil.get_terminal_size().columns, label)
+        bar = _Bar(label)
         token = _current.set(bar)
         try:
-            bar.draw()
             yield
         finally:
             _current.reset(token)
-            bar.erase()
+            bar.close()
     else:
         yield
 

@@ -22,9 +22,27 @@ def describe(folder, part):
     return save(folder, on_mesh(kind="graph", file="g", partition="p") | work)
 
 
-def on_a_terminal(folder, part):
+# The bar opens after a delay, which only a large mesh would outlast.
+WITH_DELAY = """
+import time
+from halogen_hpc import __main__, pipeline, progress
+progress.DELAY_SECONDS = {delay}
+read = pipeline.read_description
+
+def read_once_the_bar_is_open(path):
+    while progress.DELAY_SECONDS == 0 and progress._current.get()._timer.is_alive():
+        time.sleep(0.01)
+    return read(path)
+
+pipeline.read_description = read_once_the_bar_is_open
+__main__.run()
+"""
+
+
+def on_a_terminal(folder, part, delay=0):
     ours, theirs = pty.openpty()
-    command = [sys.executable, "-m", "halogen_hpc", describe(folder, part), "-o", folder / "gen"]
+    program = WITH_DELAY.format(delay=delay)
+    command = [sys.executable, "-c", program, describe(folder, part), "-o", folder / "gen"]
     shown = b""
     with subprocess.Popen(command, stderr=theirs), contextlib.suppress(OSError):
         os.close(theirs)
@@ -43,6 +61,11 @@ def test_the_bar_grows_and_is_erased(tmp_path):
     assert re.search(r"\r {30,}\r$", shown)
 
 
+def test_a_short_run_shows_no_bar(tmp_path):
+    assert on_a_terminal(tmp_path, [0, 1], delay=60) == ""
+    assert (tmp_path / "gen" / "grid.h").exists()
+
+
 def test_an_error_starts_on_a_clean_line(tmp_path):
     assert re.search(r"%.*\r {30,}\r[^\r]+: error: ", on_a_terminal(tmp_path, [0]))
 
@@ -52,7 +75,7 @@ def test_no_bar_in_a_pipe_and_no_extra_until_it_is_needed(tmp_path):
     lines = run(sys.executable, "-X", "importtime", *command).stderr.splitlines()
     assert all(line.startswith("import time:") for line in lines)
     imported = {line.split()[-1] for line in lines}
-    assert "numpy" in imported and not imported & {"netCDF4", "pymetis", "scipy"}
+    assert "numpy" in imported and not imported & {"netCDF4", "pymetis", "scipy", "tqdm"}
 
 
 def test_the_benchmark_runs():
