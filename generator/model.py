@@ -67,6 +67,7 @@ class Pattern:
     written: bool = False  # by the user, so it is checked even if no exchange uses it
     partner_location: str | None = None  # of the `htob` of its swapping links, if that is stated
     vector_advice: str | None = None  # set if it lacks the signs that a vector needs
+    pair_advice: str | None = None  # set if it crosses a rotated seam without swapping
     component: str | None = None  # set if its signs suit only this component of a vector
 
     @cached_property

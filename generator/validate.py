@@ -106,6 +106,13 @@ def _check_partner(exchange: Exchange, member: Member) -> None:
     if field.vector and pattern.vector_advice:
         message = f"pattern {pattern.name} is for scalars, and field {field.name} is a vector"
         raise InputError(member.at, message, pattern.vector_advice)
+    if field.partner and pattern.pair_advice and pattern.links:
+        raise InputError(
+            member.at,
+            f"pattern {pattern.name} never swaps at a rotated seam, "
+            f"but field {field.name} is a pair with {field.partner}",
+            f"{pattern.pair_advice}; for two unrelated scalars, leave 'partner' out",
+        )
     same_component = pattern.component and pattern.component == partner.pattern.component
     if field.vector and partner is not member and same_component:
         raise InputError(
@@ -123,13 +130,21 @@ def _check_partner(exchange: Exchange, member: Member) -> None:
             f"which is not in exchange {exchange.name}",
             f"add {field.partner} to the fields of this exchange",
         )
-    if pattern.partner_location not in (None, read.location):
+    # A written pattern means what its links say. On a computed one, u would take the neighbour's u.
+    lone_vector = field.vector and not field.partner and not pattern.written
+    if lone_vector or pattern.partner_location not in (None, read.location):
         found = f"its partner {read.name} is on {read.location}" if field.partner else "it has none"
+        remedy = f"declare the other component on {pattern.partner_location}"
+        if not field.partner:
+            remedy += f" with 'partner: {field.name}', name it as the partner of {field.name}, "
+            remedy += "and put both in this exchange"
+        if lone_vector and field.components != 1:
+            remedy += "; the two components need a field each"
         raise InputError(
             member.at,
             f"on pattern {pattern.name}, field {field.name} needs a partner on location "
             f"{pattern.partner_location}, but {found}",
-            "across a rotated seam, its values come from that location",
+            f"across a rotated seam, x and y trade places: {remedy}",
         )
 
 

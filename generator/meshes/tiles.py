@@ -80,14 +80,16 @@ class TiledMesh:
             for component in (None, *_COMPONENTS):
                 distinct = component if self._components_differ else None
                 for_scalars = self._components_differ and not component
+                swaps = rotates and bool(on_faces or component)
                 for suffix, depth in depths.items():
                     yield Pattern(
                         "_".join(filter(None, [location, component, "halo"])) + suffix,
                         location,
                         at,
                         partial(links, location, distinct, depth),
-                        partner_location=_ROTATED[location] if rotates and on_faces else None,
+                        partner_location=_ROTATED[location] if swaps else None,
                         vector_advice=advice if for_scalars else None,
+                        pair_advice=advice if rotates and not swaps else None,
                         component=distinct,
                     )
 
