@@ -16,10 +16,13 @@ _ROWS_AT_ONCE = 65536
 
 
 class _Owners:
-    """The domain that owns each id of one location. Of several, the first."""
+    """The domain that owns each id. Of several, the first on the first location."""
 
-    def __init__(self, owned_ids: list[Points]) -> None:
+    def __init__(self, locations: list[list[Points]]) -> None:
+        """Each location has the owned ids of each domain."""
+        owned_ids = [ids for location in locations for ids in location]
         domains = np.repeat(np.arange(len(owned_ids)), list(map(len, owned_ids)))
+        domains %= len(locations[0])
         ids, firsts = np.unique(np.concatenate(owned_ids), return_index=True)
         # The first entry takes padding, and whatever lies below the smallest owned id.
         self._ids = np.concatenate([[-1], ids[ids >= 0]])
@@ -77,7 +80,16 @@ def _survey(topology: Topology) -> tuple[Mapping[str, _Owners], Mapping[str, int
                 largest[location] = int(numbering.ids.max(initial=largest.get(location, -1)))
                 if numbering.owned is not None:
                     lists[-1] = numbering.ids[numbering.owned]
-    return {location: _Owners(owned_ids[location]) for location in largest}, largest
+    return {
+        location: _Owners([owned_ids[at] for at in _owner_locations(topology, location)])
+        for location in largest
+    }, largest
+
+
+def _owner_locations(topology: Topology, location: str) -> list[str]:
+    """Across a rotated seam, an x-face's owner holds it as a y-face."""
+    read = (p.partner_location for p in topology.patterns.values() if p.location == location)
+    return list(dict.fromkeys([location, *filter(None, read)]))
 
 
 def _rows(numbering: Numbering, size: int, domain: int, owners: _Owners) -> Points:

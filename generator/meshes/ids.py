@@ -74,8 +74,20 @@ class _Location:
             raise InputError(
                 self._mesh.locate(int(copies.domain[last]), self._name, int(copies.point[last])),
                 f"the {self._name} id {copies.id[last]} has {found}",
-                "exactly one of the points with an id must be listed under 'owned'",
+                "exactly one of the points with an id must be listed under 'owned'"
+                + self._rotation_advice(int(copies.id[last])) * (not owners[group]),
             )
+
+    def _rotation_advice(self, wanted: int) -> str:
+        """For what `expand` prints of a mesh whose x-faces and y-faces share their ids."""
+        other = {"xface": "yface", "yface": "xface"}.get(self._name, "")
+        copies = Copies.of([one.get(other, Numbering()) for one in self._mesh.numberings])
+        if wanted not in copies.id[copies.owned]:
+            return ""
+        return (
+            f"; this id is owned on {other}, but ids cannot describe a rotated seam: "
+            "keep the 'patterns' that halogen expand prints"
+        )
 
     def _point(self, domain: int, point: int) -> str:
         return f"{self._mesh.domains[domain].name}[{point + self._mesh.index_base}]"

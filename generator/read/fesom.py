@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import limits, progress
+from ..arrays import starts_group
 from ..errors import InputError, Position, counted
+from ..meshes.incidence import starts_of
 from ..meshes.unstructured import domain_name
 from ..model import Domain, Link, Numbering, Pattern, Points, Topology
 from .fesom_positions import read_positions
@@ -49,11 +51,13 @@ def read_fesom(folder: Path, at: Position) -> Topology:
     triangles = max(int(rank.ids["triangle"].max(initial=-1)) for rank in ranks) + 1
     positions = read_positions(folder, at, sum(own_nodes), triangles)
 
+    owned = {location: _owned_points(ranks, location) for location in ("node", "triangle")}
+
     def numbering(number: int) -> dict[str, Numbering]:
         return {
             location: Numbering(
                 ids,
-                np.arange(ranks[number].own[location]),
+                owned[location][number],
                 coordinates=positions[location].xyz[ids] if location in positions else None,
             )
             for location, ids in ranks[number].ids.items()
@@ -64,6 +68,22 @@ def read_fesom(folder: Path, at: Position) -> Topology:
         for number, rank in enumerate(ranks)
     )
     return Topology(domains, ("node", "triangle"), patterns, numbering)
+
+
+def _owned_points(ranks: list[_Rank], location: str) -> list[Points]:
+    """FESOM2 calls a triangle its own on every rank that owns one of its nodes. The owner is the
+    rank that sends it, and the lowest if none does, or several."""
+    starts = starts_of(np.array([rank.own[location] for rank in ranks]))
+    ids = np.concatenate([rank.ids[location][: rank.own[location]] for rank in ranks])
+    unsent = np.ones(len(ids), dtype=np.bool_)
+    for rank, start in zip(ranks, starts, strict=False):
+        for pattern in (name for name, at in _PATTERNS.items() if at == location):
+            for sent in rank.sends[pattern].values():
+                unsent[start + sent.points] = False
+    order = np.lexsort((unsent, ids))
+    owns = np.empty(len(ids), dtype=np.bool_)
+    owns[order] = starts_group(ids[order])
+    return [np.flatnonzero(part) for part in np.split(owns, starts[1:-1])]
 
 
 def _read_counts(folder: Path, at: Position) -> list[int]:
