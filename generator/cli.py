@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from . import __version__, limits, pipeline
-from .errors import InputError
+from .errors import InputError, holding_warnings
 from .expand import expand as expand_description
 from .numbering_files import write_numbering
 from .plan import Unroll
@@ -63,6 +63,7 @@ class _Halogen(click.Group):
             records = (option.get_help_record(ctx) for option in generate.params)
             formatter.write_dl([record for record in records if record])
 
+    @holding_warnings(lambda text: click.echo(text, err=True))
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="surrogateescape")  # a path need not be text

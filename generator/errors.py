@@ -1,12 +1,15 @@
 """Errors that are the user's to fix, and where in the input they are."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 _EXCERPT_WIDTH = 120
 _MOST_ERRORS = 20
+_warnings: ContextVar[dict[str, None] | None] = ContextVar("warnings", default=None)
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,30 @@ class Findings:
         found, error.others = [error, *error.others], []
         for one in found:
             self._errors.setdefault((str(one.at), one.message), one)
+
+
+def warn(at: Position, message: str, advice: str | None = None) -> None:
+    """For input that has a meaning, but hardly the one that the user had in mind."""
+    text = f"{at}: warning: {message}" + f"\n  help: {advice}" * bool(advice)
+    if (held := _warnings.get()) is None:
+        warnings.warn(text, stacklevel=2)
+    else:
+        held[text] = None
+
+
+@contextmanager
+def holding_warnings(show: Callable[[str], None]) -> Iterator[None]:
+    """Shows the warnings at the end, after the errors and clear of the progress bar."""
+    held: dict[str, None] = {}
+    token = _warnings.set(held)
+    try:
+        yield
+    finally:
+        _warnings.reset(token)
+        for text in list(held)[:_MOST_ERRORS]:
+            show(text)
+        if len(held) > _MOST_ERRORS:
+            show(f"and {counted(len(held) - _MOST_ERRORS, 'more warning')}")
 
 
 def unknown(at: Position, kind: str, name: str, known: Iterable[str]) -> InputError:

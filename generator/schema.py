@@ -88,10 +88,14 @@ def _meshes() -> dict[str, Schema]:
     }
     parted = {
         "partition": _said("A part file.", _PATH),
+        "partition_base": _said("The file's number for the first part.", {"enum": [0, 1]}),
         "parts": _said("The number of parts, for METIS.", _at_least(1)),
         "halo": _said("The number of rings.", _at_least(0)),
     }
-    rings = {"enum": ["edge", "vertex"]}
+    polygons = parted | {
+        "partition_of": _said("What the parts are made of.", {"enum": ["cell", "vertex"]}),
+        "rings": {"enum": ["edge", "vertex"]},
+    }
     wraps = {
         "periodic": _one_or_each(_FLAG),
         "fold": {"enum": ["north"]},
@@ -105,8 +109,8 @@ def _meshes() -> dict[str, Schema]:
         "cubed_sphere": ({"n": _at_least(1)}, tiled),
         "mosaic": ({"file": _PATH}, tiled | {"size": _one_or_each(counts)}),
         "graph": ({"file": _PATH}, parted),
-        "mpas": ({"file": _PATH}, parted | {"rings": rings}),
-        "ugrid": ({"file": _PATH}, parted | {"rings": rings, "topology": _PATH}),
+        "mpas": ({"file": _PATH}, polygons),
+        "ugrid": ({"file": _PATH}, polygons | {"topology": _PATH}),
         "fesom": ({"dist": _PATH}, {}),
     }
     return {

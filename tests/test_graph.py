@@ -73,7 +73,7 @@ BROKEN = {
     "ncon": ("5 3 1 2\n", "g:1:7", "no vertex weights"),
     "cut": (PLAIN[:10], "g:3:4", "cut short: it ends after 2 of its 5"),
     "last line gone": (PLAIN[:-2], "g:4:4", "cut short"),
-    "huge": ("999999999999 1\n2\n1\n", "g:3:2", "cut short"),
+    "huge": ("999999999999 1\n2\n1\n", "g:3:2", "all its edges, but only 2 of"),
     "long": (PLAIN + "1\n", "g:7:1", "more lines follow"),
     "asymmetric": (PLAIN.replace("1 3", "1"), "g:4:1", "vertex 3 lists 2, but 2 does not list 3"),
     "edge count": (PLAIN.replace("5 3", "5 6"), "g:1:3", "says 6 edges, but the file has 3"),

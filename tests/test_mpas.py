@@ -87,7 +87,7 @@ def test_a_mesh_that_xarray_has_joined_along_time(tmp_path):
         ("cellsOnCell", (2, 1), 99, "cellsOnCell of cell 3 holds 99"),
         ("cellsOnCell", 2, 0, "lists 3, but 3 does not list"),
         ("edgesOnCell", 2, 1, "no edge in common"),
-        ("edgesOnCell", None, None, "no MPAS connectivity: it lacks edgesOnCell"),
+        ("edgesOnCell", None, None, "incomplete: it lacks edgesOnCell"),
     ],
 )
 def test_broken_meshes(tmp_path, name, place, value, cause):

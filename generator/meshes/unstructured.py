@@ -53,10 +53,24 @@ class Mesh:
     borders: Mapping[str, Border] = field(default_factory=dict)  # by location
     positions: Mapping[str, Positions] = field(default_factory=dict)
 
+    def counts(self) -> dict[str, int]:
+        """The points of each location that a partition may be of."""
+        counts = {"cell": self.graph.neighbours.height}
+        if "vertex" in self.borders:
+            counts["vertex"] = self.borders["vertex"].of_cell.width
+        return counts
+
+    def graph_of(self, location: str) -> Graph:
+        return self.graph if location == "cell" else self.dual().graph()
+
+    def dual(self) -> Border:
+        """The cells around each vertex, with the vertices in the role of cells."""
+        return Border.of(self.borders["vertex"].cells)
+
 
 @dataclass(frozen=True, eq=False)
 class Partition:
-    owner: Points  # of each cell
+    owner: Points  # of each cell, or of each vertex
     parts: int
 
 
@@ -70,22 +84,51 @@ def decompose(
     path = [mesh.graph.neighbours]
     if by_vertex:
         path = [mesh.borders["vertex"].of_cell, mesh.borders["vertex"].cells]
+    rings = _rings(partition.owner, path, halo, at)
+    locations = {"cell": _Location(partition.owner, partition.parts, rings)}
+    for name, border in mesh.borders.items():
+        locations[name] = _bordering(border, partition, rings)
+    return _topology(mesh, locations, partition.parts, halo, at)
+
+
+def decompose_vertices(mesh: Mesh, partition: Partition, halo: int, at: Position) -> Topology:
+    """Ring k has the cells around the vertices of ring k - 1, and their edges and vertices. So a
+    domain has every corner of its cells."""
+    dual = mesh.dual()
+    rings = _rings(partition.owner, [dual.of_cell, dual.cells], halo, at)
+    cells = Partition(partition.owner[dual.ruling_cell], partition.parts)
+    nothing = np.empty(0, np.int64)
+    inner = [Ring(nothing, nothing), *rings]
+    around = point_rings(dual.of_cell, cells.owner, partition.owner, inner)[:halo]
+    locations = {
+        "cell": _Location(cells.owner, cells.parts, around),
+        "edge": _bordering(mesh.borders["edge"], cells, around),
+        "vertex": _Location(partition.owner, partition.parts, rings),
+    }
+    return _topology(mesh, locations, partition.parts, halo, at)
+
+
+def _rings(owner: Points, path: Sequence[Incidence], halo: int, at: Position) -> list[Ring]:
     rings: list[Ring] = []
-    for ring in islice(cell_rings(partition.owner, path), halo):
+    for ring in islice(cell_rings(owner, path), halo):
         rings.append(ring)
         if sum(len(ring.id) for ring in rings) > limits.LIST_LENGTH:
             message = f"this mesh has more than {limits.LIST_LENGTH} halo cells, which is the limit"
             raise InputError(at, message, "use fewer rings or fewer parts")
+    return rings
 
-    locations = {"cell": _Location(partition.owner, partition.parts, rings)}
-    for name, border in mesh.borders.items():
-        owner = np.where(border.ruling_cell >= 0, partition.owner[border.ruling_cell], -1)
-        around = point_rings(border.of_cell, owner, partition.owner, rings)
-        locations[name] = _Location(owner, partition.parts, around)
 
+def _bordering(border: Border, cells: Partition, rings: Sequence[Ring]) -> "_Location":
+    owner = np.where(border.ruling_cell >= 0, cells.owner[border.ruling_cell], -1)
+    return _Location(owner, cells.parts, point_rings(border.of_cell, owner, cells.owner, rings))
+
+
+def _topology(
+    mesh: Mesh, locations: Mapping[str, "_Location"], parts: int, halo: int, at: Position
+) -> Topology:
     domains = tuple(
         Domain(domain_name(part), {name: one.sizes[part] for name, one in locations.items()})
-        for part in range(partition.parts)
+        for part in range(parts)
     )
     depths = {"halo": max(halo, 1)} | {f"halo_{depth}": depth for depth in range(1, halo + 1)}
     patterns = {

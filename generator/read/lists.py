@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from .. import limits
-from ..errors import InputError, Position, counted
+from ..errors import InputError, Position, counted, warn
 from ..model import Locator, Points, Signs
 from . import values
 from .document import Integers, Node, Scalar, Sequence, Table
@@ -128,7 +128,7 @@ def _part(chunk: Node | Integers, what: str, space: Space | None) -> Listed:
         return Listed(np.frombuffer(chunk.values, dtype=np.int64), chunk.position)
     if isinstance(chunk, Table):
         shaped = bool(space and space.shape)
-        return _file(chunk, shaped) if "file" in chunk.keys else _range(chunk, space)
+        return _file(chunk, what, shaped) if "file" in chunk.keys else _range(chunk, space)
     at = chunk.at
     if isinstance(chunk, Scalar):
         return Listed(np.array([values.integer(chunk, f"an item of {what}")]), lambda _: at)
@@ -148,11 +148,17 @@ def _range(node: Table, space: Space | None) -> Listed:
     return Listed(start + step * np.arange(count, dtype=np.int64), lambda _: node.at)
 
 
-def _file(node: Table, shaped: bool) -> Listed:
+def _file(node: Table, what: str, shaped: bool) -> Listed:
     entries = values.record(node, "a list file", ["file"], ["columns"])
     at = entries["file"].at
     path = Path(at.source.path).parent / values.text(entries["file"], "file", "a path")
     numbers, locate, line_lengths = read_list_file(path, at)
+    if not numbers.size:
+        warn(
+            at,
+            f"{path} holds no numbers, so it adds nothing to {what}",
+            "write [] if that is meant",
+        )
     columns = numbers.shape[1] if numbers.ndim == 2 else 1
     if "columns" in entries:
         columns = values.integer(entries["columns"], "columns", 1, 4)

@@ -102,9 +102,14 @@ class _GraphReader:
         text, vertices = self._text, self._header.vertices
         if len(self._lines) < vertices:
             found = len(self._lines) - text.source.text.endswith("\n")
+            message = f"the file is cut short: it ends after {found} of its {vertices} vertices"
+            header = self._header
+            listed = self._lengths.sum() - found * (header.sizes + header.weights)
+            if listed >= 2 * header.edges * header.per_edge:
+                message = f"the file has all its edges, but only {found} of its {vertices} vertices"
             raise InputError(
                 text.at(len(text.values)),
-                f"the file is cut short: it ends after {found} of its {vertices} vertices",
+                message,
                 "each vertex has a line, which is empty if it has no neighbour",
             )
         for extra in np.flatnonzero(self._lengths[vertices:])[:1]:

@@ -17,9 +17,12 @@ _NEEDED = ("nEdgesOnCell", "edgesOnCell", "verticesOnCell")
 def read_mpas(file: NetcdfFile) -> Mesh:
     if missing := [name for name in _NEEDED if name not in file]:
         advice = "name the mesh, init or restart file; output files often leave the mesh out"
+        state = "there is no MPAS connectivity"
+        if len(missing) < len(_NEEDED) or "cellsOnCell" in file:
+            state = "the MPAS connectivity is incomplete"
         if any(text_attribute(file, name, "cf_role") == "mesh_topology" for name in file):
             advice = "this is a UGRID file; use kind: ugrid"
-        raise file.error(f"there is no MPAS connectivity: it lacks {', '.join(missing)}", advice)
+        raise file.error(f"{state}: it lacks {', '.join(missing)}", advice)
     sides, filled = read_indices(file, "nEdgesOnCell", 1)
     if not len(sides):
         raise file.error("the mesh has no cells")

@@ -49,7 +49,7 @@ class NetcdfFile:
         try:
             return np.asarray(self._variable(variable)[...])
         except (OSError, RuntimeError, IndexError, ValueError) as error:
-            raise self.error(f"cannot read {variable}, so the file is damaged: {error}") from None
+            raise self.error(f"the netCDF library cannot read {variable}: {error}") from None
 
     def _variable(self, name: str) -> Any:
         if name not in self:
@@ -83,7 +83,7 @@ def open_netcdf(path: Path, at: Position) -> Iterator[NetcdfFile]:
             dataset = library.Dataset(path.absolute())
         except (OSError, RuntimeError, ValueError, AttributeError) as error:
             cause = getattr(error, "strerror", None) or error
-            raise InputError(at, f"{path} is a damaged netCDF file: {cause}") from None
+            raise InputError(at, f"the netCDF library cannot open {path}: {cause}") from None
     with dataset:
         dataset.set_auto_maskandscale(False)
         dataset.set_auto_chartostring(False)

@@ -1,5 +1,5 @@
-"""A two-dimensional UGRID mesh. All adjacency comes from the nodes of the faces, since the
-optional tables are sometimes wrong. Messages count from the table's own `start_index`."""
+"""A UGRID mesh of faces, or a network of edges. All adjacency comes from the nodes of those, since
+the optional tables are sometimes wrong. Messages count from the table's own `start_index`."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,7 @@ from .netcdf_tables import read_indices, text_attribute
 from .ugrid_positions import named_variables, read_positions
 
 _FACE_NODES = "face_node_connectivity"
+_EDGE_NODES = "edge_node_connectivity"
 _MOST_UNUSED = 2**24  # nodes, where the file doesn't say how many it has
 _MOST_CORNERS = 20  # of a face, where only that can tell which axis of a table has the faces
 
@@ -29,14 +30,26 @@ class _Table:
 
 
 def read_ugrid(file: NetcdfFile, choice: Node | None) -> Mesh:
-    return _UgridReader(file, _mesh_variable(file, choice)).mesh()
+    mesh = _mesh_variable(file, choice)
+    reader = _UgridReader(file, mesh)
+    return reader.network() if _defining_table(file, mesh) == _EDGE_NODES else reader.mesh()
+
+
+def _defining_table(file: NetcdfFile, mesh: str) -> str | None:
+    """The attribute that names the nodes of the mesh's elements. None for points and volumes."""
+    dimension = text_attribute(file, mesh, "topology_dimension").removesuffix(".0")
+    if dimension in ("0", "3"):
+        return None
+    has_faces, has_edges = (text_attribute(file, mesh, key) for key in (_FACE_NODES, _EDGE_NODES))
+    is_network = not has_faces and (dimension == "1" or (has_edges and not dimension))
+    return _EDGE_NODES if is_network else _FACE_NODES
 
 
 def _mesh_variable(file: NetcdfFile, choice: Node | None) -> str:
     meshes = [name for name in file if text_attribute(file, name, "cf_role") == "mesh_topology"]
     if not meshes:
         raise file.error(
-            "there is no UGRID connectivity: no variable has cf_role = mesh_topology",
+            "there is no UGRID mesh: no variable has cf_role = mesh_topology",
             "this is an MPAS file; use kind: mpas" if "nEdgesOnCell" in file else None,
         )
     if choice:
@@ -44,21 +57,27 @@ def _mesh_variable(file: NetcdfFile, choice: Node | None) -> str:
         if name not in meshes:
             raise unknown(choice.at, "mesh topology", name, meshes)
         meshes = [name]
-    volumes = [name for name in meshes if text_attribute(file, name, "topology_dimension") == "3"]
-    usable = [m for m in meshes if m not in volumes and named_variables(file, m, _FACE_NODES)]
-    if len(usable) > 1:
-        advice = f"choose one, as in topology: {usable[0]}"
-        raise file.error(f"there are several meshes: {', '.join(usable)}", advice)
-    if usable:
-        return usable[0]
-    if meshes[0] in volumes:
-        raise file.error(f"{meshes[0]} is a mesh of volumes, and only meshes of faces are read")
-    named = text_attribute(file, meshes[0], _FACE_NODES)
-    cause = f"its {_FACE_NODES} names the absent variable {named}"
+    tables = {name: _defining_table(file, name) for name in meshes}
+    # A model that couples rivers to a sea writes both, and the faces come first.
+    for wanted in (_FACE_NODES, _EDGE_NODES):
+        usable = [m for m in meshes if tables[m] == wanted and named_variables(file, m, wanted)]
+        if len(usable) > 1:
+            advice = f"choose one, as in topology: {usable[0]}"
+            raise file.error(f"there are several meshes: {', '.join(usable)}", advice)
+        if usable:
+            return usable[0]
+        for mesh in (name for name in meshes if tables[name] == wanted):
+            named = text_attribute(file, mesh, wanted)
+            cause = f"its {wanted} names the absent variable {named}"
+            raise file.error(
+                f"the mesh {mesh} has no connectivity for its {wanted[:4]}s: "
+                + (cause if named else f"it has no attribute {wanted}"),
+                f"name the file that has the nodes of each {wanted[:4]}",
+            )
+    is_solid = text_attribute(file, meshes[0], "topology_dimension").startswith("3")
     raise file.error(
-        f"the mesh {meshes[0]} has no connectivity: "
-        + (cause if named else f"it has no attribute {_FACE_NODES}"),
-        "name the file that has the nodes of each face",
+        f"{meshes[0]} is a mesh of {'volumes' if is_solid else 'lone points'}, "
+        "and only meshes of faces or of edges are read"
     )
 
 
@@ -89,6 +108,20 @@ class _UgridReader:
                 positions[location] = given if given and agrees else nodes.centres(points)
         return Mesh(borders["edge"].graph(), borders, positions)
 
+    def network(self) -> Mesh:
+        """The graph of the nodes, which become its cells."""
+        edges = self._edge_table(self._node_count())
+        assert edges
+        nodes = read_positions(self._file, self._mesh, "node", edges.lists.width)
+        graph = Border.of(edges.lists.transposed()).graph()
+        return Mesh(graph, positions={"cell": nodes} if nodes else {})
+
+    def _edge_table(self, nodes: int | None) -> _Table | None:
+        edges = self._table(_EDGE_NODES, "edge", "node", nodes, least=2)
+        if edges and len(edges.lists.items) != 2 * edges.lists.height:
+            raise self._file.error(f"{edges.name} must have 2 nodes for each edge")
+        return edges
+
     def _node_count(self) -> int | None:
         for name in named_variables(self._file, self._mesh, "node_coordinates"):
             for length in list(self._file.dimensions(name).values())[-1:]:
@@ -101,7 +134,7 @@ class _UgridReader:
             faces.lists.width,
             starts_of(np.bincount(face, minlength=faces.lists.height)),
         )
-        edges = self._table("edge_node_connectivity", "edge", "node", nodes, least=2)
+        edges = self._edge_table(nodes)
         if not edges:
             keys, of_side = np.unique(sides, return_inverse=True)
             ends = np.column_stack(np.divmod(keys, nodes)).ravel()
@@ -109,8 +142,6 @@ class _UgridReader:
                 Incidence(2 * np.arange(len(keys) + 1), ends, nodes),
                 Incidence(starts, of_side, len(keys)),
             )
-        if len(edges.lists.items) != 2 * edges.lists.height:
-            raise self._file.error(f"{edges.name} must have 2 nodes for each edge")
         keys = _side_keys(edges.lists.items[::2], edges.lists.items[1::2], nodes)
         order = np.argsort(keys, kind="stable")
         ascending = keys[order]
@@ -157,7 +188,7 @@ class _UgridReader:
         if self._is_transposed(name, row, table.shape, not absent[:least].any()):
             table, filled, absent = table.T, filled.T, absent.T
         if absent.all():
-            raise file.error(f"there is no connectivity: {name} is empty or holds only fill values")
+            raise file.error(f"{name} is empty or holds only fill values")
         if count is None:
             count = min(int(table[~absent].max()) - start + 1, table.size + _MOST_UNUSED)
         # Writers pad with -1 or 0 and don't declare it. That is believed only at a row's end.

@@ -3,21 +3,25 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+import numpy as np
+
 from .. import limits, progress
-from ..errors import InputError, Position
-from ..meshes.unstructured import Mesh, decompose
+from ..errors import InputError, Position, warn
+from ..meshes.unstructured import Mesh, decompose, decompose_vertices, domain_name
 from ..model import Topology
 from . import values
 from .document import Node
 from .fesom import read_fesom
+from .metis import partition_with_metis
 from .metis_graph import read_metis_graph
 from .mpas import read_mpas
 from .netcdf import open_netcdf
-from .partition import partition_with_metis, read_partition
+from .part_files import PartFile
 from .ugrid import read_ugrid
 
 _MOST_RINGS = 1024
-_SPLITTING = ("partition", "parts", "halo")
+_SPLITTING = ("partition", "partition_base", "parts", "halo")
+_POLYGONS = (*_SPLITTING, "partition_of", "rings")
 
 
 def _path(entries: Mapping[str, Node], key: str) -> tuple[Path, Position]:
@@ -32,7 +36,15 @@ def _partitioned(
     by_vertex = "rings" in entries and (
         values.reference(entries["rings"], "kind of ring", ["edge", "vertex"]) == "vertex"
     )
-    parts = None
+    parted = "cell"
+    if "partition_of" in entries:
+        parted = values.reference(entries["partition_of"], "location", ["cell", "vertex"])
+    if parted == "vertex" and "rings" in entries and not by_vertex:
+        message = "with 'partition_of: vertex', a ring is the vertices that share a cell"
+        raise InputError(entries["rings"].at, message, "leave 'rings' out")
+    base = parts = None
+    if "partition_base" in entries:
+        base = values.integer(entries["partition_base"], "partition_base", 0, 1)
     if "parts" in entries:
         parts = values.integer(entries["parts"], "parts", 1, limits.DOMAINS)
     elif "partition" not in entries:
@@ -41,13 +53,23 @@ def _partitioned(
 
     with progress.task("reading the mesh", 0.35):
         mesh = read(*_path(entries, "file"))
+    if "vertex" not in mesh.borders:  # a network, whose nodes are its cells
+        parted, by_vertex = "cell", False
     with progress.task("partitioning", 0.45):
         if parts and "partition" not in entries:
-            partition = partition_with_metis(mesh.graph, parts, entries["parts"].at)
+            at, maker = entries["parts"].at, "METIS"
+            partition = partition_with_metis(mesh.graph_of(parted), parts, at)
         else:
-            cells = mesh.graph.neighbours.height
-            partition = read_partition(*_path(entries, "partition"), cells, parts)
+            path, at = _path(entries, "partition")
+            maker = str(path)
+            partition = PartFile(path, at, parted, mesh.counts()).read(parts, base)
+    empty = np.flatnonzero(np.bincount(partition.owner, minlength=partition.parts) == 0)
+    if len(empty):
+        message = f"{maker} leaves {len(empty)} of {partition.parts} parts empty"
+        warn(at, f"{message}, so {domain_name(empty[0])} is a domain of 0 points")
     with progress.task("finding the rings", 0.2):
+        if parted == "vertex":
+            return decompose_vertices(mesh, partition, halo, node.at)
         return decompose(mesh, partition, halo, by_vertex, node.at)
 
 
@@ -57,7 +79,7 @@ def _graph(node: Node, _index_base: int) -> Topology:
 
 
 def _mpas(node: Node, _index_base: int) -> Topology:
-    entries = values.record(node, "an mpas mesh", ["kind", "file"], [*_SPLITTING, "rings"])
+    entries = values.record(node, "an mpas mesh", ["kind", "file"], _POLYGONS)
 
     def read(path: Path, at: Position) -> Mesh:
         with open_netcdf(path, at) as file:
@@ -67,7 +89,7 @@ def _mpas(node: Node, _index_base: int) -> Topology:
 
 
 def _ugrid(node: Node, _index_base: int) -> Topology:
-    optional = [*_SPLITTING, "rings", "topology"]
+    optional = [*_POLYGONS, "topology"]
     entries = values.record(node, "a ugrid mesh", ["kind", "file"], optional)
 
     def read(path: Path, at: Position) -> Mesh:

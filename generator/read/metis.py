@@ -1,53 +1,21 @@
-"""The part of each cell, from a file or from METIS."""
+"""A partition that METIS makes."""
 
 import ctypes
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from .. import limits
-from ..errors import InputError, Position, counted
+from ..errors import InputError, Position
 from ..meshes.unstructured import Graph, Partition
 from ..model import Points
 from .extras import import_extra
-from .list_files import read_list_file
 
-_COUNT_IN_NAME = re.compile(r"\.e?part\.([0-9]{1,6})$")
 _SEED = 1
 _SMALL_PART = 64  # cells; the k-way method makes smaller parts ragged, and leaves many empty
 _STDOUT = 1
-
-
-def read_partition(path: Path, at: Position, cells: int, parts: int | None) -> Partition:
-    """The last parts may be empty, so `parts`, or else METIS's name for the file, says how many."""
-    listed, locate, _ = read_list_file(path, at)
-    owner = listed.ravel()
-    if len(owner) != cells:
-        raise InputError(
-            at,
-            f"the partition has the wrong length: {path} has {counted(len(owner), 'value')}, "
-            f"but the mesh has {counted(cells, 'cell')}",
-            "a part file has one number for each cell; this one is "
-            + ("cut short, or " if len(owner) < cells else "")
-            + "for another mesh",
-        )
-    in_name = _COUNT_IN_NAME.search(path.name)
-    named = int(in_name[1]) if in_name else 0
-    if parts is None and owner.min() == 1 and named in (0, owner.max()):
-        raise InputError(
-            at,
-            f"the parts in {path} seem to count from 1, but must count from 0",
-            f"subtract 1, or give parts: {owner.max() + 1} if part 0 is really empty",
-        )
-    limit = parts or limits.DOMAINS
-    for cell in np.flatnonzero((owner < 0) | (owner >= limit))[:1].tolist():
-        message = f"part {owner[cell]} is out of range: parts count from 0 to {limit - 1}"
-        raise InputError(locate(cell), message)
-    return Partition(owner, parts or max(named, int(owner.max()) + 1))
 
 
 def partition_with_metis(graph: Graph, parts: int, at: Position) -> Partition:
