@@ -55,6 +55,11 @@ class Link:
     btoh_at: Locator | None = None
     swap: bool = False  # `htob` is in the array of the field's partner
 
+    def moved_to(self, target: int) -> "Link":
+        """The same lists, between domains whose numbers are as far apart."""
+        source = self.source + target - self.target
+        return Link(source, target, self.htob, self.btoh, self.sign, swap=self.swap)
+
 
 @dataclass(frozen=True, eq=False)
 class Pattern:

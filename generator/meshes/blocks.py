@@ -1,5 +1,6 @@
 """Tiles cut into blocks, and the arrays of those on each staggered location."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model import Points
+from .splitting import surroundings
 
 LOCATIONS = {"cell": (0, 0), "xface": (1, 0), "yface": (0, 1), "corner": (1, 1)}
 """For each axis, 1 if the points lie between cells."""
@@ -41,6 +43,20 @@ class Blocks:
         within = np.arange(len(self.tile)) - self._first_domain[self.tile]
         return np.column_stack(np.divmod(within, self.split[self.tile, 0])[::-1])
 
+    @cached_property
+    def first_alike(self) -> Points:
+        """For each domain, the first of its tile that has the same links, but for a shift in the
+        domains' numbers. One near the tile's border is like no other."""
+        firsts: dict[Hashable, int] = {}
+        reach = [halo + 2 for halo in self.halo]  # with a shared face, and the row of a fold
+        cells, split, found = self.cells.tolist(), self.split.tolist(), []
+        for domain, (tile, part) in enumerate(
+            zip(self.tile.tolist(), self.part.tolist(), strict=True)
+        ):
+            x, y = map(surroundings, cells[tile], split[tile], part, reach)
+            found.append(firsts.setdefault((tile, x, y), domain) if x and y else domain)
+        return np.array(found)
+
     def shapes(self, location: str, domains: int | slice = slice(None)) -> Points:
         extra = np.array(LOCATIONS[location]) * self.symmetric
         return np.asarray(self._length[domains] + 2 * np.array(self.halo) + extra)
@@ -63,10 +79,11 @@ class Blocks:
         return self._slots(location, np.array([domain]), points)
 
     def rims(self, location: str) -> Slots:
-        """Of all domains, the points that another might own: the halo, and the block's outermost
-        points, which a fold can reach."""
+        """The points that another domain might own: the halo, and the block's outermost points,
+        which a fold can reach. Of domains that are alike, only the first is there."""
         parts = []
-        kinds, kind = np.unique(self.shapes(location), axis=0, return_inverse=True)
+        domains = np.unique(self.first_alike)
+        kinds, kind = np.unique(self.shapes(location)[domains], axis=0, return_inverse=True)
         for number, shape in enumerate(kinds.tolist()):
             i, j = (np.arange(length) for length in shape)
             on_i, on_j = (
@@ -75,7 +92,7 @@ class Blocks:
             )
             rows, ends = i + shape[0] * j[on_j, None], i[on_i] + shape[0] * j[~on_j, None]
             points = np.concatenate([rows.ravel(), ends.ravel()])
-            parts.append(self._slots(location, np.flatnonzero(kind.ravel() == number), points))
+            parts.append(self._slots(location, domains[kind.ravel() == number], points))
         return Slots(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _slots(self, location: str, domains: Points, points: Points) -> Slots:

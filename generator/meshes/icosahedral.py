@@ -1,13 +1,15 @@
 """The tiles of an icosahedral grid, laid out like DYNAMICO's. See docs/meshes.md."""
 
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import group_slices
 from ..errors import Position
-from ..model import Domain, Link, Mask, Numbering, Pattern, Points, Topology
-from .copies import Copies
+from ..model import Domain, Link, Mask, Numbering, Pattern, Points, Signs, Topology
 from .icosahedron import (
     CELL_OFFSETS,
     EDGE_DIRECTIONS,
@@ -15,9 +17,10 @@ from .icosahedron import (
     VERTEX_DIRECTIONS,
     VERTEX_OFFSETS,
     Icosahedron,
+    frame,
     on_sphere,
 )
-from .splitting import part_start
+from .splitting import part_start, surroundings
 
 _Offset = tuple[int, int]
 
@@ -36,6 +39,17 @@ _PATTERNS = {
     "e1": ("edge", True),
     "z1": ("vertex", True),
 }
+_RING_UNITS = 2  # how far beyond a tile's own units those lie that own its ring
+
+
+class _Slots(NamedTuple):
+    """The points of one block of a tile's array that have an id."""
+
+    point: Points
+    cells: Points  # a row for each cell that meets there
+    id: Points
+    orientation: Signs
+    is_proper: Mask
 
 
 @dataclass(frozen=True)
@@ -45,29 +59,6 @@ class _Tile:
     first: _Offset  # its first proper cell, in the rhombus
     units: _Offset  # one less than its proper cells
     shape: _Offset
-
-    def cells_at(self, location: str, cells: Points) -> Points:
-        """For each point, a row of the cells that meet there, given an array indexed [j, i]."""
-        iim, jjm = self.shape
-        framed = np.full((jjm + 2, iim + 2), -1, dtype=np.int64)
-        framed[1 : 1 + cells.shape[0], 1 : 1 + cells.shape[1]] = cells
-        return np.concatenate(
-            [
-                np.stack([framed[1 + j :, 1 + i :][:jjm, :iim].ravel() for i, j in block], axis=1)
-                for block in _CELLS_AT[location]
-            ]
-        )
-
-    def among_proper_cells(self, location: str) -> Mask:
-        proper = np.full((self.units[1] + 2, self.units[0] + 2), -1, dtype=np.int64)
-        proper[1:, 1:] = 0
-        return np.asarray((self.cells_at(location, proper) == 0).all(axis=1))
-
-    def owned(self, location: str) -> Mask:
-        owned = np.zeros((len(_OWNED_AT[location]), *self.shape[::-1]), dtype=np.bool_)
-        for block, (i, j) in zip(owned, _OWNED_AT[location], strict=True):
-            block[1 + j :, 1 + i :][: self.units[1], : self.units[0]] = True
-        return owned.ravel()
 
 
 @dataclass(frozen=True)
@@ -85,19 +76,14 @@ class Icosahedral:
             )
             for tile in self._tiles
         )
-        copies = cache(self._copies)
-
-        def links(location: str, with_ring: bool) -> tuple[Link, ...]:
-            everywhere, proper = copies(location)
-            return everywhere.links_from_owners(None if with_ring else proper)
-
-        def numbering(domain: int) -> dict[str, Numbering]:
-            return {key: self._numbering(self._tiles[domain], key, True) for key in _CELLS_AT}
-
         patterns = {
-            name: Pattern(name, location, at, partial(links, location, with_ring))
+            name: Pattern(name, location, at, partial(self._links, location, with_ring))
             for name, (location, with_ring) in _PATTERNS.items()
         }
+
+        def numbering(domain: int) -> dict[str, Numbering]:
+            return {location: self._numbering(domain, location) for location in _CELLS_AT}
+
         return Topology(domains, tuple(_CELLS_AT), patterns, numbering)
 
     @cached_property
@@ -105,10 +91,16 @@ class Icosahedral:
         return Icosahedron(self.n)
 
     @cached_property
+    def _starts(self) -> list[Points]:
+        """Of the parts of each axis."""
+        return [
+            np.array([part_start(self.n, parts, part) for part in range(parts + 1)])
+            for parts in self.split
+        ]
+
+    @cached_property
     def _tiles(self) -> list[_Tile]:
-        i_starts, j_starts = (
-            [part_start(self.n, parts, part) for part in range(parts + 1)] for parts in self.split
-        )
+        i_starts, j_starts = (starts.tolist() for starts in self._starts)
         tiles = []
         for rhombus, b, a in np.ndindex(10, self.split[1], self.split[0]):
             units = (i_starts[a + 1] - i_starts[a], j_starts[b + 1] - j_starts[b])
@@ -117,37 +109,88 @@ class Icosahedral:
             tiles.append(_Tile(f"tile_{rhombus}_{a}_{b}", rhombus, first, units, shape))
         return tiles
 
-    def _copies(self, location: str) -> tuple[Copies, Mask]:
-        numberings = [self._numbering(tile, location, False) for tile in self._tiles]
-        proper = [
-            tile.among_proper_cells(location)[np.asarray(numbering.ids) >= 0]
-            for tile, numbering in zip(self._tiles, numberings, strict=True)
+    def _links(self, location: str, with_ring: bool) -> tuple[Link, ...]:
+        """Away from the seams, tiles with the same surroundings share their lists."""
+        along_i, along_j = (
+            [surroundings(self.n, parts, part, _RING_UNITS) for part in range(parts)]
+            for parts in self.split
+        )
+        known: dict[Hashable, list[Link]] = {}
+        links: list[Link] = []
+        for domain, (_, b, a) in enumerate(np.ndindex(10, self.split[1], self.split[0])):
+            key = (along_i[a], along_j[b]) if along_i[a] and along_j[b] else domain
+            if key not in known:
+                known[key] = list(self._links_into(domain, location, with_ring))
+            links += (link.moved_to(domain) for link in known[key])
+        return tuple(links)
+
+    def _links_into(self, domain: int, location: str, with_ring: bool) -> Iterator[Link]:
+        (ni, nj) = self._tiles[domain].units
+        slots = self._slots(domain, location, *frame(ni + 3, nj + 3, 2))
+        source, htob = self._owners(location, slots.id)
+        filled = ((source != domain) | (htob != slots.point)) & (slots.is_proper | with_ring)
+        rows = np.flatnonzero(filled)
+        rows = rows[np.argsort(source[rows], kind="stable")]
+        for part in (rows[group] for group in group_slices(source[rows])):
+            sign = slots.orientation[part]
+            yield Link(int(source[part[0]]), domain, htob[part], slots.point[part], sign)
+
+    def _owners(self, location: str, ids: Points) -> tuple[Points, Points]:
+        """The domain and the point that own each id."""
+        offsets = _OWNED_AT[location]
+        rhombus, block, *cell = self._grid.places(ids, offsets)
+        domain, point = rhombus, block
+        for axis in (1, 0):
+            starts = self._starts[axis]
+            unit = (cell[axis] - np.array(offsets)[block, axis]).clip(0, self.n - 1)
+            part = np.searchsorted(starts, unit, side="right") - 1
+            extent = starts[part + 1] - starts[part] + 3 + self.padding[axis]
+            domain = domain * self.split[axis] + part
+            point = point * extent + cell[axis] - starts[part] + 1
+        return domain, point
+
+    def _slots(self, domain: int, location: str, row: Points, column: Points) -> _Slots:
+        """The points in these slots of the proper cells and the ring, block by block."""
+        tile = self._tiles[domain]
+        blocks = [
+            self._block(tile, location, block, row, column)
+            for block in range(len(_CELLS_AT[location]))
         ]
-        return Copies.of(numberings), np.concatenate(proper)
+        return _Slots(*(np.concatenate(part, axis=-1) for part in zip(*blocks, strict=True)))
 
-    def _numbering(self, tile: _Tile, location: str, with_coordinates: bool) -> Numbering:
-        (i, j), (ni, nj) = tile.first, tile.units
-        window = self._grid.cells[tile.rhombus, j : j + nj + 3, i : i + ni + 3].copy()
-        window[0, 0] = window[-1, -1] = -1  # no proper cell has these as neighbours
-        cells = tile.cells_at(location, window)
-        distinct = np.diff(np.sort(cells, axis=1), axis=1).all(axis=1)
-        real = np.asarray((cells >= 0).all(axis=1) & distinct)
-        cells = cells[real]
+    def _block(self, tile: _Tile, location: str, block: int, row: Points, column: Points) -> _Slots:
+        grid, (ni, nj), (iim, jjm) = self._grid, tile.units, tile.shape
+        di, dj = np.array(_CELLS_AT[location][block]).T[..., None]
+        i, j = column - 1 + di, row - 1 + dj  # from the first proper cell
+        # Three slabs cut out a hexagon, since no proper cell has a sharp corner as a neighbour.
+        beyond = np.maximum.reduce([-i, -j, -i - j, i - ni, j - nj, i + j - ni - nj]).max(axis=0)
+        held = np.flatnonzero(beyond <= 1)
+        i, j = i[:, held] + tile.first[0], j[:, held] + tile.first[1]
+        cells = grid.cells(tile.rhombus, i, j)
+        distinct = np.diff(np.sort(cells, axis=0), axis=0).all(axis=0)
+        held, cells, i, j = held[distinct], cells[:, distinct], i[0, distinct], j[0, distinct]
 
-        ids = np.full(len(real), -1, dtype=np.int64)
-        owned = tile.owned(location)
-        orientation = coordinates = None
-        if location == "edge":
-            orientation = np.ones(len(real), dtype=np.int8)
-            ids[real], orientation[real] = self._grid.edges(cells[:, 0], cells[:, 1])
-        elif location == "vertex":
-            ids[real] = self._grid.vertices(cells[:, 0], cells[:, 1])
-        else:
-            ids[real] = cells[:, 0]
-            if tile.rhombus in (0, 5):
-                pole = ids == 10 * self.n**2 + tile.rhombus // 5
-                owned |= pole & tile.among_proper_cells(location)
-        if with_coordinates:
-            coordinates = np.zeros((len(real), 3))
-            coordinates[real] = on_sphere(self._grid.positions[cells].sum(axis=1))
-        return Numbering(ids, np.flatnonzero(owned), orientation, coordinates)
+        ids, orientation = cells[0], np.ones(len(held), dtype=np.int8)
+        if location != "cell":
+            units = grid.units(tile.rhombus, i, j, _OWNED_AT[location][block])
+            ids, outer = units * len(_OWNED_AT[location]) + block, units < 0
+            if location == "edge":
+                ids[outer], orientation[outer] = grid.seam_edges(*cells[:2, outer])
+            else:
+                ids[outer] = grid.seam_vertices(*cells[:2, outer])
+        point = (block * jjm + row[held]) * iim + column[held]
+        return _Slots(point, cells, ids, orientation, beyond[held] <= 0)
+
+    def _numbering(self, domain: int, location: str) -> Numbering:
+        tile = self._tiles[domain]
+        (ni, nj), size = tile.units, len(_CELLS_AT[location]) * tile.shape[0] * tile.shape[1]
+        slots = self._slots(domain, location, *np.divmod(np.arange((ni + 3) * (nj + 3)), ni + 3))
+        ids = np.full(size, -1, dtype=np.int64)
+        ids[slots.point] = slots.id
+        orientation = np.ones(size, dtype=np.int8)
+        orientation[slots.point] = slots.orientation
+        coordinates = np.zeros((size, 3))
+        coordinates[slots.point] = on_sphere(np.sum([*map(self._grid.positions, slots.cells)], 0))
+        owner, point = self._owners(location, slots.id)
+        owned = slots.point[(owner == domain) & (point == slots.point)]
+        return Numbering(ids, owned, orientation if location == "edge" else None, coordinates)

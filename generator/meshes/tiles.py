@@ -1,5 +1,6 @@
 """The domains, patterns and numbering of a surface of tiles."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -123,17 +124,13 @@ class TiledMesh:
         order = np.lexsort((kept.btoh, swap, kept.source, kept.target))
         kept, swap = kept.take(order), swap[order]
         sign = self._signs(kept.turn, component)
-        return tuple(
-            Link(
-                int(kept.source[rows.start]),
-                int(kept.target[rows.start]),
-                kept.htob[rows],
-                kept.btoh[rows],
-                None if sign is None else sign[rows],
-                swap=bool(swap[rows.start]),
-            )
-            for rows in group_slices(kept.target, kept.source, swap)
-        )
+        into = defaultdict(list)
+        for rows in group_slices(kept.target, kept.source, swap):
+            source, target = int(kept.source[rows.start]), int(kept.target[rows.start])
+            lists = (kept.htob[rows], kept.btoh[rows], None if sign is None else sign[rows])
+            into[target].append(Link(source, target, *lists, swap=bool(swap[rows.start])))
+        firsts = enumerate(self.blocks.first_alike.tolist())
+        return tuple(link.moved_to(domain) for domain, first in firsts for link in into[first])
 
     def _signs(self, turn: Points, component: str | None) -> Signs | None:
         if not self.surface.turns or (self._components_differ and not component):
