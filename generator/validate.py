@@ -1,35 +1,19 @@
 """Checks that each exchange has one meaning, and reduces its patterns to distinct transfers."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from . import limits
 from .arrays import starts_group
 from .errors import Findings, InputError, Position, counted
-from .model import Description, Exchange, Link, Mask, Member, Op, Pattern, Points, Topology
-
-
-@dataclass(frozen=True, eq=False)
-class Transfers:
-    """Sorted by target domain, target point, source domain and source point. Where both arrays of
-    a pair give the same point, they come in the order of the exchange's fields."""
-
-    source: Points
-    htob: Points
-    target: Points
-    btoh: Points
-    negated: Mask
-    listed: Points  # each one's place in the pattern's links, laid end to end
-    swapped: Mask  # the source is in the partner's array
-
-    def take(self, rows: Points | Mask | slice) -> "Transfers":
-        return Transfers(*(column[rows] for column in vars(self).values()))
-
-    def without_signs(self) -> "Transfers":
-        return replace(self, negated=np.zeros_like(self.negated))
+from .meshes.incidence import contains
+from .model import Description, Exchange, Link, Member, Op, Pattern, Topology
+from .transfers import Bundle, Lists, concatenated
+from .transfers import Transfers as Transfers
 
 
 class _Side(NamedTuple):
@@ -45,16 +29,22 @@ _Use = tuple[tuple[_Side, ...], bool]  # with `reverse`
 @dataclass(frozen=True, eq=False)
 class Checked:
     description: Description
-    transfers: Mapping[_Use, tuple[Transfers, ...]]  # into each side
+    by_use: Mapping[_Use, tuple[list[Bundle], ...]]  # into each side
+
+    def bundles(self, exchange: Exchange, member: Member, signed: bool = False) -> list[Bundle]:
+        """All that writes the member's field, by target and source. In reverse, its partner's
+        pattern lists some. `signed` keeps the signs for a scalar too."""
+        joined = _joined(exchange, member)
+        found = self.by_use[_use(exchange, joined)][joined.index(member)]
+        if signed or member.field.vector:
+            return found
+        return [b._replace(lists=b.lists.unsigned) if b.lists.is_signed else b for b in found]
 
     def of(self, exchange: Exchange, member: Member) -> Transfers:
-        """All that writes the member's field. In reverse, its partner's pattern lists some."""
-        transfers = self.with_signs(exchange, member)
-        return transfers if member.field.vector else transfers.without_signs()
+        return Transfers.of(self.bundles(exchange, member))
 
     def with_signs(self, exchange: Exchange, member: Member) -> Transfers:
-        joined = _joined(exchange, member)
-        return self.transfers[_use(exchange, joined)][joined.index(member)]
+        return Transfers.of(self.bundles(exchange, member, signed=True))
 
 
 def validate(description: Description) -> Checked:
@@ -148,39 +138,33 @@ def _check_partner(exchange: Exchange, member: Member) -> None:
         )
 
 
-def _as_listed(sides: tuple[_Side, ...], domain_count: int, reverse: bool) -> Transfers:
-    """The domains of a second side are numbered after those of the first."""
-    links = [link for side in sides for link in _links(side)]
-    lengths = np.array([len(link.htob) for link in links], dtype=np.int64)
-    written = np.repeat(np.arange(len(sides)), [len(_links(side)) for side in sides])
-    swaps = np.array([link.swap and len(sides) > 1 for link in links], dtype=np.bool_)
-    senders = np.array([link.source for link in links], dtype=np.int64)
-    receivers = np.array([link.target for link in links], dtype=np.int64)
-    nothing = np.empty(0, np.int64)
-    sources = (
-        np.repeat(senders + domain_count * (written ^ swaps), lengths),
-        np.concatenate([nothing, *(link.htob for link in links)]),
-    )
-    targets = (
-        np.repeat(receivers + domain_count * written, lengths),
-        np.concatenate([nothing, *(link.btoh for link in links)]),
-    )
-    negated = np.zeros(lengths.sum(), dtype=np.bool_)
-    for link, end in zip(links, lengths.cumsum().tolist(), strict=True):
-        if link.sign is not None:
-            negated[end - len(link.sign) : end] = link.sign < 0
-    if reverse:
-        sources, targets = targets, sources
-    listed = np.arange(len(negated))
-    return Transfers(*sources, *targets, negated, listed, np.repeat(swaps, lengths))
+class _Transfer(NamedTuple):
+    """Its ends are arrays, as `_Checker` numbers them."""
+
+    source: int
+    htob: int
+    target: int
+    btoh: int
+    negated: bool
+
+    @classmethod
+    def of(cls, bundle: Bundle, row: int) -> "_Transfer":
+        source, target, _, lists = bundle
+        htob, btoh = int(lists.htob[row]), int(lists.btoh[row])
+        return cls(source, htob, target, btoh, bool(lists.negated[row]))
 
 
-def _links(side: _Side) -> tuple[Link, ...]:
-    return side.pattern.links if side.pattern else ()
+class _Listing(NamedTuple):
+    """Where a pattern first lists a transfer."""
+
+    side: int
+    link: int
+    item: int
 
 
 class _Checker:
-    """One pattern, or the two of a pair, in one direction."""
+    """One pattern, or the two of a pair, in one direction. The first side's arrays have the
+    numbers of their domains, and the second's follow."""
 
     def __init__(
         self, topology: Topology, sides: tuple[_Side, ...], reverse: bool, base: int
@@ -191,18 +175,18 @@ class _Checker:
         self._reverse = reverse
         self._index_base = base
         self._is_checked_for_copy = False
-        self.transfers = self._distinct(_as_listed(sides, len(self._domains), reverse))
+        self._bundles = list(self._bundled())
 
     def check(self, exchange: Exchange, joined: tuple[Member, ...]) -> None:
         self._check_sizes(joined)
         if exchange.op is Op.COPY and not self._is_checked_for_copy:
             self._is_checked_for_copy = True
-            self._check_conflicts(exchange)
-            self._check_chains(exchange)
+            self._check_copy(exchange)
         if exchange.op in (Op.COPY, Op.ADD) or not joined[0].field.vector:
             return
-        for row in np.flatnonzero(self.transfers.negated)[:1]:
-            member = joined[self._listing(self.transfers, row)[0]]
+        for bundle in (bundle for bundle in self._bundles if bundle.lists.is_signed):
+            transfer = _Transfer.of(bundle, int(bundle.lists.negated.argmax()))
+            member = joined[self._listing(transfer).side]
             raise InputError(
                 member.at,
                 f"op: {exchange.op.value} has no meaning for the vector field "
@@ -210,85 +194,113 @@ class _Checker:
                 "signs apply to copy and add only",
             )
 
-    def by_side(self) -> tuple[Transfers, ...]:
+    def by_side(self) -> tuple[list[Bundle], ...]:
         if len(self._sides) == 1:
-            return (self.transfers,)
-        both, count = self.transfers, len(self._domains)
-        side, target = np.divmod(both.target, count)
-        source = both.source % count
-        order = np.lexsort((both.source, both.htob, source, both.btoh, both.target))
-        ordered = replace(both, source=source, target=target).take(order)
-        return tuple(ordered.take(side[order] == number) for number in (0, 1))
+            return (self._bundles,)
+        count = len(self._domains)
+        sides: tuple[list[Bundle], ...] = ([], [])
+        for one in sorted(self._bundles, key=lambda one: (one.target, one.source % count)):
+            side, target = divmod(one.target, count)
+            sides[side].append(one._replace(source=one.source % count, target=target))
+        return sides
 
-    def _keys(self, transfers: Transfers) -> tuple[Points, Points]:
-        """A number for each source and each target that is unique across domains."""
-        stride = limits.POINTS_PER_DOMAIN
-        return (
-            transfers.source * stride + transfers.htob,
-            transfers.target * stride + transfers.btoh,
-        )
+    def _ends(self, side: int, link: Link) -> tuple[int, int]:
+        """The array that a link reads, and the one that it writes."""
+        count, swaps = len(self._domains), link.swap and len(self._sides) > 1
+        source, target = link.source + count * (side ^ swaps), link.target + count * side
+        return (target, source) if self._reverse else (source, target)
 
-    def _distinct(self, listed: Transfers) -> Transfers:
-        sources, targets = self._keys(listed)
-        order = np.lexsort((sources, targets))
-        transfers, sources, targets = listed.take(order), sources[order], targets[order]
-        first = starts_group(sources, targets)
-        for row in np.flatnonzero(~first & starts_group(transfers.negated))[:1]:
+    def _bundled(self) -> Iterator[Bundle]:
+        between: dict[tuple[int, int], list[Link]] = defaultdict(list)
+        for side, pattern in enumerate(self._patterns):
+            for link in pattern.links:
+                if len(link.htob):
+                    between[self._ends(side, link)[::-1]].append(link)
+        count = len(self._domains)
+        known: dict[Hashable, Bundle] = {}
+        for (target, source), links in sorted(between.items()):
+            swapped = source // count != target // count
+            key = (source == target, *((id(k.htob), id(k.btoh), id(k.sign)) for k in links))
+            if key not in known:
+                lists = Lists.of(links, self._reverse, in_place=source == target)
+                known[key] = Bundle(source, target, swapped, lists)
+                self._check_signs(known[key])
+            if len(known[key].lists.htob):
+                yield Bundle(source, target, swapped, known[key].lists)
+
+    def _check_signs(self, bundle: Bundle) -> None:
+        if not bundle.lists.is_signed:
+            return
+        for row in np.flatnonzero(~starts_group(bundle.lists.btoh, bundle.lists.htob))[:1]:
+            earlier, later = self._as_listed(_Transfer.of(bundle, r) for r in (row - 1, row))
             raise InputError(
-                self._at(transfers, row, target=True),
-                f"pattern {self._pattern(transfers, row).name} lists "
-                f"{self._transfer(transfers, row)} with both signs",
-                f"the other is at {self._at(transfers, row - 1, target=True)}",
+                self._at(later, target=True),
+                f"pattern {self._patterns[self._listing(later).side].name} lists "
+                f"{self._transfer(later)} with both signs",
+                f"the other is at {self._at(earlier, target=True)}",
             )
-        return transfers.take(first & ((sources != targets) | transfers.negated))
 
     def _check_sizes(self, joined: tuple[Member, ...]) -> None:
-        transfers = self.transfers
-        sizes = np.concatenate([member.field.sizes for member in joined])
-        for domains, points in (
-            (transfers.source, transfers.htob),
-            (transfers.target, transfers.btoh),
-        ):
-            for row in np.flatnonzero(points >= sizes[domains])[:1]:
-                member = joined[self._listing(transfers, row)[0]]
-                field = joined[domains[row] // len(self._domains)].field
-                raise InputError(
-                    member.at,
-                    f"{self._point(domains[row], points[row])} of pattern {member.pattern.name} is "
-                    f"out of range: field {field.name} has "
-                    f"{counted(sizes[domains[row]], 'point')} there",
-                    "raise the field's size, or use a narrower pattern",
-                )
-
-    def _check_conflicts(self, exchange: Exchange) -> None:
-        transfers = self.transfers
-        for row in np.flatnonzero(~starts_group(transfers.target, transfers.btoh))[:1]:
-            earlier, later = sorted((row - 1, row), key=lambda r: transfers.listed[r])
-            one, other = (
-                self._point(transfers.source[r], transfers.htob[r]) for r in (earlier, later)
-            )
+        sizes = [size for member in joined for size in member.field.sizes]
+        for bundle in self._bundles:
+            source, target, _, lists = bundle
+            if lists.last_source >= sizes[source]:
+                array, points = source, lists.htob
+            elif lists.btoh[-1] >= sizes[target]:
+                array, points = target, lists.btoh
+            else:
+                continue
+            row = int(np.argmax(points >= sizes[array]))
+            member = joined[self._listing(_Transfer.of(bundle, row)).side]
+            field = joined[array // len(self._domains)].field
             raise InputError(
-                self._at(transfers, later, target=True),
-                f"conflict in {self._use(exchange)}: the destination "
-                f"{self._point(transfers.target[row], transfers.btoh[row])} has two sources, "
-                f"{one} and {other}",
-                "a copy needs one source for each destination; to combine several, use op: add",
+                member.at,
+                f"{self._point(array, points[row])} of pattern {member.pattern.name} is "
+                f"out of range: field {field.name} has {counted(sizes[array], 'point')} there",
+                "raise the field's size, or use a narrower pattern",
             )
 
-    def _check_chains(self, exchange: Exchange) -> None:
-        transfers = self.transfers
-        sources, targets = self._keys(transfers)
-        feeders = np.minimum(np.searchsorted(targets, sources), len(targets) - 1)
-        for row in np.flatnonzero(targets[feeders] == sources)[:1]:
-            feeder = feeders[row]
-            middle = self._point(transfers.source[row], transfers.htob[row])
-            owner = self._point(transfers.source[feeder], transfers.htob[feeder])
-            raise InputError(
-                self._at(transfers, row, target=False),
-                f"chain in {self._use(exchange)}: {middle} is both a destination and a source: "
-                f"{owner} -> {self._transfer(transfers, row)}",
-                "the result would depend on the order of the copies; link from the owner instead",
-            )
+    def _check_copy(self, exchange: Exchange) -> None:
+        """Arrays that are written and read through the same lists are checked once."""
+        into: dict[int, list[Bundle]] = defaultdict(list)
+        out_of: dict[int, list[Bundle]] = defaultdict(list)
+        for bundle in self._bundles:
+            into[bundle.target].append(bundle)
+            out_of[bundle.source].append(bundle)
+        different: dict[Hashable, int] = {}
+        for array, incoming in into.items():
+            written = tuple(sorted(id(bundle.lists.btoh) for bundle in incoming))
+            read = frozenset(id(bundle.lists.htob) for bundle in out_of[array])
+            different.setdefault((written, read), array)
+        chain = None  # reported last, since it may only follow from a conflict
+        for array in different.values():
+            destinations = np.sort(concatenated([bundle.lists.btoh for bundle in into[array]]))
+            for point in destinations[~starts_group(destinations)][:1]:
+                raise self._conflict(exchange, *islice(_writing(into[array], point), 2))
+            sources = concatenated([bundle.lists.htob for bundle in out_of[array]])
+            for point in [] if chain else sources[contains(destinations, sources)][:1]:
+                chain = next(_writing(into[array], point)), next(_reading(out_of[array], point))
+        if chain:
+            raise self._chain(exchange, *chain)
+
+    def _conflict(self, exchange: Exchange, *both: _Transfer) -> InputError:
+        earlier, later = self._as_listed(both)
+        one, other = (self._point(t.source, t.htob) for t in (earlier, later))
+        return InputError(
+            self._at(later, target=True),
+            f"conflict in {self._use(exchange)}: the destination "
+            f"{self._point(later.target, later.btoh)} has two sources, {one} and {other}",
+            "a copy needs one source for each destination; to combine several, use op: add",
+        )
+
+    def _chain(self, exchange: Exchange, first: _Transfer, second: _Transfer) -> InputError:
+        middle = self._point(second.source, second.htob)
+        return InputError(
+            self._at(second, target=False),
+            f"chain in {self._use(exchange)}: {middle} is both a destination and a source: "
+            f"{self._point(first.source, first.htob)} -> {self._transfer(second)}",
+            "the result would depend on the order of the copies; link from the owner instead",
+        )
 
     def _use(self, exchange: Exchange) -> str:
         direction = "reversed " if self._reverse else ""
@@ -302,25 +314,35 @@ class _Checker:
         place = f"{self._domains[number].name}[{point + self._index_base}]"
         return f"{field} at {place}" if field else place
 
-    def _transfer(self, transfers: Transfers, row: int) -> str:
-        source = self._point(transfers.source[row], transfers.htob[row])
-        return f"{source} -> {self._point(transfers.target[row], transfers.btoh[row])}"
+    def _transfer(self, transfer: _Transfer) -> str:
+        source = self._point(transfer.source, transfer.htob)
+        return f"{source} -> {self._point(transfer.target, transfer.btoh)}"
 
-    def _listing(self, transfers: Transfers, row: int) -> tuple[int, Link, int]:
-        """The side whose pattern lists a transfer, the link, and the place in that."""
-        item = int(transfers.listed[row])
+    def _listing(self, transfer: _Transfer) -> _Listing:
         for side, pattern in enumerate(self._patterns):
-            for link in pattern.links:
-                if item < len(link.htob):
-                    return side, link, item
-                item -= len(link.htob)
+            for number, link in enumerate(pattern.links):
+                if self._ends(side, link) == (transfer.source, transfer.target):
+                    htob, btoh = (link.btoh, link.htob) if self._reverse else (link.htob, link.btoh)
+                    negated = link.sign is not None and link.sign < 0
+                    found = (htob == transfer.htob) & (btoh == transfer.btoh)
+                    for item in np.flatnonzero(found & (negated == transfer.negated))[:1]:
+                        return _Listing(side, number, int(item))
         raise AssertionError("every transfer comes from a link")
 
-    def _pattern(self, transfers: Transfers, row: int) -> Pattern:
-        return self._patterns[self._listing(transfers, row)[0]]
+    def _as_listed(self, transfers: Iterable[_Transfer]) -> list[_Transfer]:
+        return sorted(transfers, key=self._listing)
 
-    def _at(self, transfers: Transfers, row: int, target: bool) -> Position:
+    def _at(self, transfer: _Transfer, target: bool) -> Position:
         """Where one end of a transfer was written."""
-        side, link, item = self._listing(transfers, row)
+        side, number, item = self._listing(transfer)
+        link = self._patterns[side].links[number]
         locate = link.btoh_at if target != self._reverse else link.htob_at
         return locate(item) if locate else self._patterns[side].at
+
+
+def _writing(bundles: list[Bundle], point: int) -> Iterator[_Transfer]:
+    return (_Transfer.of(b, int(r)) for b in bundles for r in np.flatnonzero(b.lists.btoh == point))
+
+
+def _reading(bundles: list[Bundle], point: int) -> Iterator[_Transfer]:
+    return (_Transfer.of(b, int(r)) for b in bundles for r in np.flatnonzero(b.lists.htob == point))
