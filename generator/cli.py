@@ -18,7 +18,6 @@ from .render import Backend, Build
 from .render.layout import DATA, TRANSPORTS
 from .schema import schema as description_schema
 from .starters import STARTERS, starter_text
-from .write import find_changes
 
 _OUT_OF_DATE = 1
 _BAD_INPUT = 2
@@ -178,12 +177,14 @@ def generate(
         for path in pipeline.generate(description, output, Unroll(unroll), build, depfile).remove:
             click.echo(f"removed, since it is no longer generated: {path}")
         return
-    changes = find_changes(pipeline.compile_description(description, Unroll(unroll), build), output)
+    changes = pipeline.check(description, output, Unroll(unroll), build)
     for path in changes.write:
         click.echo(f"{'out of date' if path.exists() else 'missing'}: {path}")
     for path in changes.remove:
         click.echo(f"no longer generated: {path}")
-    if changes.write or changes.remove:
+    for path in changes.lacking:
+        click.echo(f"missing, and the description that brings the runtime must write it: {path}")
+    if changes.write or changes.remove or changes.lacking:
         sys.exit(_OUT_OF_DATE)
 
 

@@ -59,7 +59,7 @@ def render(plan: Plan, build: Build) -> Output:
         return environment.get_template(entry.template).render(values)
 
     files = {path: fill(generated[path]) for path in progress.track(list(generated))}
-    files |= {path: _copy(source) for path, source in runtime.items()}
+    files |= runtime_texts(build)
     return Output(description.name, build.with_runtime, files)
 
 
@@ -69,6 +69,10 @@ def _by_folder(paths: Iterable[str], *suffixes: str) -> dict[str, list[str]]:
         if path.endswith(suffixes):
             folders[path.rpartition("/")[0]].append(path)
     return folders
+
+
+def runtime_texts(build: Build) -> dict[str, str]:
+    return {path: _copy(source) for path, source in runtime_files(build).items()}
 
 
 def _copy(source: Path) -> str:
