@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from . import __version__, limits, pipeline
-from .errors import InputError
+from .errors import InputError, holding_warnings
 from .expand import expand as expand_description
 from .numbering_files import write_numbering
 from .plan import Unroll
@@ -18,7 +18,6 @@ from .render import Backend, Build
 from .render.layout import DATA, TRANSPORTS
 from .schema import schema as description_schema
 from .starters import STARTERS, starter_text
-from .write import find_changes
 
 _OUT_OF_DATE = 1
 _BAD_INPUT = 2
@@ -63,6 +62,7 @@ class _Halogen(click.Group):
             records = (option.get_help_record(ctx) for option in generate.params)
             formatter.write_dl([record for record in records if record])
 
+    @holding_warnings(lambda text: click.echo(text, err=True))
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="surrogateescape")  # a path need not be text
@@ -183,12 +183,14 @@ def generate(
         for path in pipeline.generate(description, output, Unroll(unroll), build, depfile).remove:
             click.echo(f"removed, since it is no longer generated: {path}")
         return
-    changes = find_changes(pipeline.compile_description(description, Unroll(unroll), build), output)
+    changes = pipeline.check(description, output, Unroll(unroll), build)
     for path in changes.write:
         click.echo(f"{'out of date' if path.exists() else 'missing'}: {path}")
     for path in changes.remove:
         click.echo(f"no longer generated: {path}")
-    if changes.write or changes.remove:
+    for path in changes.lacking:
+        click.echo(f"missing, and the description that brings the runtime must write it: {path}")
+    if changes.write or changes.remove or changes.lacking:
         sys.exit(_OUT_OF_DATE)
 
 

@@ -55,6 +55,11 @@ class Link:
     btoh_at: Locator | None = None
     swap: bool = False  # `htob` is in the array of the field's partner
 
+    def moved_to(self, target: int) -> "Link":
+        """The same lists, between domains whose numbers are as far apart."""
+        source = self.source + target - self.target
+        return Link(source, target, self.htob, self.btoh, self.sign, swap=self.swap)
+
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
@@ -67,6 +72,7 @@ class Pattern:
     written: bool = False  # by the user, so it is checked even if no exchange uses it
     partner_location: str | None = None  # of the `htob` of its swapping links, if that is stated
     vector_advice: str | None = None  # set if it lacks the signs that a vector needs
+    pair_advice: str | None = None  # set if it crosses a rotated seam without swapping
     component: str | None = None  # set if its signs suit only this component of a vector
 
     @cached_property

@@ -1,5 +1,6 @@
 """The stages in order: read (with the mesh kinds), validate, plan, render, write."""
 
+from functools import partial
 from pathlib import Path
 
 from . import progress, write
@@ -10,9 +11,10 @@ from .plan import Unroll, plan
 from .read import read_description
 from .read.files import noting_inputs
 from .render import Build, Output, render
+from .render.files import runtime_texts
 from .render.fortran import check_names
 from .render.layout import generated_files
-from .render.runtime import runtime_files
+from .render.runtime import FULLEST, runtime_files
 from .replacing import replace_files
 from .validate import Checked, validate
 
@@ -52,6 +54,15 @@ def compile_description(path: Path, unroll: Unroll, build: Build) -> Output:
             return render(planned, reference(checked.description), build)
 
 
+def _runtime(output: Output) -> write.Runtime:
+    return write.Runtime(output.needs, partial(runtime_texts, output.description, FULLEST))
+
+
+def check(path: Path, folder: Path, unroll: Unroll, build: Build) -> write.Changes:
+    output = compile_description(path, unroll, build)
+    return write.find_changes(output, folder, _runtime(output))
+
+
 def generate(
     path: Path, folder: Path, unroll: Unroll, build: Build, depfile: Path | None = None
 ) -> write.Changes:
@@ -62,6 +73,6 @@ def generate(
         raise write.not_ours(depfile)
     if depfile and depfile.resolve() in {(folder / name).resolve() for name in output.files}:
         raise InputError(Position(Source(str(depfile))), "the depfile has the name of an output")
-    changes = write.write_output(output, folder)
+    changes = write.write_output(output, folder, _runtime(output))
     replace_files(rule, [])
     return changes

@@ -1,5 +1,6 @@
 """The domains, patterns and numbering of a surface of tiles."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -80,14 +81,16 @@ class TiledMesh:
             for component in (None, *_COMPONENTS):
                 distinct = component if self._components_differ else None
                 for_scalars = self._components_differ and not component
+                swaps = rotates and bool(on_faces or component)
                 for suffix, depth in depths.items():
                     yield Pattern(
                         "_".join(filter(None, [location, component, "halo"])) + suffix,
                         location,
                         at,
                         partial(links, location, distinct, depth),
-                        partner_location=_ROTATED[location] if rotates and on_faces else None,
+                        partner_location=_ROTATED[location] if swaps else None,
                         vector_advice=advice if for_scalars else None,
+                        pair_advice=advice if rotates and not swaps else None,
                         component=distinct,
                     )
 
@@ -121,17 +124,13 @@ class TiledMesh:
         order = np.lexsort((kept.btoh, swap, kept.source, kept.target))
         kept, swap = kept.take(order), swap[order]
         sign = self._signs(kept.turn, component)
-        return tuple(
-            Link(
-                int(kept.source[rows.start]),
-                int(kept.target[rows.start]),
-                kept.htob[rows],
-                kept.btoh[rows],
-                None if sign is None else sign[rows],
-                swap=bool(swap[rows.start]),
-            )
-            for rows in group_slices(kept.target, kept.source, swap)
-        )
+        into = defaultdict(list)
+        for rows in group_slices(kept.target, kept.source, swap):
+            source, target = int(kept.source[rows.start]), int(kept.target[rows.start])
+            lists = (kept.htob[rows], kept.btoh[rows], None if sign is None else sign[rows])
+            into[target].append(Link(source, target, *lists, swap=bool(swap[rows.start])))
+        firsts = enumerate(self.blocks.first_alike.tolist())
+        return tuple(link.moved_to(domain) for domain, first in firsts for link in into[first])
 
     def _signs(self, turn: Points, component: str | None) -> Signs | None:
         if not self.surface.turns or (self._components_differ and not component):

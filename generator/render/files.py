@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .. import progress
 from ..check import Reference
-from ..model import Topology
+from ..model import Description, Topology
 from ..plan import Plan
 from . import fortran
 from .environment import BANNER, environment_for
@@ -16,9 +16,14 @@ from .runtime import RuntimeFile, runtime_files
 
 @dataclass(frozen=True)
 class Output:
-    name: str
+    description: Description
     with_runtime: bool
     files: Mapping[str, str]  # by path within the output folder
+    needs: tuple[str, ...]  # of a runtime that another description brings
+
+    @property
+    def name(self) -> str:
+        return self.description.name
 
 
 def render(plan: Plan, reference: Reference, build: Build) -> Output:
@@ -48,8 +53,9 @@ def render(plan: Plan, reference: Reference, build: Build) -> Output:
         return environment.get_template(entry.template).render(values)
 
     files = {path: fill(generated[path]) for path in progress.track(list(generated))}
-    files |= {path: _copy(source) for path, source in runtime.items()}
-    return Output(description.name, build.with_runtime, files)
+    files |= {path: _copy(file) for path, file in runtime.items()}
+    needs = () if runtime else tuple(runtime_files(description, replace(build, with_runtime=True)))
+    return Output(description, build.with_runtime, files, needs)
 
 
 def host_sources(plan: Plan) -> list[str]:
@@ -64,6 +70,10 @@ def _by_folder(paths: Iterable[str], *suffixes: str) -> dict[str, list[str]]:
         if path.endswith(suffixes):
             folders[path.rpartition("/")[0]].append(path)
     return folders
+
+
+def runtime_texts(description: Description, build: Build) -> dict[str, str]:
+    return {path: _copy(file) for path, file in runtime_files(description, build).items()}
 
 
 def _copy(source: RuntimeFile) -> str:

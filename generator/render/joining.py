@@ -43,14 +43,15 @@ def _destination(header: Path) -> str:
 
 
 def _headers_of(sources: Iterable[Path]) -> list[Path]:
-    """All that they include, each after those that it includes itself."""
+    """The headers among them and all that they include, each after those that it includes."""
     found: dict[Path, None] = {}
 
     def visit(source: Path) -> None:
         for header in map(_header, _INCLUDE.findall(_text(source))):
             if header not in found:
                 visit(header)
-                found[header] = None
+        if source.suffix == ".h":
+            found[source] = None
 
     for source in sources:
         visit(source)
@@ -58,20 +59,24 @@ def _headers_of(sources: Iterable[Path]) -> list[Path]:
 
 
 def lay_out(
-    sources: Mapping[str, Sequence[Path]], headers: Iterable[str]
+    sources: Mapping[str, Sequence[Path]], headers: Iterable[str], others: Iterable[Sequence[Path]]
 ) -> dict[str, Sequence[Path]]:
-    """Each file to ship, with the runtime's files that it is made of."""
+    """Each file to ship, with the runtime's files that it is made of. `halogen_internal.h` also
+    serves the `others`, which are sources that further options would add."""
     roots = [_header(name) for name in headers]
     needs = {name: _headers_of(files) for name, files in sources.items()}
-    users = Counter(header for needed in needs.values() for header in needed)
+    all_needs = [*needs.values(), *map(_headers_of, others)]
+    users = Counter(header for needed in all_needs for header in needed if _is_private(header))
     layout: dict[str, Sequence[Path]] = {
-        name: [*(h for h in needs[name] if _is_private(h) and users[h] == 1), *files]
+        name: [*(header for header in needs[name] if users[header] == 1), *files]
         for name, files in sources.items()
     }
-    if shared := [header for header in users if _is_private(header) and users[header] > 1]:
+    if shared := [
+        header for header in _headers_of(sorted(users, key=Path.as_posix)) if users[header] > 1
+    ]:
         layout[INTERNAL] = shared
-    public = [header for header in [*users, *roots, *_headers_of(roots)] if not _is_private(header)]
-    return layout | {_destination(header): [header] for header in public}
+    wanted = _headers_of([*roots, *(piece for pieces in layout.values() for piece in pieces)])
+    return layout | {_destination(header): [header] for header in wanted if not _is_private(header)}
 
 
 def joined(name: str, pieces: Sequence[Path]) -> str:

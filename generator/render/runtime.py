@@ -8,9 +8,12 @@ from pathlib import Path
 
 from ..model import Description, Op
 from .joining import RUNTIME, joined, lay_out, shipped_headers
-from .layout import Build
+from .layout import TRANSPORTS, Backend, Build
 
 MINIMAL_SOURCE = "halogen_runtime.c"
+FULLEST = Build(
+    backends=tuple(backend.value for backend in Backend), fortran=True, transports=tuple(TRANSPORTS)
+)
 _LAYERS = ("core", "transports", "mesh", "parts")
 _ALWAYS = (
     "core/*.c",
@@ -109,4 +112,8 @@ def runtime_files(
         headers.append("halogen_device_kernel.h")
     if build.fortran:
         sources["halogen.f90"] = _files("fortran/halogen.f90")
-    return {name: RuntimeFile(name, pieces) for name, pieces in lay_out(sources, headers).items()}
+    # A file that stays for another description must still find what it needs.
+    possible = {} if build.minimal else _whole(FULLEST)[0] | dict(_device_sources(FULLEST))
+    others = [files for name, files in possible.items() if name not in sources]
+    layout = lay_out(sources, headers, others)
+    return {name: RuntimeFile(name, pieces) for name, pieces in layout.items()}

@@ -2,7 +2,7 @@
  *
  * A queued copy reads its pinned list later, and a captured one at every replay. So the first lists
  * that an exchange sees stay for good. Further ones take turns in a ring. */
-#include "device/device.h"
+#include "halogen_device_internal.h"
 
 #include <string.h>
 

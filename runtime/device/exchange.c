@@ -1,5 +1,5 @@
 /* The buffers, streams and events that an exchange needs for device arrays. */
-#include "device/device.h"
+#include "halogen_device_internal.h"
 
 #include "parts/memory/memory.h"
 

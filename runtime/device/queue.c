@@ -1,5 +1,5 @@
 /* Puts a round's kernels and staging copies on a stream, directly or as graphs. */
-#include "device/device.h"
+#include "halogen_device_internal.h"
 
 static halogen_status queue_blocks(const halogen_device_state *state, halogen_phase phase,
                                    halogen_block_range blocks, void *stream)

@@ -1,6 +1,6 @@
 /* The device's plan for an exchange that runs from tables: one piece for each of the host's jobs.
  */
-#include "device/device.h"
+#include "halogen_device_internal.h"
 
 #include "mesh/planner/planner.h"
 

@@ -7,7 +7,7 @@
  * the last round's `finished` before it lets a message into the buffer that that round unpacks. A
  * rank with no peers needs neither, and only queues its kernels. So does one with a stream
  * transport. Such rounds can be captured, and then leave `finished` out: a graph has one order. */
-#include "device/device.h"
+#include "halogen_device_internal.h"
 
 #include <sched.h>
 #include <string.h>

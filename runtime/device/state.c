@@ -1,5 +1,5 @@
 /* Giving up an exchange's device state. */
-#include "device/device.h"
+#include "halogen_device_internal.h"
 
 #include "parts/memory/memory.h"
 

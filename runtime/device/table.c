@@ -2,7 +2,7 @@
  *
  * The table points into itself, so the links are walked twice: to measure it, and then, with its
  * address on the device known, to fill an image of it. */
-#include "device/device.h"
+#include "halogen_device_internal.h"
 
 #include "parts/memory/memory.h"
 

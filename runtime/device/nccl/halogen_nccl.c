@@ -3,7 +3,7 @@
  * The groups of a context go on one stream of its own, in the order of their starts, so the model's
  * stream runs on until wait. NCCL matches by that order alone, which must be the same on all ranks.
  */
-#include "device/device.h"
+#include "halogen_device_internal.h"
 
 #include "assemble.h"
 #include "halogen_nccl_calls.h"

@@ -6,7 +6,7 @@
  * So a slab is written only when its last message has been unpacked. No step names a round, which
  * lets a graph replay them. All messages are packed before any is unpacked, so a fast peer's values
  * never reach a point before it has been read for a slow one. */
-#include "device/device.h"
+#include "halogen_device_internal.h"
 
 #include "assemble.h"
 #include "halogen_nvshmem_calls.h"
