@@ -1,8 +1,12 @@
 """The ratios of a suite as an SVG bar chart."""
 
+import io
 import math
 import statistics
-from xml.sax.saxutils import escape
+from collections.abc import Mapping, Sequence
+
+import matplotlib
+from matplotlib.figure import Figure
 
 # Each bar's label and colour, and the yardstick that is marked on it.
 BARS = {
@@ -10,47 +14,52 @@ BARS = {
     "default": ("default", "#6baed6", "floor+shm"),
     "mpi": ("over MPI", "#e6843c", "floor+MPI"),
 }
-WIDTH, LEFT, TOP, BAR, GAP = 760, 215, 62, 11, 12
+THICKNESS = 0.26  # of a bar, where workloads are 1 apart
+# Text stays text, and equal ratios give equal bytes.
+STYLE = {"svg.fonttype": "none", "svg.hashsalt": "halogen", "font.size": 9}
+
+Runs = Mapping[str, Sequence[float]]
 
 
-def _text(x, y, words, anchor="start"):
-    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{escape(words)}</text>'
-
-
-def _box(x, y, width, height, colour):
-    return f'<rect x="{x:.1f}" y="{y:.0f}" width="{width:.1f}" height="{height}" fill="{colour}"/>'
-
-
-def _legend():
-    yield _text(LEFT, 18, "Speed over the best of PetscSF, MPI datatypes and tables")
-    for place, (label, colour, _) in enumerate(BARS.values()):
-        yield _box(LEFT + 105 * place, 32, BAR, BAR, colour)
-        yield _text(LEFT + 105 * place + 16, 42, label)
-    yield _box(LEFT + 320, 32, 2, BAR, "black")
-    yield _text(LEFT + 328, 42, "memory traffic alone")
-
-
-def chart(rows):
+def chart(rows: Mapping[str, Runs]) -> str:
     """`rows` maps each workload to the ratios of its contenders' runs."""
-    medians = {
-        name: {who: statistics.median(runs) for who, runs in row.items() if runs}
-        for name, row in rows.items()
-    }
-    most = math.ceil(max(ratio for row in medians.values() for ratio in row.values()) + 0.3)
-    unit, pitch = (WIDTH - LEFT - 20) / most, len(BARS) * BAR + GAP
-    bottom = TOP + pitch * len(rows)
-    parts = [_box(0, 0, WIDTH, bottom + 24, "white"), *_legend()]
-    for tick in range(most + 1):
-        colour = "#888" if tick == 1 else "#ddd"
-        parts.append(_box(LEFT + unit * tick, TOP - 6, 1, bottom - TOP + 6, colour))
-        parts.append(_text(LEFT + unit * tick, bottom + 16, f"{tick}x", "middle"))
-    for place, (name, row) in enumerate(medians.items()):
-        parts.append(_text(LEFT - 8, TOP + pitch * place + 21, name, "end"))
-        for line, (who, (_, colour, yardstick)) in enumerate(BARS.items()):
-            y = TOP + pitch * place + BAR * line
-            parts.append(_box(LEFT, y, unit * row.get(who, 0), BAR - 1, colour))
-            if yardstick in row:
-                parts.append(_box(LEFT + unit * row[yardstick] - 1, y - 1, 2, BAR + 1, "black"))
-    frame = f'xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 24}"'
-    font = 'font-family="sans-serif" font-size="12"'
-    return "\n".join([f'<svg {frame} width="{WIDTH}" {font}>', *parts, "</svg>\n"])
+    text = io.StringIO()
+    with matplotlib.rc_context(STYLE):
+        draw(rows).savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+    return text.getvalue()
+
+
+def draw(rows: Mapping[str, Runs]) -> Figure:
+    def medians(who: str) -> list[float]:
+        return [statistics.median(row.get(who) or [math.nan]) for row in rows.values()]
+
+    figure = Figure(figsize=(7.6, 1.0 + 0.45 * len(rows)), layout="constrained")
+    axes = figure.subplots()
+    bars, marks = [], []
+    for line, (who, (label, colour, yardstick)) in enumerate(BARS.items()):
+        places = [row + THICKNESS * (line - 1) for row in range(len(rows))]
+        bars.append(axes.barh(places, medians(who), THICKNESS, color=colour, label=label))
+        if yardstick:
+            marks = axes.plot(
+                medians(yardstick), places, "k|", markeredgewidth=2, label="memory traffic alone"
+            )
+    axes.set_yticks(range(len(rows)), list(rows))
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    axes.xaxis.set_major_formatter("{x:g}x")
+    axes.axvline(1, color="#888", linewidth=1, zorder=0.9)
+    axes.grid(axis="x", color="#ddd")
+    axes.set_axisbelow(True)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    axes.set_title("Speed over the best of PetscSF, MPI datatypes and tables", loc="left", pad=24)
+    axes.legend(
+        handles=bars + marks,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=4,
+        frameon=False,
+        borderaxespad=0,
+        columnspacing=1.2,
+        handlelength=1,
+    )
+    return figure
