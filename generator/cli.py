@@ -18,6 +18,7 @@ from .render import Backend, Build
 from .render.layout import DATA, TRANSPORTS
 from .schema import schema as description_schema
 from .starters import STARTERS, starter_text
+from .write import find_changes
 
 _OUT_OF_DATE = 1
 _BAD_INPUT = 2
@@ -177,7 +178,7 @@ def generate(
         for path in pipeline.generate(description, output, Unroll(unroll), build, depfile).remove:
             click.echo(f"removed, since it is no longer generated: {path}")
         return
-    changes = pipeline.check(description, output, Unroll(unroll), build)
+    changes = find_changes(pipeline.compile_description(description, Unroll(unroll), build), output)
     for path in changes.write:
         click.echo(f"{'out of date' if path.exists() else 'missing'}: {path}")
     for path in changes.remove:

@@ -1,7 +1,5 @@
 """The stages in order: read (with the mesh kinds), validate, plan, render, write."""
 
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from . import progress, write
@@ -12,9 +10,8 @@ from .plan import Unroll, plan
 from .read import read_description
 from .read.files import noting_inputs
 from .render import Build, Output, render
-from .render.files import runtime_texts
 from .render.fortran import check_names
-from .render.layout import TRANSPORTS, Backend, generated_files, runtime_files
+from .render.layout import generated_files, runtime_files
 from .replacing import replace_files
 from .validate import Checked, validate
 
@@ -54,17 +51,6 @@ def compile_description(path: Path, unroll: Unroll, build: Build) -> Output:
             return render(planned, reference(checked.description), build)
 
 
-def _runtime(build: Build) -> write.Runtime:
-    needed = () if build.with_runtime else runtime_files(replace(build, with_runtime=True))
-    backends = tuple(backend.value for backend in Backend)
-    fullest = Build(backends=backends, fortran=True, transports=tuple(TRANSPORTS))
-    return write.Runtime(needed, partial(runtime_texts, fullest))
-
-
-def check(path: Path, folder: Path, unroll: Unroll, build: Build) -> write.Changes:
-    return write.find_changes(compile_description(path, unroll, build), folder, _runtime(build))
-
-
 def generate(
     path: Path, folder: Path, unroll: Unroll, build: Build, depfile: Path | None = None
 ) -> write.Changes:
@@ -75,6 +61,6 @@ def generate(
         raise write.not_ours(depfile)
     if depfile and depfile.resolve() in {(folder / name).resolve() for name in output.files}:
         raise InputError(Position(Source(str(depfile))), "the depfile has the name of an output")
-    changes = write.write_output(output, folder, _runtime(build))
+    changes = write.write_output(output, folder)
     replace_files(rule, [])
     return changes

@@ -8,7 +8,7 @@ runtime, and those stay when the first description no longer makes them.
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,12 +24,6 @@ _NEEDS = "needs "
 
 
 @dataclass(frozen=True)
-class Runtime:
-    needed: Collection[str] = ()  # by a description that brings none
-    files: Callable[[], Mapping[str, str]] = dict  # all that any options can ask for
-
-
-@dataclass(frozen=True)
 class Changes:
     write: dict[Path, bytes]
     remove: list[Path]
@@ -40,21 +34,21 @@ def manifest_name(name: str, with_runtime: bool) -> str:
     return _MAIN_MANIFEST if with_runtime else f"{name}.manifest"
 
 
-def find_changes(output: Output, folder: Path, runtime: Runtime) -> Changes:
+def find_changes(output: Output, folder: Path) -> Changes:
     earlier = _listed(folder / manifest_name(output.name, with_runtime=False))
     main = _listed(folder / _MAIN_MANIFEST)
     kept, lacking = {}, []
     if output.with_runtime or f"{output.name}.h" in main:
         earlier |= main
-        kept = _kept_for_others(output, folder, main, runtime)
+        kept = _kept_for_others(output, folder, main)
     elif main:
-        lacking = [folder / path for path in sorted(runtime.needed) if not (folder / path).exists()]
+        lacking = [folder / path for path in sorted(output.needs) if not (folder / path).exists()]
 
     # This one is the same for all descriptions, so no manifest lists it. A user's own one stays.
     files = {path: text for path, text in output.files.items() if path != CMAKE_LISTS}
     if not output.with_runtime:
         own = manifest_name(output.name, with_runtime=False)
-        files[own] = _manifest([*files, own], runtime.needed)
+        files[own] = _manifest([*files, own], output.needs)
     if output.with_runtime or kept:
         listed = [*files] * output.with_runtime
         files |= kept | {_MAIN_MANIFEST: _manifest([*listed, *kept, _MAIN_MANIFEST])}
@@ -69,15 +63,15 @@ def find_changes(output: Output, folder: Path, runtime: Runtime) -> Changes:
     )
 
 
-def _kept_for_others(
-    output: Output, folder: Path, main: set[str], runtime: Runtime
-) -> dict[str, str]:
+def _kept_for_others(output: Output, folder: Path, main: set[str]) -> dict[str, str]:
     """They get this version's text, and go if it has none, so that the runtime is never a mix."""
     others = (path for path in folder.glob("*.manifest") if path.stem != output.name)
     needed = {path for manifest in others for path in _listed(manifest, _NEEDS)}
     wanted = (needed & main) - output.files.keys()
     return (
-        {path: text for path, text in runtime.files().items() if path in wanted} if wanted else {}
+        {path: text for path, text in output.whole_runtime().items() if path in wanted}
+        if wanted
+        else {}
     )
 
 
@@ -112,12 +106,12 @@ def not_ours(path: Path) -> InputError:
     return InputError(Position(Source(str(path))), message, "move it, or use another output folder")
 
 
-def write_output(output: Output, folder: Path, runtime: Runtime) -> Changes:
+def write_output(output: Output, folder: Path) -> Changes:
     with locked(folder):
-        changes = find_changes(output, folder, runtime)
+        changes = find_changes(output, folder)
         _refuse_to_overwrite_others(output, folder, changes)
         if changes.write or changes.remove:
-            meanwhile = _meanwhile(output, folder, changes, runtime)
+            meanwhile = _meanwhile(output, folder, changes)
             replace_files(changes.write.items(), changes.remove, meanwhile)
     for path in changes.lacking:
         warn(
@@ -128,9 +122,7 @@ def write_output(output: Output, folder: Path, runtime: Runtime) -> Changes:
     return changes
 
 
-def _meanwhile(
-    output: Output, folder: Path, changes: Changes, runtime: Runtime
-) -> dict[Path, bytes]:
+def _meanwhile(output: Output, folder: Path, changes: Changes) -> dict[Path, bytes]:
     """While files change, the manifest lists the old and the new ones, and the headers that every
     source includes refuse to compile."""
     manifest = folder / manifest_name(output.name, output.with_runtime)
@@ -139,7 +131,7 @@ def _meanwhile(
     refusal = f'/* {BANNER}. */\n#error "{advice}"\n'
     headers = [f"{output.name}.h", *["halogen.h"] * output.with_runtime]
     listed = {*_listed(manifest), *output.files, *touched, manifest.name} - {CMAKE_LISTS}
-    listing = _manifest(listed, runtime.needed)
+    listing = _manifest(listed, output.needs)
     return {manifest: listing.encode()} | {folder / name: refusal.encode() for name in headers}
 
 

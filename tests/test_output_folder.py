@@ -174,7 +174,7 @@ def test_runs_at_once_leave_one_whole_output(tmp_path):
 
     def write_often(output):
         for _ in range(20):
-            write.write_output(output, tmp_path / "gen", write.Runtime())
+            write.write_output(output, tmp_path / "gen")
 
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(write_often, outputs))

@@ -1,8 +1,9 @@
 """The text of each file of the output."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from .. import progress
@@ -11,7 +12,11 @@ from ..model import Topology
 from ..plan import Plan
 from . import fortran
 from .environment import BANNER, environment_for
-from .layout import Build, Entry, generated_files, runtime_files
+from .layout import TRANSPORTS, Backend, Build, Entry, generated_files, runtime_files
+
+_EVERY_OPTION = Build(
+    backends=tuple(backend.value for backend in Backend), fortran=True, transports=tuple(TRANSPORTS)
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,8 @@ class Output:
     name: str
     with_runtime: bool
     files: Mapping[str, str]  # by path within the output folder
+    needs: Collection[str]  # the files of the runtime, if another description brings it
+    whole_runtime: Callable[[], Mapping[str, str]]  # all that any options can ask for
 
 
 def render(plan: Plan, reference: Reference, build: Build) -> Output:
@@ -47,8 +54,10 @@ def render(plan: Plan, reference: Reference, build: Build) -> Output:
         return environment.get_template(entry.template).render(values)
 
     files = {path: fill(generated[path]) for path in progress.track(list(generated))}
-    files |= runtime_texts(build)
-    return Output(description.name, build.with_runtime, files)
+    files |= _runtime_texts(build)
+    needs = () if build.with_runtime else runtime_files(replace(build, with_runtime=True))
+    whole_runtime = partial(_runtime_texts, _EVERY_OPTION)
+    return Output(description.name, build.with_runtime, files, needs, whole_runtime)
 
 
 def host_sources(plan: Plan) -> list[str]:
@@ -65,7 +74,7 @@ def _by_folder(paths: Iterable[str], *suffixes: str) -> dict[str, list[str]]:
     return folders
 
 
-def runtime_texts(build: Build) -> dict[str, str]:
+def _runtime_texts(build: Build) -> dict[str, str]:
     return {path: _copy(source) for path, source in runtime_files(build).items()}
 
 
