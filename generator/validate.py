@@ -12,8 +12,7 @@ from .arrays import starts_group
 from .errors import Findings, InputError, Position, counted
 from .meshes.incidence import contains
 from .model import Description, Exchange, Link, Member, Op, Pattern, Topology
-from .transfers import Bundle, Lists, concatenated
-from .transfers import Transfers as Transfers
+from .transfers import Bundle, Lists, Transfers, concatenated
 
 
 class _Side(NamedTuple):
@@ -42,9 +41,6 @@ class Checked:
 
     def of(self, exchange: Exchange, member: Member) -> Transfers:
         return Transfers.of(self.bundles(exchange, member))
-
-    def with_signs(self, exchange: Exchange, member: Member) -> Transfers:
-        return Transfers.of(self.bundles(exchange, member, signed=True))
 
 
 def validate(description: Description) -> Checked:

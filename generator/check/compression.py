@@ -6,7 +6,7 @@ distance of a stretch to repeat. Signed numbers are numbered 0, -1, 1, -2 and so
 26 from its lowest digit, with the last digit as a capital.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -16,13 +16,16 @@ _BASE = 26
 _WINDOW = 16  # numbers in the shortest repeat; a power of two
 
 
-def compressed(numbers: Points) -> str:
+def compressed(numbers: Points, sequel: Iterable[tuple[list[int], int, int]] = ()) -> str:
+    """`sequel` goes on with repeats that the caller knows: some numbers, a length, a distance."""
     unsigned = numbers << 1 ^ numbers >> 63
     parts: list[Points | list[int]] = []
     done = 0
     for start, length, distance in [*_repeats(numbers), (len(numbers), 0, 0)]:
         parts += [[start - done], unsigned[done:start], [length, distance]]
         done = start + length
+    for plain, length, distance in sequel:
+        parts.append([len(plain), *(n << 1 ^ n >> 63 for n in plain), length, distance])
     return _letters(np.concatenate(parts, dtype=np.int64))
 
 

@@ -14,10 +14,18 @@ from ..model import Link
 _POINT_BITS = 40
 
 
+def _has_mirror(link: Link, links: Sequence[Link]) -> bool:
+    """Whether the link's first transfer is also listed the other way."""
+    back = (one for one in links if (one.target, one.source) == (link.source, link.target))
+    return any(((one.htob == link.btoh[0]) & (one.btoh == link.htob[0])).any() for one in back)
+
+
 def from_leaders(links: Sequence[Link]) -> list[Link]:
     """The transfers from the leaders, or none unless the links are exactly such groups."""
     ends = {(link.source, link.target) for link in links}
     if not links or any(link.swap or (link.target, link.source) not in ends for link in links):
+        return []
+    if not _has_mirror(links[0], links):  # so a halo is not laid out whole, only to be rejected
         return []
     # A place is a domain and a point, as one number.
     source = np.concatenate([link.source << _POINT_BITS | link.htob for link in links])

@@ -5,8 +5,10 @@ less `from`, `swap` and the count, and then two for each transfer: the step from
 destination, and twice the step from the last source, plus 1 if the sign is -1.
 """
 
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,8 @@ from ..model import Description, Link, Pattern, Points
 from .compression import compressed
 from .groups import from_leaders
 from .sample import with_sample_mesh
+
+_HEAD = 4  # numbers before a link's transfers
 
 
 class PatternText(NamedTuple):
@@ -56,16 +60,45 @@ def reference(description: Description) -> Reference:
 def _text(pattern: Pattern) -> PatternText:
     links = [link for link in pattern.links if len(link.htob)]
     fewer = from_leaders(links)
-    numbers = np.concatenate([np.empty(0, np.int64), *_numbers(fewer or links)])
-    return PatternText(compressed(numbers), len(numbers), bool(fewer))
+    firsts, others = _by_novelty(fewer or links)
+    bodies = [_steps(link) for link in firsts]
+    pieces = [piece for pair in zip(map(_head, firsts), bodies, strict=True) for piece in pair]
+    numbers = np.concatenate([np.empty(0, np.int64), *pieces], dtype=np.int64)
+    ends = list(accumulate(_HEAD + len(body) for body in bodies))
+    count, repeats = len(numbers), []
+    for link, first in others:
+        length = len(bodies[first])
+        count += _HEAD + length
+        repeats.append((_head(link), length, count - ends[first]))
+        ends[first] = count
+    return PatternText(compressed(numbers, repeats), count, bool(fewer))
 
 
-def _numbers(links: Sequence[Link]) -> Iterator[Points]:
+def _by_novelty(links: Sequence[Link]) -> tuple[list[Link], list[tuple[Link, int]]]:
+    """The first link with each set of lists; and the others, each with its place among those."""
+    firsts: list[Link] = []
+    others = []
+    by_identity: dict[tuple[int, ...], int] = {}  # which spares a regular mesh the comparing
+    by_content: dict[bytes, int] = {}
     for link in links:
-        rows = np.empty((2 + len(link.htob), 2), dtype=np.int64)
-        rows[:2] = [[link.source, link.target - link.source], [link.swap, len(link.htob)]]
-        rows[2:, 0], rows[2:, 1] = link.btoh, 2 * link.htob
-        rows[3:] -= rows[2:-1].copy()
-        if link.sign is not None:
-            rows[2:, 1] += link.sign < 0
-        yield rows.ravel()
+        key = (id(link.htob), id(link.btoh), id(link.sign))
+        if key not in by_identity:
+            content = hashlib.sha256(_steps(link).data).digest()
+            by_identity[key] = by_content.setdefault(content, len(firsts))
+        if by_identity[key] == len(firsts):
+            firsts.append(link)
+        else:
+            others.append((link, by_identity[key]))
+    return firsts, others
+
+
+def _head(link: Link) -> list[int]:
+    return [link.source, link.target - link.source, int(link.swap), len(link.htob)]
+
+
+def _steps(link: Link) -> Points:
+    rows = np.column_stack([link.btoh, 2 * link.htob])
+    rows[1:] -= rows[:-1].copy()
+    if link.sign is not None:
+        rows[:, 1] += link.sign < 0
+    return rows.ravel()

@@ -199,14 +199,14 @@ def _exchange(
         FieldReport(
             member.field.name,
             member.pattern.name,
-            len(transfers.negated),
-            int(transfers.negated.sum()),
+            sum(len(one.negated) for one in lists),
+            sum(int(one.negated.sum()) for one in lists if one.is_signed),
             point_bytes(planned.layouts[number], extents),
             moved.sent_by_field[number],
             moved.local_by_field[number],
         )
         for number, member in enumerate(exchange.members)
-        for transfers in [checked.of(exchange, member)]
+        for lists in [[bundle.lists for bundle in checked.bundles(exchange, member)]]
     ]
     return ExchangeReport(
         exchange.name,

@@ -1,37 +1,35 @@
 """The jobs of `op: copy`."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 
-from ..arrays import group_slices
 from ..model import Points
-from ..validate import Transfers
+from ..transfers import Bundle, Lists
 from .ir import MOVE, NEGATE, Batch, Job, Pair, Role, Route
 
 
-def lower_copy(transfers: Transfers, pair: Pair) -> Iterator[Route]:
-    """A buffer holds the plain points and then the negated ones, each by destination, since halos
-    tend to be contiguous."""
-    keys = (transfers.negated, transfers.swapped, transfers.source, transfers.target)
-    ordered = transfers.take(np.lexsort(keys))
-    alike: dict[tuple[object, ...], Route] = {}
-    for rows in group_slices(ordered.target, ordered.source, ordered.swapped):
-        source, target = int(ordered.source[rows.start]), int(ordered.target[rows.start])
-        swapped = bool(ordered.swapped[rows.start])
-        htob, btoh = ordered.htob[rows], ordered.btoh[rows]
-        plain = len(htob) - np.count_nonzero(ordered.negated[rows])
+def lower_copy(bundles: Sequence[Bundle], pair: Pair) -> Iterator[Route]:
+    alike: dict[Hashable, Route] = {}
+    for source, target, swapped, lists in sorted(
+        bundles, key=attrgetter("target", "source", "swapped")
+    ):
         sizes = (pair.source_size(source, swapped), pair.sizes[target])
-        key = (htob.tobytes(), btoh.tobytes(), plain, sizes, source == target)
+        key = (lists.digest, sizes, source == target)
         if key not in alike:
-            alike[key] = _route(source, target, htob, btoh, int(plain), sizes)
+            alike[key] = _route(source, target, lists, sizes)
         yield replace(alike[key], source=source, target=target, swapped=swapped)
 
 
-def _route(
-    source: int, target: int, htob: Points, btoh: Points, plain: int, sizes: tuple[int, int]
-) -> Route:
+def _route(source: int, target: int, lists: Lists, sizes: tuple[int, int]) -> Route:
+    """A buffer holds the plain points and then the negated ones, each by destination, since halos
+    tend to be contiguous."""
+    order = np.argsort(lists.negated, kind="stable")
+    htob, btoh = lists.htob[order], lists.btoh[order]
+    plain = len(htob) - np.count_nonzero(lists.negated)
+
     def signed(read: Points) -> tuple[Batch, ...]:
         parts = ((MOVE, slice(plain)), (NEGATE, slice(plain, None)))
         return tuple(Batch.of(form, btoh[s], read[s]) for form, s in parts if len(read[s]))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..arrays import group_bounds
 from ..model import Points
-from ..validate import Transfers
+from ..transfers import Transfers
 from .ir import Packed
 
 MOST_SHAPES = 10_000

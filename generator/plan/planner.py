@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from .. import limits, progress
 from ..errors import InputError
-from ..model import Description, Exchange, Op, Points
+from ..model import Description, Exchange, Op
+from ..transfers import Bundle
 from ..validate import Checked
 from . import packing
 from .copies import lower_copy
@@ -32,7 +33,7 @@ from .kernels import KernelBuilder
 from .layouts import layout_of, padded_sizes
 from .names import Symbols, exported_symbols, shape_name
 from .recipes import plan_recipes
-from .reductions import lower_reduction, sources_by_domain
+from .reductions import lower_reduction
 
 T = TypeVar("T", bound=Hashable)
 
@@ -141,26 +142,26 @@ class _ExchangePlanner:
         for number, (member, layout) in enumerate(
             zip(exchange.members, self._layouts, strict=True)
         ):
-            transfers, sizes = self._checked.of(exchange, member), padded_sizes(member.field)
+            bundles, sizes = self._checked.bundles(exchange, member), padded_sizes(member.field)
             partner = exchange.partner_of(number)
             pair = Pair(sizes, padded_sizes(exchange.members[partner].field), partner < number)
             if exchange.op is Op.COPY:
-                routes = lower_copy(transfers, pair)
+                routes = lower_copy(bundles, pair)
             else:
                 clears = exchange.adjoint_of is not None
-                routes = lower_reduction(transfers, pair, self._sources(number), clears)
+                routes = lower_reduction(bundles, pair, self._reading(number), clears)
             for route in routes:
                 keys = (numbers.setdefault(job.key(layout), len(numbers)) for job in route.jobs)
                 yield _FieldRoute(number, route, tuple(keys))
 
-    def _sources(self, number: int) -> dict[int, Points]:
-        """The sources in a member's arrays, by domain."""
+    def _reading(self, number: int) -> list[Bundle]:
+        """All that reads a member's arrays."""
         exchange = self._exchange
         own, other = (
-            self._checked.of(exchange, exchange.members[k])
+            self._checked.bundles(exchange, exchange.members[k])
             for k in (number, exchange.partner_of(number))
         )
-        return sources_by_domain([own.take(~own.swapped), other.take(other.swapped)])
+        return [one for one in own if not one.swapped] + [one for one in other if one.swapped]
 
     def _source_member(self, entry: _FieldRoute) -> int:
         return self._exchange.partner_of(entry.member) if entry.route.swapped else entry.member
@@ -220,8 +221,10 @@ class _ExchangePlanner:
         exchange = self._exchange
         parts = [exchange.name, exchange.op.value]
         for member, layout in zip(exchange.members, self._layouts, strict=True):
-            moved = self._checked.of(exchange, member)
-            content = digest([moved.source, moved.htob, moved.target, moved.btoh, moved.negated])
+            moved = self._checked.bundles(exchange, member)
+            content = digest(
+                f"{b.source} {b.target} {b.swapped} {b.lists.digest.hex()}" for b in moved
+            )
             factors = [(p.constant, p.extents) for p in (layout.width, layout.layers)]
             parts.append(repr((layout.type.value, factors, member.field.sizes, content)))
             if self._checked.description.takes_builder:
@@ -231,8 +234,8 @@ class _ExchangePlanner:
                 )
             if member.field.nproma:
                 parts.append(repr((member.field.nproma, layout.blocks)))
-            if moved.swapped.any():
-                parts.append(repr((member.field.partner, digest([moved.swapped]))))
+            if any(bundle.swapped for bundle in moved):
+                parts.append(repr(member.field.partner))
         return digest(parts)
 
 

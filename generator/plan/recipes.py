@@ -119,13 +119,17 @@ def _digest(checked: Checked, exchange: Exchange, member: Member) -> int:
     sizes = np.array(checked.description.topology.sizes(member.pattern.location), dtype=np.uint64)
     if sizes.max(initial=0) >= 2**31:
         return 0
-    moved = checked.with_signs(exchange, member)
-    columns = (moved.source, moved.htob, moved.target, moved.btoh)
-    if exchange.reverse:
-        columns = (*columns[2:], *columns[:2])
-    source, htob, target, btoh = columns
-    firsts = np.concatenate([target << 32 | source, ~np.arange(len(sizes))]).astype(np.uint64)
-    seconds = np.concatenate([(btoh << 32 | htob << 1 | moved.negated).astype(np.uint64), sizes])
+    total = _mixed_sum((~np.arange(len(sizes))).astype(np.uint64), sizes)
+    for source, target, _, lists in checked.bundles(exchange, member, signed=True):
+        htob, btoh = lists.htob, lists.btoh
+        if exchange.reverse:
+            source, target, htob, btoh = target, source, btoh, htob
+        ends = np.array([target << 32 | source], dtype=np.uint64)
+        total += _mixed_sum(ends, (btoh << 32 | htob << 1 | lists.negated).astype(np.uint64))
+    return total % 2**64
+
+
+def _mixed_sum(firsts: NDArray[np.uint64], seconds: NDArray[np.uint64]) -> int:
     return int(_mix(_mix(_mix(firsts) ^ seconds)).sum(dtype=np.uint64))
 
 

@@ -13,14 +13,16 @@ A kernel reads one array. So if a domain gives a destination terms from both arr
 terms of that destination travel one by one, its own domain's too, and are folded in phase 4.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import group_bounds, group_slices
+from ..meshes.incidence import distinct
 from ..model import Mask, Points
-from ..validate import Transfers
+from ..transfers import Bundle, Transfers, concatenated
 from .ir import MOVE, Batch, Form, Job, Pair, Role, Route, Term
 from .two_arrays import bracketed_folds, mixes_arrays
 
@@ -75,11 +77,11 @@ class _Partials:
         for length in np.unique(lengths).tolist():
             chosen = np.flatnonzero(lengths == length)
             terms = firsts[chosen, None] + np.arange(length)
-            distinct, numbers = _distinct_rows(np.hstack([negated[terms], htob[terms]]))
+            rows, numbers = _distinct_rows(np.hstack([negated[terms], htob[terms]]))
             slots[chosen] = count + numbers
-            numbered = np.arange(count, count + len(distinct), dtype=np.int64)
-            lists = _Lists(numbered, distinct[:, length:], distinct[:, :length] == 1)
-            count += len(distinct)
+            numbered = np.arange(count, count + len(rows), dtype=np.int64)
+            lists = _Lists(numbered, rows[:, length:], rows[:, :length] == 1)
+            count += len(rows)
             by_signs = group_slices(*lists.negated.T)
             classes += (
                 map(lists.take, by_signs) if len(by_signs) <= _MOST_SIGN_PATTERNS else [lists]
@@ -105,22 +107,33 @@ def _jobs(role: Role, batches: list[Batch], to_points: int, from_points: int) ->
     return [Job(role, filled, to_points, from_points)] if filled else []
 
 
-def sources_by_domain(parts: list[Transfers]) -> dict[int, Points]:
-    domains = np.concatenate([part.source for part in parts])
-    order = np.argsort(domains)
-    domains, points = domains[order], np.concatenate([part.htob for part in parts])[order]
-    return {int(domains[rows.start]): np.unique(points[rows]) for rows in group_slices(domains)}
-
-
 def lower_reduction(
-    transfers: Transfers, pair: Pair, sources: Mapping[int, Points], clear_sources: bool
+    bundles: Sequence[Bundle], pair: Pair, reading: Sequence[Bundle], clear_sources: bool
 ) -> Iterator[Route]:
-    """`sources` has the points of each domain that this field's or a partner's links read."""
-    into = {int(transfers.target[s.start]): s for s in group_slices(transfers.target)}
-    for domain in sorted({*into, *sources}):
-        incoming = transfers.take(into.get(domain, slice(0)))
-        read = sources.get(domain, np.empty(0, dtype=np.int64))
-        yield from _Receiver(domain, pair).routes(incoming, read, clear_sources)
+    """`reading` is all that reads this field's arrays, a partner's links too. A domain that is like
+    an earlier one, but for the numbers of its peers, takes that one's jobs."""
+    into: dict[int, list[Bundle]] = defaultdict(list)
+    out_of: dict[int, dict[bytes, Points]] = defaultdict(dict)
+    for bundle in bundles:
+        into[bundle.target].append(bundle)
+    for bundle in reading:
+        out_of[bundle.source][bundle.lists.digest] = bundle.lists.htob
+    alike: dict[Hashable, list[Route]] = {}
+    for domain in sorted({*into, *out_of}):
+        incoming, read = into[domain], out_of[domain]
+        peers = sorted({domain, *(bundle.source for bundle in incoming)})
+        places = {peer: place for place, peer in enumerate(peers)}
+        arrivals = (
+            (places[source], swapped, lists.digest, pair.source_size(source, swapped))
+            for source, _, swapped, lists in incoming
+        )
+        key = (places[domain], pair.sizes[domain], frozenset(read), *arrivals)
+        if key not in alike:
+            sources = distinct(concatenated(list(read.values())))
+            routes = _Receiver(domain, pair).routes(Transfers.of(incoming), sources, clear_sources)
+            alike[key] = [replace(route, source=places[route.source]) for route in routes]
+        for route in alike[key]:
+            yield replace(route, source=peers[route.source], target=domain)
 
 
 class _Receiver:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import group_bounds, starts_group
 from ..model import Mask, Points
-from ..validate import Transfers
+from ..transfers import Transfers
 from .ir import Batch, Form, Term
 
 

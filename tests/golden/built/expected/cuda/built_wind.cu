@@ -97,7 +97,7 @@ static const int cases[][HALOGEN_KIND_COUNT] = {
 HALOGEN_EXPORT const halogen_device_plan *built_wind_device_plan(void)
 {
     __extension__ static const halogen_device_plan plan = {
-        .signature = UINT64_C(0xb106ecacae20313d),
+        .signature = UINT64_C(0x12026dd33f440cd5),
         .device = halogen_cuda_device,
         .launchers = {launch_pack, launch_local, launch_unpack},
         .table_count = 0,

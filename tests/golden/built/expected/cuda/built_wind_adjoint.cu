@@ -207,7 +207,7 @@ static const int cases[][HALOGEN_KIND_COUNT] = {
 HALOGEN_EXPORT const halogen_device_plan *built_wind_adjoint_device_plan(void)
 {
     __extension__ static const halogen_device_plan plan = {
-        .signature = UINT64_C(0x392b55084056ea82),
+        .signature = UINT64_C(0x8c3a51b31adede49),
         .device = halogen_cuda_device,
         .launchers = {launch_pack, launch_local, launch_unpack},
         .table_count = 0,

@@ -146,7 +146,7 @@ static const halogen_device_shape *const shapes[] = {
 HALOGEN_EXPORT const halogen_device_plan *channel_halo_adjoint_device_plan(void)
 {
     __extension__ static const halogen_device_plan plan = {
-        .signature = UINT64_C(0x6ffc00e91044f477),
+        .signature = UINT64_C(0x17058fc888b474e0),
         .device = halogen_hip_device,
         .launchers = {launch_pack, NULL, launch_unpack},
         .table_count = 0,

@@ -140,7 +140,7 @@ static const halogen_device_shape *const shapes[] = {
 HALOGEN_EXPORT const halogen_device_plan *channel_halo_device_plan(void)
 {
     __extension__ static const halogen_device_plan plan = {
-        .signature = UINT64_C(0x9db49151f278d911),
+        .signature = UINT64_C(0x7c2e7371f2eb67ff),
         .device = halogen_omp_device,
         .launchers = {launch_pack, launch_local, launch_unpack},
         .table_count = 0,

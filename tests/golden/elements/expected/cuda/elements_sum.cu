@@ -376,7 +376,7 @@ static const halogen_device_shape *const shapes[] = {
 HALOGEN_EXPORT const halogen_device_plan *elements_sum_device_plan(void)
 {
     __extension__ static const halogen_device_plan plan = {
-        .signature = UINT64_C(0x1a5aa008d5f55f8d),
+        .signature = UINT64_C(0x0fc0d1b64b84bd95),
         .device = halogen_cuda_device,
         .launchers = {launch_pack, launch_local, launch_unpack},
         .table_count = 6,

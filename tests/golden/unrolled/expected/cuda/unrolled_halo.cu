@@ -109,7 +109,7 @@ static const halogen_device_shape *const shapes[] = {
 HALOGEN_EXPORT const halogen_device_plan *unrolled_halo_device_plan(void)
 {
     __extension__ static const halogen_device_plan plan = {
-        .signature = UINT64_C(0xb0b85f64299fd83d),
+        .signature = UINT64_C(0x5ae6f4c07d8352ff),
         .device = halogen_cuda_device,
         .launchers = {launch_pack, launch_local, launch_unpack},
         .table_count = 0,
