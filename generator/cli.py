@@ -18,7 +18,6 @@ from .render import Backend, Build
 from .render.layout import DATA, TRANSPORTS
 from .schema import schema as description_schema
 from .starters import STARTERS, starter_text
-from .write import find_changes
 
 _OUT_OF_DATE = 1
 _BAD_INPUT = 2
@@ -118,6 +117,11 @@ def _one_line(_context: click.Context, _option: click.Parameter, value: str) -> 
 @_unroll
 @click.option("--no-runtime", is_flag=True, help="Leave the runtime out, for a second description.")
 @click.option(
+    "--minimal",
+    is_flag=True,
+    help="Leave out the check and bench programs, and the runtime's parts that are not needed.",
+)
+@click.option(
     "--backend",
     default="c",
     show_default=True,
@@ -157,6 +161,7 @@ def generate(
     check: bool,
     unroll: str,
     no_runtime: bool,
+    minimal: bool,
     backend: tuple[str, ...],
     transport: tuple[str, ...],
     fortran: bool,
@@ -170,7 +175,7 @@ def generate(
         if not set(backend) & set(TRANSPORTS[name]):
             needed = " or ".join(TRANSPORTS[name])
             raise click.UsageError(f"--transport {name} needs --backend {needed}")
-    build = Build(not no_runtime, cc, cflags, backend, fortran, transport)
+    build = Build(not no_runtime, cc, cflags, backend, fortran, transport, minimal)
     if list_outputs:
         click.echo("\n".join(map(str, pipeline.list_outputs(description, output, build))))
         return
@@ -178,7 +183,7 @@ def generate(
         for path in pipeline.generate(description, output, Unroll(unroll), build, depfile).remove:
             click.echo(f"removed, since it is no longer generated: {path}")
         return
-    changes = find_changes(pipeline.compile_description(description, Unroll(unroll), build), output)
+    changes = pipeline.check(description, output, Unroll(unroll), build)
     for path in changes.write:
         click.echo(f"{'out of date' if path.exists() else 'missing'}: {path}")
     for path in changes.remove:

@@ -10,8 +10,8 @@ from .formatter import format_body
 from .initialisers import piece_initialiser, step_initialiser
 from .kernels import host_body
 from .layout import DATA, Backend, Build
+from .runtime import abi_number
 
-ABI = 2
 BANNER = "Written by halogen. Do not edit"
 
 
@@ -30,7 +30,7 @@ def environment_for(description: Description, build: Build) -> jinja2.Environmen
     environment = template_environment()
     name = description.name
     environment.globals.update(
-        abi=ABI,
+        abi=abi_number(),
         banner=f"{BANNER}: change the description and generate again.",
         backends=build.devices,
         build=build,

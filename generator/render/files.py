@@ -1,37 +1,36 @@
 """The text of each file of the output."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
 
 from .. import progress
 from ..check import Reference
-from ..model import Topology
+from ..model import Description, Topology
 from ..plan import Plan
 from . import fortran
 from .environment import BANNER, environment_for
-from .layout import TRANSPORTS, Backend, Build, Entry, generated_files, runtime_files
-
-_EVERY_OPTION = Build(
-    backends=tuple(backend.value for backend in Backend), fortran=True, transports=tuple(TRANSPORTS)
-)
+from .layout import Build, Entry, generated_files
+from .runtime import RuntimeFile, runtime_files
 
 
 @dataclass(frozen=True)
 class Output:
-    name: str
+    description: Description
     with_runtime: bool
     files: Mapping[str, str]  # by path within the output folder
-    needs: Collection[str]  # the files of the runtime, if another description brings it
-    whole_runtime: Callable[[], Mapping[str, str]]  # all that any options can ask for
+    needs: tuple[str, ...]  # of a runtime that another description brings
+
+    @property
+    def name(self) -> str:
+        return self.description.name
 
 
 def render(plan: Plan, reference: Reference, build: Build) -> Output:
     description, topology = plan.description, plan.description.topology
     environment = environment_for(description, build)
-    generated, runtime = generated_files(description, build), runtime_files(build)
+    generated = generated_files(description, build)
+    runtime = runtime_files(description, build, any(one.packed for one in plan.exchanges))
     points = {at: topology.sizes(at) for at in topology.locations if topology.domains}
     shapes = dict(_shapes(topology))
     environment.globals.update(
@@ -54,10 +53,9 @@ def render(plan: Plan, reference: Reference, build: Build) -> Output:
         return environment.get_template(entry.template).render(values)
 
     files = {path: fill(generated[path]) for path in progress.track(list(generated))}
-    files |= _runtime_texts(build)
-    needs = () if build.with_runtime else runtime_files(replace(build, with_runtime=True))
-    whole_runtime = partial(_runtime_texts, _EVERY_OPTION)
-    return Output(description.name, build.with_runtime, files, needs, whole_runtime)
+    files |= {path: _copy(file) for path, file in runtime.items()}
+    needs = () if runtime else tuple(runtime_files(description, replace(build, with_runtime=True)))
+    return Output(description, build.with_runtime, files, needs)
 
 
 def host_sources(plan: Plan) -> list[str]:
@@ -74,14 +72,14 @@ def _by_folder(paths: Iterable[str], *suffixes: str) -> dict[str, list[str]]:
     return folders
 
 
-def _runtime_texts(build: Build) -> dict[str, str]:
-    return {path: _copy(source) for path, source in runtime_files(build).items()}
+def runtime_texts(description: Description, build: Build) -> dict[str, str]:
+    return {path: _copy(file) for path, file in runtime_files(description, build).items()}
 
 
-def _copy(source: Path) -> str:
+def _copy(source: RuntimeFile) -> str:
     banner = f"{BANNER}: this is a copy of its runtime."
-    comment = f"! {banner}" if source.suffix == ".f90" else f"/* {banner} */"
-    return f"{comment}\n{source.read_text(encoding='utf-8')}"
+    comment = f"! {banner}" if source.name.endswith(".f90") else f"/* {banner} */"
+    return f"{comment}\n{source.text()}"
 
 
 def _shapes(topology: Topology) -> Iterator[tuple[str, list[tuple[int, ...]]]]:

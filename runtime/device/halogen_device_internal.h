@@ -2,8 +2,9 @@
 #ifndef HALOGEN_DEVICE_INTERNAL_H
 #define HALOGEN_DEVICE_INTERNAL_H
 
+#include "core/core.h"
+
 #include "halogen_device_start.h"
-#include "halogen_insight.h"
 
 /* How many changes of the model's arrays may be queued before a start waits for the first. */
 #define HALOGEN_UPLOAD_SLOTS 8
@@ -24,13 +25,14 @@ typedef struct halogen_block_range {
 
 /* The device's side of a channel. */
 typedef struct halogen_message {
-    /* The exchange's own channel; or for MPI `request`, a twin over this message's memory. */
-    halogen_channel *channel, request;
+    /* The exchange's own channel; or `copy`, if that can be opened on this message's memory. */
+    halogen_channel *channel, copy;
     char *on_device;
     char *pinned; /* NULL unless the message is staged through the host */
     bool is_remote, awaits_packing;
     halogen_block_range blocks; /* those of the pack phase that fill it */
     void *stream, *packed;      /* only for sends that are pipelined, or on streams */
+    MPI_Request notice;         /* for a stream transport that tells its peer something by MPI */
 } halogen_message;
 
 /* The stream work that can be replayed as a graph. */
@@ -41,7 +43,7 @@ typedef enum halogen_sequence {
     HALOGEN_SEQUENCE_COUNT
 } halogen_sequence;
 
-struct halogen_device_state {
+typedef struct halogen_device_state {
     const halogen_device_plan *plan;
     const halogen_device *device;
     halogen_device_mode mode;
@@ -68,7 +70,25 @@ struct halogen_device_state {
 
     void *stream; /* the model's, for this round */
     bool unpack_is_queued, is_captured, was_captured;
-};
+} halogen_device_state;
+
+/* How device rounds reach their peers with no help from the host. The last three queue work on
+ * streams. */
+typedef struct halogen_stream_transport {
+    halogen_transport_ops base;
+    char *(*memory)(const halogen_exchange *exchange,
+                    size_t channel);                       /* NULL leaves it to the pool */
+    halogen_status (*send)(halogen_exchange *exchange);    /* after the event `packed` */
+    halogen_status (*await)(halogen_exchange *exchange);   /* before the unpack */
+    halogen_status (*release)(halogen_exchange *exchange); /* after it; optional */
+} halogen_stream_transport;
+
+/* NULL if messages go by the host. */
+static inline const halogen_stream_transport *halogen_streams_of(const halogen_context *context)
+{
+    const halogen_transport_ops *transport = context->transport;
+    return transport->is_on_streams ? (const halogen_stream_transport *)transport : NULL;
+}
 
 static inline halogen_status halogen_await_event(const halogen_device_state *state, void *event)
 {
@@ -80,27 +100,42 @@ static inline halogen_status halogen_await_event(const halogen_device_state *sta
     }
 }
 
-/* ---- halogen_device_arrays.c ---- */
+/* ---- state.c ---- */
+
+extern const halogen_extension halogen_device_extension;
+
+/* NULL until the exchange has been given device arrays, or been prepared for them. */
+static inline halogen_device_state *halogen_device_of(const halogen_exchange *exchange)
+{
+    return halogen_attached(&exchange->attachments, &halogen_device_extension);
+}
+
+/* ---- arrays.c ---- */
 
 halogen_status halogen_device_queue_arrays(const halogen_exchange *exchange);
 
-/* ---- halogen_device_table.c ---- */
+/* ---- table.c ---- */
 
 /* Builds the work table and puts it on the device. The messages must have their memory. */
 halogen_status halogen_device_build_table(halogen_exchange *exchange);
 
-/* ---- halogen_device_recipe.c ---- */
+/* ---- recipe.c ---- */
 
 /* Replaces the generated plan by one with the exchange's tables, which owns it. */
 halogen_status halogen_device_follow_recipe(const halogen_exchange *exchange,
                                             const halogen_device_plan **plan);
 
-/* ---- halogen_device_round.c ---- */
+/* ---- queue.c ---- */
 
+halogen_status halogen_queue_phase(const halogen_device_state *state, halogen_phase phase,
+                                   void *stream);
+/* These two on the model's stream. */
+halogen_status halogen_queue_sequence(const halogen_exchange *exchange, halogen_sequence sequence);
+halogen_status halogen_queue_pipelined_packs(const halogen_exchange *exchange);
 /* Makes the graphs that the exchange's rounds will replay. */
 halogen_status halogen_device_capture(halogen_exchange *exchange);
 
-/* ---- halogen_device_exchange.c ---- */
+/* ---- exchange.c ---- */
 
 /* Fails unless this rank can serve a stream transport with that device. */
 halogen_status halogen_check_stream_device(const halogen_context *context,
