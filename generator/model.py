@@ -27,6 +27,25 @@ class ValueType(Enum):
     FLOAT32 = "float32"
     INT32 = "int32"
     INT64 = "int64"
+    INT16 = "int16"
+    INT8 = "int8"
+    LOGICAL = "logical"  # Fortran's default, which has 32 bits
+    COMPLEX128 = "complex128"
+    COMPLEX64 = "complex64"
+
+    @property
+    def part(self) -> "ValueType":
+        """The type of a complex value's two parts. Any other value is its own only part."""
+        floats = {ValueType.COMPLEX128: ValueType.FLOAT64, ValueType.COMPLEX64: ValueType.FLOAT32}
+        return floats.get(self, self)
+
+    @property
+    def is_complex(self) -> bool:
+        return self.part is not self
+
+    @property
+    def part_count(self) -> int:
+        return 2 if self.is_complex else 1
 
 
 class Axis(Enum):

@@ -103,7 +103,7 @@ class Layout:
     """Every memory order is `array[layers][points][width]`. Blocks only move values within a layer
     of a field, so plans deal in plain points and leave the rest to the spelling."""
 
-    type: ValueType
+    type: ValueType  # a `kernel_type`
     width: Product
     layers: Product
     blocks: Blocks | None = None

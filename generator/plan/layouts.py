@@ -5,6 +5,7 @@ from functools import reduce
 
 from ..model import Axis, Field
 from .ir import Blocks, Layout, Product
+from .value_types import kernel_type
 
 
 def layout_of(field: Field) -> Layout:
@@ -16,13 +17,15 @@ def layout_of(field: Field) -> Layout:
     order = field.order
     point = order.index(Axis.POINT)
     block = order.index(Axis.BLOCK) if field.nproma else point
-    width, layers = product(order[:block]), product(order[block:])
+    # The parts of a complex value are one more axis, and the fastest.
+    value_type, parts = kernel_type(field.type), field.type.part_count
+    width, layers = product(order[:block]).times(parts), product(order[block:])
     # With nothing between point and block, the two are one axis, which is merely padded.
     padded_at_run_time = isinstance(field.nproma, str) and not layers.is_one
     if field.nproma and (padded_at_run_time or not product(order[point:block]).is_one):
-        blocks = Blocks(Product().times(field.nproma), product(order[:point]))
-        return Layout(field.type, width, layers, blocks)
-    return Layout(field.type, width, layers)
+        blocks = Blocks(Product().times(field.nproma), product(order[:point]).times(parts))
+        return Layout(value_type, width, layers, blocks)
+    return Layout(value_type, width, layers)
 
 
 def padded_sizes(field: Field) -> tuple[int, ...]:

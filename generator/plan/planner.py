@@ -223,7 +223,7 @@ class _ExchangePlanner:
             moved = self._checked.of(exchange, member)
             content = digest([moved.source, moved.htob, moved.target, moved.btoh, moved.negated])
             factors = [(p.constant, p.extents) for p in (layout.width, layout.layers)]
-            parts.append(repr((layout.type.value, factors, member.field.sizes, content)))
+            parts.append(repr((member.field.type.value, factors, member.field.sizes, content)))
             if self._checked.description.takes_builder:
                 field = member.field
                 parts.append(

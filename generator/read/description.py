@@ -17,7 +17,6 @@ from ..model import (
     Member,
     Op,
     Topology,
-    ValueType,
 )
 from . import values
 from .built import check_buildable
@@ -26,6 +25,7 @@ from .explicit import read_explicit
 from .mesh_kinds import read_mesh
 from .names import Namespace, description_name
 from .pairs import check_partners, partner_locations
+from .value_types import check_op, read_type
 
 
 def read_description(path: Path) -> Description:
@@ -108,15 +108,14 @@ def _read_field(key: Scalar, node: Node, topology: Topology, extents: Namespace)
     points = max(sizes, default=size or 1)
     points += -points % nproma if isinstance(nproma, int) else 0
     fixed = [extent for extent in (points, levels, components) if isinstance(extent, int)]
-    if math.prod(fixed) > limits.VALUES_PER_ARRAY:
+    value_type = read_type(entries, key.text)
+    if math.prod(fixed) * value_type.part_count > limits.VALUES_PER_ARRAY:
         raise InputError(key.at, f"an array of field {key.text} would have more than 2^59 values")
     return Field(
         key.text,
         key.at,
         location,
-        values.choice(entries["type"], "type", ValueType)
-        if "type" in entries
-        else ValueType.FLOAT64,
+        value_type,
         levels,
         components,
         _read_order(entries.get("order"), blocked=nproma is not None),
@@ -175,6 +174,8 @@ def _read_exchange(
         if name not in broken
     )
     op = values.choice(entries["op"], "op", Op) if "op" in entries else Op.COPY
+    if "op" in entries:
+        check_op(members, op, entries["op"].at, f"op: {op.value}")
     reverse = values.flag(entries, "reverse")
     exchange = Exchange(key.text, key.at, members, op, reverse)
     if not values.flag(entries, "adjoint"):
@@ -182,6 +183,7 @@ def _read_exchange(
     at = entries["adjoint"].at
     if op is not Op.COPY:
         raise InputError(at, f"only a copy has an adjoint, and this exchange has op: {op.value}")
+    check_op(members, Op.ADD, at, "an adjoint adds, so it")
     name = names.add(f"{key.text}_adjoint", at)
     return [exchange, Exchange(name, at, members, Op.ADD, not reverse, adjoint_of=key.text)]
 

@@ -13,6 +13,11 @@ _TYPES = {
     ValueType.FLOAT32: "real(c_float)",
     ValueType.INT64: "integer(c_int64_t)",
     ValueType.INT32: "integer(c_int32_t)",
+    ValueType.INT16: "integer(c_int16_t)",
+    ValueType.INT8: "integer(c_int8_t)",
+    ValueType.LOGICAL: "logical",
+    ValueType.COMPLEX128: "complex(c_double_complex)",
+    ValueType.COMPLEX64: "complex(c_float_complex)",
 }
 
 

@@ -18,6 +18,11 @@ _C_TYPES = {
     ValueType.FLOAT32: "float",
     ValueType.INT32: "int32_t",
     ValueType.INT64: "int64_t",
+    ValueType.INT16: "int16_t",
+    ValueType.INT8: "int8_t",
+    ValueType.LOGICAL: "int32_t",
+    ValueType.COMPLEX128: "halogen_complex128",
+    ValueType.COMPLEX64: "halogen_complex64",
 }
 _AXIS_LETTERS = {Axis.POINT: "p", Axis.LEVEL: "l", Axis.COMPONENT: "c", Axis.BLOCK: "b"}
 

@@ -19,6 +19,16 @@ HALOGEN_INLINE void halogen_keep_as_written(void)
 }
 
 /* Integers wrap, so the most negative one is its own negation. */
+HALOGEN_INLINE int8_t halogen_negate_int8(int8_t value)
+{
+    return (int8_t)(0U - (uint8_t)value);
+}
+
+HALOGEN_INLINE int16_t halogen_negate_int16(int16_t value)
+{
+    return (int16_t)(0U - (uint16_t)value);
+}
+
 HALOGEN_INLINE int32_t halogen_negate_int32(int32_t value)
 {
     return (int32_t)(0U - (uint32_t)value);

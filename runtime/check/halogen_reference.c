@@ -1,4 +1,5 @@
-/* What an exchange means, computed one value at a time. Values are handled as their bits. */
+/* What an exchange means, computed one value at a time. Values are handled as their bits, and
+ * a complex one as two parts that never mix. */
 #include "halogen_reference.h"
 
 #include <limits.h>
@@ -234,7 +235,28 @@ static const reference_field *field_of(const reference_array *array)
 
 size_t reference_value_bytes(const reference_field *field)
 {
-    return field->type == REFERENCE_FLOAT64 || field->type == REFERENCE_INT64 ? 8 : 4;
+    static const size_t bytes[] = {
+        [REFERENCE_FLOAT64] = 8, [REFERENCE_FLOAT32] = 4,     [REFERENCE_INT64] = 8,
+        [REFERENCE_INT32] = 4,   [REFERENCE_INT16] = 2,       [REFERENCE_INT8] = 1,
+        [REFERENCE_LOGICAL] = 4, [REFERENCE_COMPLEX128] = 16, [REFERENCE_COMPLEX64] = 8};
+    return bytes[field->type];
+}
+
+static reference_type part_type(const reference_array *array)
+{
+    const reference_type type = field_of(array)->type;
+    if (type == REFERENCE_COMPLEX128) return REFERENCE_FLOAT64;
+    return type == REFERENCE_COMPLEX64 ? REFERENCE_FLOAT32 : type;
+}
+
+static ptrdiff_t parts_per_value(const reference_array *array)
+{
+    return part_type(array) == field_of(array)->type ? 1 : 2;
+}
+
+static size_t part_bytes(const reference_array *array)
+{
+    return reference_value_bytes(field_of(array)) / (size_t)parts_per_value(array);
 }
 
 static ptrdiff_t extent_of(const reference_array *array, reference_extent extent)
@@ -264,34 +286,44 @@ size_t reference_array_bytes(const reference_array *array)
     return (size_t)value_count(array) * reference_value_bytes(field_of(array));
 }
 
-static ptrdiff_t place_of(const reference_array *array, ptrdiff_t point, ptrdiff_t level,
-                          ptrdiff_t component)
+/* One of the numbers that a point has. */
+typedef struct entry {
+    ptrdiff_t level, component, part;
+} entry;
+
+/* Counts parts from the start of the array. */
+static ptrdiff_t place_of(const reference_array *array, ptrdiff_t point, entry at)
 {
-    ptrdiff_t place = 0;
-    ptrdiff_t stride = 1;
+    ptrdiff_t place = at.part;
+    ptrdiff_t stride = parts_per_value(array);
     for (const char *axis = field_of(array)->order; *axis; ++axis) {
         const ptrdiff_t length = reference_axis_length(array, *axis);
         if (*axis == 'p') place += stride * (point % length);
         if (*axis == 'b') place += stride * (point / reference_axis_length(array, 'p'));
-        if (*axis == 'l') place += stride * level;
-        if (*axis == 'c') place += stride * component;
+        if (*axis == 'l') place += stride * at.level;
+        if (*axis == 'c') place += stride * at.component;
         stride *= length;
     }
     return place;
 }
 
+/* Where the lowest bytes of a uint64_t start. */
+static size_t low_end(size_t bytes)
+{
+    const uint64_t one = 1;
+    return *(const char *)&one ? 0 : sizeof one - bytes;
+}
+
 static uint64_t load(const void *values, size_t bytes, ptrdiff_t place)
 {
-    uint32_t narrow = 0;
-    uint64_t wide = 0;
-    memcpy(bytes == 4 ? (void *)&narrow : &wide, (const char *)values + place * bytes, bytes);
-    return narrow | wide;
+    uint64_t bits = 0;
+    memcpy((char *)&bits + low_end(bytes), (const char *)values + place * bytes, bytes);
+    return bits;
 }
 
 static void store(void *values, size_t bytes, ptrdiff_t place, uint64_t bits)
 {
-    const uint32_t narrow = (uint32_t)bits;
-    memcpy((char *)values + place * bytes, bytes == 4 ? (const void *)&narrow : &bits, bytes);
+    memcpy((char *)values + place * bytes, (const char *)&bits + low_end(bytes), bytes);
 }
 
 /* ---- Values ---- */
@@ -326,7 +358,7 @@ static uint64_t mix(uint64_t state, uint64_t value)
 /* A copy gets any bits, NaNs among them. A reduction gets numbers whose order of folding shows. */
 static uint64_t initial(const reference_array *array, ptrdiff_t place)
 {
-    const reference_type type = field_of(array)->type;
+    const reference_type type = part_type(array);
     const uint64_t identity =
         mix(mix(array->seed, (uint64_t)array->field), (uint64_t)array->domain);
     const uint64_t bits = mix(mix(identity, (uint64_t)place), 0);
@@ -360,8 +392,8 @@ static uint64_t combine(reference_op op, reference_type type, uint64_t left, uin
 
 void reference_fill(const reference_array *array, void *values)
 {
-    const size_t bytes = reference_value_bytes(field_of(array));
-    const ptrdiff_t count = value_count(array);
+    const size_t bytes = part_bytes(array);
+    const ptrdiff_t count = value_count(array) * parts_per_value(array);
     for (ptrdiff_t place = 0; place < count; ++place) {
         store(values, bytes, place, initial(array, place));
     }
@@ -459,28 +491,26 @@ static term *list_terms(const reference_array *array, const joining *joinings)
     return terms;
 }
 
-static uint64_t value_of(const reference_array *array, const term *source, ptrdiff_t level,
-                         ptrdiff_t component)
+static uint64_t value_of(const reference_array *array, const term *source, entry at)
 {
     reference_array holder = *array;
     holder.domain = source->domain;
     holder.field = source->field;
-    const uint64_t bits = initial(&holder, place_of(&holder, source->point, level, component));
-    return source->sign < 0 && field_of(array)->vector ? negate(field_of(array)->type, bits) : bits;
+    const uint64_t bits = initial(&holder, place_of(&holder, source->point, at));
+    return source->sign < 0 && field_of(array)->vector ? negate(part_type(array), bits) : bits;
 }
 
 /* Folds within each domain, and then across domains. A copy has one term. */
-static uint64_t fold(const reference_array *array, const term *first, const term *end,
-                     ptrdiff_t level, ptrdiff_t component)
+static uint64_t fold(const reference_array *array, const term *first, const term *end, entry at)
 {
     const reference_op op = array->exchange->op;
-    const reference_type type = field_of(array)->type;
+    const reference_type type = part_type(array);
     uint64_t total = 0;
     for (const term *next = first; next < end;) {
         const term *leader = next++;
-        uint64_t partial = value_of(array, leader, level, component);
+        uint64_t partial = value_of(array, leader, at);
         for (; next < end && next->domain == leader->domain; ++next) {
-            partial = combine(op, type, partial, value_of(array, next, level, component));
+            partial = combine(op, type, partial, value_of(array, next, at));
         }
         total = leader == first ? partial : combine(op, type, total, partial);
     }
@@ -491,11 +521,11 @@ static uint64_t fold(const reference_array *array, const term *first, const term
 static void set_point(const reference_array *array, void *values, ptrdiff_t point,
                       const term *first, const term *end)
 {
-    const size_t bytes = reference_value_bytes(field_of(array));
+    const size_t bytes = part_bytes(array);
     for (ptrdiff_t level = 0; level < reference_axis_length(array, 'l'); ++level) {
         for (ptrdiff_t component = 0; component < reference_axis_length(array, 'c'); ++component) {
-            store(values, bytes, place_of(array, point, level, component),
-                  fold(array, first, end, level, component));
+            for (entry at = {level, component, 0}; at.part < parts_per_value(array); ++at.part)
+                store(values, bytes, place_of(array, point, at), fold(array, first, end, at));
         }
     }
 }
@@ -524,6 +554,8 @@ static void apply_exchange(const reference_array *array, void *values)
 static void print_mismatch(const reference_array *array, ptrdiff_t place, uint64_t found,
                            uint64_t expected)
 {
+    const char *part = place % parts_per_value(array) ? ", imaginary part" : "";
+    place /= parts_per_value(array);
     ptrdiff_t index[3] = {0};
     for (const char *axis = field_of(array)->order; *axis; ++axis) {
         const ptrdiff_t length = reference_axis_length(array, *axis);
@@ -532,17 +564,17 @@ static void print_mismatch(const reference_array *array, ptrdiff_t place, uint64
         place /= length;
     }
     fprintf(stderr,
-            "%s: mismatch in field %s, domain %d, point %td, level %td, component %td: "
+            "%s: mismatch in field %s, domain %d, point %td, level %td, component %td%s: "
             "found 0x%llx, expected 0x%llx\n",
             array->exchange->name, field_of(array)->name, array->domain, index[0], index[1],
-            index[2], (unsigned long long)found, (unsigned long long)expected);
+            index[2], part, (unsigned long long)found, (unsigned long long)expected);
 }
 
 long long reference_verify(const reference_array *array, const void *values)
 {
     static int printed;
-    const size_t bytes = reference_value_bytes(field_of(array));
-    const ptrdiff_t count = value_count(array);
+    const size_t bytes = part_bytes(array);
+    const ptrdiff_t count = value_count(array) * parts_per_value(array);
     void *expected = reference_allocate((size_t)count, bytes);
     reference_fill(array, expected);
     apply_exchange(array, expected);

@@ -12,7 +12,12 @@ typedef enum reference_type {
     REFERENCE_FLOAT64,
     REFERENCE_FLOAT32,
     REFERENCE_INT32,
-    REFERENCE_INT64
+    REFERENCE_INT64,
+    REFERENCE_INT16,
+    REFERENCE_INT8,
+    REFERENCE_LOGICAL,
+    REFERENCE_COMPLEX128,
+    REFERENCE_COMPLEX64
 } reference_type;
 
 typedef enum reference_op {

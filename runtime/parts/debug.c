@@ -1,8 +1,9 @@
 /* HALOGEN_DEBUG, for rounds on host arrays. A start keeps a copy of every source and poisons the
  * destinations of a copy, and the end of the round compares the sources with what was kept.
  *
- * Kernels have their points built in. To learn them, each one that only moves values is run once
- * on a layer whose points hold their own numbers. */
+ * Kernels have their points built in. To learn them, each one that only moves values is run on a
+ * layer whose points hold their own numbers. A number that is too long for a value goes in several
+ * runs, some bits at a time. */
 #include "parts/parts.h"
 
 #include "halogen_blocked.h"
@@ -52,27 +53,66 @@ static size_t place_of(const halogen_layout *layout, bool in_field, ptrdiff_t po
 
 /* ---- Learning the points ---- */
 
-static void put_bits(char *place, size_t bytes, uint64_t bits)
+/* Where the lowest bytes of a uint64_t start. */
+static size_t low_bytes_at(size_t bytes)
 {
-    const uint32_t narrow = (uint32_t)bits;
-    memcpy(place, bytes == sizeof bits ? (const void *)&bits : &narrow, bytes);
+    const uint64_t one = 1;
+    return *(const char *)&one ? 0 : sizeof one - bytes;
 }
 
-/* The number that a value held before the kernel moved it, and perhaps negated it. */
-static ptrdiff_t number_in(const char *place, halogen_type type)
+static void put_bits(char *place, size_t bytes, uint64_t bits)
 {
-    if (type == HALOGEN_FLOAT32 || type == HALOGEN_INT32) {
-        int32_t bits = 0;
-        memcpy(&bits, place, sizeof bits);
-        return type == HALOGEN_FLOAT32 ? bits & INT32_MAX : abs(bits);
+    memcpy(place, (const char *)&bits + low_bytes_at(bytes), bytes);
+}
+
+static uint64_t sign_bit(const halogen_layout *layout)
+{
+    return UINT64_C(1) << (8 * halogen_value_bytes(layout) - 1);
+}
+
+/* The bits that a value held before the kernel moved it, and perhaps negated it. */
+static uint64_t magnitude_at(const char *place, const halogen_layout *layout)
+{
+    const size_t bytes = halogen_value_bytes(layout);
+    const bool is_float = layout->type == HALOGEN_FLOAT64 || layout->type == HALOGEN_FLOAT32;
+    uint64_t bits = 0;
+    memcpy((char *)&bits + low_bytes_at(bytes), place, bytes);
+    if (!is_float && bits & sign_bit(layout)) bits = 0 - bits;
+    return bits & (sign_bit(layout) - 1);
+}
+
+/* Gives each point that the kernel writes 1 + the point that it came from. `origins` is all 0. */
+static halogen_status find_origins(const halogen_layout *layout, const halogen_task *task,
+                                   ptrdiff_t *origins)
+{
+    const halogen_step *step = task->work.step;
+    const size_t bytes = halogen_value_bytes(layout);
+    const bool reads_field = halogen_reads_field(step->role);
+    const bool writes_field = halogen_writes_field(step->role);
+    char *numbers = calloc(halogen_layer_bytes(layout, step->from_points, reads_field), 1);
+    char *moved = calloc(halogen_layer_bytes(layout, step->to_points, writes_field), 1);
+    const bool has_memory = numbers && moved;
+    halogen_work one_layer = task->work;
+    one_layer.layers = 1;
+    for (size_t shift = 0; has_memory && shift < 63 && (uint64_t)step->from_points >> shift;
+         shift += 8 * bytes - 1) {
+        for (ptrdiff_t point = 0; point < step->from_points; ++point) {
+            put_bits(numbers + place_of(layout, reads_field, point, 0), bytes,
+                     ((uint64_t)point + 1) >> shift & (sign_bit(layout) - 1));
+        }
+        task->kernel(moved, numbers, &one_layer);
+        for (ptrdiff_t point = 0; point < step->to_points; ++point) {
+            const char *place = moved + place_of(layout, writes_field, point, 0);
+            origins[point] += (ptrdiff_t)(magnitude_at(place, layout) << shift);
+        }
     }
-    int64_t bits = 0;
-    memcpy(&bits, place, sizeof bits);
-    return (ptrdiff_t)(type == HALOGEN_FLOAT64 ? bits & INT64_MAX : llabs(bits));
+    free(numbers);
+    free(moved);
+    return has_memory ? HALOGEN_OK : HALOGEN_OUT_OF_MEMORY("HALOGEN_DEBUG");
 }
 
 static halogen_status add_footprint(halogen_exchange *exchange, const halogen_task *task,
-                                    const char *moved, bool of_sources)
+                                    const ptrdiff_t *origins, bool of_sources)
 {
     const halogen_step *step = task->work.step;
     const size_t array = of_sources ? task->from : task->to;
@@ -87,9 +127,7 @@ static halogen_status add_footprint(halogen_exchange *exchange, const halogen_ta
     if (of_sources) made->kept = calloc((size_t)(step->rows * layout->layers), point_bytes);
     if (!made->points || (of_sources && !made->kept)) return HALOGEN_OUT_OF_MEMORY("HALOGEN_DEBUG");
     for (ptrdiff_t point = 0; point < step->to_points; ++point) {
-        const size_t place = place_of(layout, halogen_writes_field(step->role), point, 0);
-        const ptrdiff_t number = number_in(moved + place, layout->type);
-        if (number > 0) made->points[made->count++] = of_sources ? number - 1 : point;
+        if (origins[point]) made->points[made->count++] = of_sources ? origins[point] - 1 : point;
     }
     return HALOGEN_OK;
 }
@@ -98,30 +136,14 @@ static halogen_status probe(halogen_exchange *exchange, const halogen_task *task
 {
     const halogen_step *step = task->work.step;
     const halogen_layout *layout = &exchange->layouts[task->link->shape->field];
-    if (halogen_value_bytes(layout) == 4 && step->from_points >= INT32_MAX) {
-        return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT, "HALOGEN_DEBUG cannot number the %td points of %s",
-                            step->from_points, layout->field);
-    }
-    const bool reads_field = halogen_reads_field(step->role);
-    char *numbers = calloc(halogen_layer_bytes(layout, step->from_points, reads_field), 1);
-    char *moved =
-        calloc(halogen_layer_bytes(layout, step->to_points, halogen_writes_field(step->role)), 1);
-    halogen_status status = numbers && moved ? HALOGEN_OK : HALOGEN_OUT_OF_MEMORY("HALOGEN_DEBUG");
-    if (status == HALOGEN_OK) {
-        for (ptrdiff_t point = 0; point < step->from_points; ++point) {
-            put_bits(numbers + place_of(layout, reads_field, point, 0), halogen_value_bytes(layout),
-                     (uint64_t)point + 1);
-        }
-        halogen_work one_layer = task->work;
-        one_layer.layers = 1;
-        task->kernel(moved, numbers, &one_layer);
-    }
+    ptrdiff_t *origins = calloc((size_t)step->to_points, sizeof *origins);
+    if (!origins) return HALOGEN_OUT_OF_MEMORY("HALOGEN_DEBUG");
+    halogen_status status = find_origins(layout, task, origins);
     if (status == HALOGEN_OK && step->role != HALOGEN_BTOH)
-        status = add_footprint(exchange, task, moved, true);
+        status = add_footprint(exchange, task, origins, true);
     if (status == HALOGEN_OK && (step->role == HALOGEN_HTOH || step->role == HALOGEN_BTOH))
-        status = add_footprint(exchange, task, moved, false);
-    free(numbers);
-    free(moved);
+        status = add_footprint(exchange, task, origins, false);
+    free(origins);
     return status;
 }
 
@@ -153,11 +175,14 @@ static char *value_at(const halogen_exchange *exchange, const footprint *one, si
            place_of(layout, true, point_at(layout, one, index), (ptrdiff_t)index % layout->width);
 }
 
-/* Signalling NaNs, and the most negative integers. */
+/* Signalling NaNs, the most negative integers, and a logical that is none of 0, 1 and -1. */
 static const uint64_t poisons[] = {[HALOGEN_FLOAT64] = UINT64_C(0x7FF4DEADDEADDEAD),
                                    [HALOGEN_FLOAT32] = 0x7FA0DEAD,
                                    [HALOGEN_INT64] = UINT64_C(1) << 63,
-                                   [HALOGEN_INT32] = UINT64_C(1) << 31};
+                                   [HALOGEN_INT32] = UINT64_C(1) << 31,
+                                   [HALOGEN_INT16] = 1U << 15,
+                                   [HALOGEN_INT8] = 1U << 7,
+                                   [HALOGEN_LOGICAL] = 0xDEADDEAD};
 
 /* Copies within the rank are put off, so that a halo read too early shows on any rank count. */
 static halogen_status launch_poisoned(halogen_exchange *exchange)

@@ -12,6 +12,8 @@ TRANSPORTS = ("mpi", "shm")
 def random_values(rng, shape, dtype, for_sums):
     """Any bits at all. For sums, mostly numbers of many sizes, whose order of adding shows."""
     dtype = np.dtype(dtype)
+    if dtype.kind == "c":
+        return random_values(rng, (*shape, 2), np.finfo(dtype).dtype, for_sums).view(dtype)[..., 0]
     values = np.frombuffer(rng.bytes(int(np.prod(shape)) * dtype.itemsize), dtype).reshape(shape)
     if dtype.kind == "i":
         special = [np.iinfo(dtype).min, np.iinfo(dtype).max, 0, -1]
@@ -35,7 +37,7 @@ def random_inputs(rng, description, extents):
             random_values(
                 rng,
                 oracle.shape(description, field, domain, extents),
-                description["fields"][field].get("type", "float64"),
+                oracle.dtype(description["fields"][field]),
                 for_sums=exchange.get("op", "copy") != "copy",
             )
             for domain in range(len(description["domains"]))
@@ -82,6 +84,5 @@ def assert_matches_oracle(description, inputs, outputs):
         for domain, (found, wanted) in enumerate(
             zip(outputs[exchange, field], expected, strict=True)
         ):
-            bits = f"u{found.itemsize}"
             where = f"exchange {exchange}, field {field}, domain {domain}"
-            np.testing.assert_array_equal(found.view(bits), wanted.view(bits), where)
+            np.testing.assert_array_equal(oracle.bits(found), oracle.bits(wanted), where)

@@ -9,6 +9,20 @@ import numpy as np
 AXES = ["point", "level", "component"]
 
 
+def dtype(field):
+    name = field.get("type", "float64")
+    return np.dtype("int32" if name == "logical" else name)
+
+
+def parts(values):
+    """A view with one more axis, for the two floats of a complex value."""
+    return values[..., None].view(values.real.dtype)
+
+
+def bits(values):
+    return parts(values).view(f"u{values.real.itemsize}")
+
+
 def shape(description, name, domain, extents):
     """A field's array in one domain, as [point, level, component]."""
     field = description["fields"][name]
@@ -52,8 +66,8 @@ def transfers(description, pattern):
 def negate(values):
     if values.dtype.kind == "i":
         return -values
-    bits = values.view(f"u{values.itemsize}")
-    return (bits ^ bits.dtype.type(1 << (8 * values.itemsize - 1))).view(values.dtype)
+    old = bits(values)
+    return (old ^ old.dtype.type(1 << (8 * old.itemsize - 1))).view(values.dtype)[..., 0]
 
 
 def minimum(a, b):
@@ -117,7 +131,7 @@ def apply(description, exchange, name, before, partner_before=None):
             by_domain[term[0]].append(value(*term))
         with np.errstate(all="ignore"):
             result = reduce(op, [reduce(op, values) for values in by_domain.values()])
-        if result.dtype.kind == "f":
-            result[np.isnan(result)] = np.nan
+        if result.dtype.kind in "fc":
+            parts(result)[np.isnan(parts(result))] = np.nan
         after[domain][point] = result
     return after

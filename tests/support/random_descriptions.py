@@ -4,9 +4,22 @@ from itertools import permutations
 
 import numpy as np
 
+from support import oracle
 from support.oracle import AXES
 
-TYPES = ["float64", "float32", "int32", "int64"]
+ALL_OPS = {"copy", "add", "mul", "min", "max"}
+# With the ops that each takes. Any four in a row mix sizes and kinds.
+TYPES = {
+    "float64": ALL_OPS,
+    "int8": {"copy"},
+    "complex64": {"copy", "add"},
+    "float32": ALL_OPS,
+    "int16": {"copy"},
+    "int32": ALL_OPS,
+    "complex128": {"copy", "add"},
+    "logical": {"copy"},
+    "int64": ALL_OPS,
+}
 ORDERS = [list(order) for order in permutations(AXES)]
 EXTENTS = {"nlev": 5, "ntracers": 2, "nproma": 7}
 BLOCKED_ORDERS = [
@@ -68,7 +81,6 @@ def links(rng, sizes, copies, signed, base):
 def field(rng, location, sizes, seed):
     made = {
         "location": location,
-        "type": TYPES[seed % 4],
         "levels": pick(rng, [1, 1, 3, 9, "nlev"]),
         "components": pick(rng, [1, 1, 2, "ntracers", "nlev"]),
         "order": ORDERS[seed // 4 % 6],
@@ -80,6 +92,17 @@ def field(rng, location, sizes, seed):
         made["nproma"] = [8, "nproma", 3, "nproma", 1, 500, 16][seed // 5 % 7]
         made["order"] = BLOCKED_ORDERS[seed // 5 % 12]
     return made
+
+
+def choose_types(description, first):
+    """The fields take turns through the types that all their exchanges allow."""
+    fields = description["fields"]
+    for turn, (name, one) in enumerate(fields.items(), first):
+        ops = {e.get("op", "copy") for _, e in oracle.exchanges(description) if name in e["fields"]}
+        allowed = [kind for kind, taken in TYPES.items() if ops <= taken]
+        partner = fields.get(one.get("partner"), {})
+        one["type"] = partner.get("type", allowed[turn % len(allowed)])
+        one["vector"] &= one["type"] != "logical"
 
 
 def random_description(rng, seed, reductions):
@@ -130,6 +153,7 @@ def random_description(rng, seed, reductions):
         "fields": fields,
         "exchanges": exchanges,
     }
+    choose_types(description, 4 * seed + seed // 6)
     used = [fields[name] for one in exchanges.values() for name in one["fields"]]
     names = {one.get(key) for one in used for key in ("levels", "components", "nproma")}
     return description, {name: value for name, value in EXTENTS.items() if name in names}

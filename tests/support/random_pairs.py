@@ -1,6 +1,6 @@
 """Valid descriptions with vector pairs. The domains are small, so that terms often meet."""
 
-from support.random_descriptions import EXTENTS, field, links, pick
+from support.random_descriptions import EXTENTS, choose_types, field, links, pick
 
 # Name, whether it suits a copy, and whether it has signs.
 KINDS = [("halo", True, True), ("mixed", False, True), ("plain", False, False)]
@@ -62,5 +62,6 @@ def random_pairs(rng, seed):
             ),
         },
     }
+    choose_types(description, seed)
     names = {one.get(key) for one in fields.values() for key in ("levels", "components", "nproma")}
     return description, {name: value for name, value in EXTENTS.items() if name in names}

@@ -1,0 +1,39 @@
+"""A field's `type`, and the signs and ops that each type takes."""
+
+from collections.abc import Iterable, Mapping
+
+from ..errors import InputError, Position
+from ..model import Member, Op, ValueType
+from . import values
+from .document import Node
+
+
+def read_type(entries: Mapping[str, Node], field: str) -> ValueType:
+    if "type" not in entries:
+        return ValueType.FLOAT64
+    value_type = values.choice(entries["type"], "type", ValueType)
+    if value_type is ValueType.LOGICAL and values.flag(entries, "vector"):
+        message = f"field {field} cannot be a vector: a logical value has no sign"
+        raise InputError(entries["vector"].at, message, "leave 'vector' out")
+    return value_type
+
+
+def check_op(members: Iterable[Member], op: Op, at: Position, subject: str) -> None:
+    """`subject` is what asks for the op, as a message calls it."""
+    for field in (member.field for member in members):
+        if cause := _obstacle(field.type, op):
+            message = f"{subject} cannot take the {field.type.value} field {field.name}"
+            raise InputError(at, message, cause)
+
+
+def _obstacle(value_type: ValueType, op: Op) -> str | None:
+    if op is Op.COPY:
+        return None
+    if value_type is ValueType.LOGICAL:
+        return "logical values are only copied; on int32, max is 'or' and min is 'and' of 0 and 1"
+    if value_type in (ValueType.INT8, ValueType.INT16):
+        return "integers of 8 and 16 bits are only copied; int32 takes every op"
+    if value_type.is_complex and op is not Op.ADD:
+        cause = "a product mixes the two parts" if op is Op.MUL else "they have no order"
+        return f"complex values are only copied and added: {cause}"
+    return None
