@@ -226,7 +226,7 @@ class _ExchangePlanner:
                 f"{b.source} {b.target} {b.swapped} {b.lists.digest.hex()}" for b in moved
             )
             factors = [(p.constant, p.extents) for p in (layout.width, layout.layers)]
-            parts.append(repr((layout.type.value, factors, member.field.sizes, content)))
+            parts.append(repr((member.field.type.value, factors, member.field.sizes, content)))
             if self._checked.description.takes_builder:
                 field = member.field
                 parts.append(
