@@ -17,6 +17,7 @@ def expand(description: Description, with_coordinates: bool) -> Iterator[str]:
     else:
         patterns = {name: pattern.location for name, pattern in topology.patterns.items()}
         yield f'  "mesh": {json.dumps({"kind": "runtime", "patterns": patterns})},\n'
+    yield "".join(f'  "updates": {text},\n' for text in _updates(description))
     yield '  "fields": {'
     yield from _lines(_fields(description), depth=2)
     yield '},\n  "exchanges": {'
@@ -28,7 +29,14 @@ def declarations(description: Description) -> str:
     """The fields and exchanges as YAML, for the runtime to record beside a built mesh."""
     sections = {"fields": _fields(description), "exchanges": _exchanges(description)}
     bodies = {key: "".join(f"\n  {line}" for line in lines) for key, lines in sections.items()}
-    return "".join(f"{key}:{body or ' {}'}\n" for key, body in bodies.items())
+    text = "".join(f"{key}:{body or ' {}'}\n" for key, body in bodies.items())
+    return text + "".join(f"updates: {updates}\n" for updates in _updates(description))
+
+
+def _updates(description: Description) -> Iterator[str]:
+    if updates := description.updates:
+        points = "slowest" if updates.points_are_slowest else "fastest"
+        yield json.dumps({"patterns": [one.name for one in updates.patterns], "points": points})
 
 
 def _fields(description: Description) -> Iterator[str]:

@@ -168,6 +168,7 @@ class Exchange:
     op: Op = Op.COPY
     reverse: bool = False
     adjoint_of: str | None = None  # an adjoint also sets its sources to +0
+    serves_updates: bool = False  # it is not declared, and its arrays get their lengths at the call
 
     @property
     def extents(self) -> tuple[str, ...]:
@@ -182,6 +183,15 @@ class Exchange:
 
 
 @dataclass(frozen=True, eq=False)
+class Updates:
+    """What calls may exchange without a declaration."""
+
+    at: Position
+    patterns: tuple[Pattern, ...]
+    points_are_slowest: bool  # where Fortran looks for an array's points, unless the call says
+
+
+@dataclass(frozen=True, eq=False)
 class Description:
     name: str
     topology: Topology
@@ -189,6 +199,7 @@ class Description:
     exchanges: tuple[Exchange, ...]
     index_base: int  # for messages, which show points as the user wrote them
     fallback: bool = False
+    updates: Updates | None = None
 
     @property
     def takes_builder(self) -> bool:

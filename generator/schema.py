@@ -154,6 +154,11 @@ def schema() -> Schema:
         reverse=_said("Swap the two ends of every link.", _FLAG),
         adjoint=_said("Also make NAME_adjoint.", _FLAG),
     )
+    updates = _record(
+        {},
+        patterns=_said("Those that calls may name.", _array(_NAME) | {"minItems": 1}),
+        points=_said("Where an array's points are.", {"enum": ["fastest", "slowest"]}),
+    )
     description = _record(
         {"format": {"const": FORMAT}, "name": _said("The prefix of generated names.", _NAME)},
         index_base={"enum": [0, 1]},
@@ -163,6 +168,7 @@ def schema() -> Schema:
         patterns=_named(_pattern()),
         fields=_named(_field()),
         exchanges=_named(exchange),
+        updates=_said("Let calls exchange any arrays.", updates),
     )
     explicit = [{"required": ["domains"]}, {"required": ["patterns"]}]
     return {

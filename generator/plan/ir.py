@@ -107,6 +107,7 @@ class Layout:
     width: Product
     layers: Product
     blocks: Blocks | None = None
+    is_sized_at_call: bool = False  # so not even a specialised kernel knows the points in a layer
 
     @property
     def is_wide(self) -> bool:

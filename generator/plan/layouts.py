@@ -8,7 +8,7 @@ from .ir import Blocks, Layout, Product
 from .value_types import kernel_type
 
 
-def layout_of(field: Field) -> Layout:
+def layout_of(field: Field, is_sized_at_call: bool = False) -> Layout:
     extents = {Axis.LEVEL: field.levels, Axis.COMPONENT: field.components}
 
     def product(axes: Iterable[Axis]) -> Product:
@@ -25,7 +25,7 @@ def layout_of(field: Field) -> Layout:
     if field.nproma and (padded_at_run_time or not product(order[point:block]).is_one):
         blocks = Blocks(Product().times(field.nproma), product(order[:point]).times(parts))
         return Layout(value_type, width, layers, blocks)
-    return Layout(value_type, width, layers)
+    return Layout(value_type, width, layers, None, is_sized_at_call)
 
 
 def padded_sizes(field: Field) -> tuple[int, ...]:

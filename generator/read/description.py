@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -25,6 +26,7 @@ from .explicit import read_explicit
 from .mesh_kinds import read_mesh
 from .names import Namespace, description_name
 from .pairs import check_partners, partner_locations
+from .updates import read_updates
 from .value_types import check_op, read_type
 
 
@@ -38,7 +40,10 @@ def read_description(path: Path) -> Description:
         root,
         "the description",
         ["format", "name"],
-        ["index_base", "fallback", "mesh", "domains", "patterns", "fields", "exchanges"],
+        [
+            *("index_base", "fallback", "mesh", "domains", "patterns"),
+            *("fields", "exchanges", "updates"),
+        ],
     )
     name = description_name(entries["name"])
     base = 0
@@ -63,6 +68,8 @@ def read_description(path: Path) -> Description:
                 exchanges += _read_exchange(key, node, topology, fields, broken, exchange_names)
     fallback = values.flag(entries, "fallback")
     read = Description(name, topology, tuple(fields.values()), tuple(exchanges), base, fallback)
+    if "updates" in entries:
+        read = replace(read, updates=read_updates(entries["updates"], read))
     if read.takes_builder:
         check_buildable(read, field_nodes)
     return read

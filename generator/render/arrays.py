@@ -33,6 +33,7 @@ from .tree import (
 COUNTERS = tuple(map(Name, "ijkl"))  # innermost first
 ROW = COUNTERS[0]  # of a table
 POINTS, WIDTH, BLOCKS = Name("points"), Name("width"), Name("blocks")
+_SIZES = Name("to_points"), Name("from_points")
 
 
 class Operand(NamedTuple):
@@ -85,6 +86,8 @@ class Arrays:
             return Member(holder, name, by_pointer=True) if product.extents else product.constant
 
         yield Declare("const ptrdiff_t", WIDTH, extent(self.layout.width, "width"))
+        for size in _SIZES:
+            yield Declare("const ptrdiff_t", size, Member(holder, size.text, by_pointer=True))
         if blocks := self.layout.blocks:
             members = [extent(blocks.nproma, "nproma"), extent(blocks.inner, "inner")]
             yield Declare("const halogen_blocks", BLOCKS, Braces([*members, Cast("size_t", WIDTH)]))
@@ -106,12 +109,6 @@ class StepMembers(NamedTuple):
     def first(self, slot: int) -> Expression:
         return Element(self.member("first"), slot)
 
-    def sizes(self, kernel: Specialised | Generic) -> tuple[Expression, Expression]:
-        """The points in a layer of the target, and of the source."""
-        if isinstance(kernel, Generic):
-            return self.member("to_points"), self.member("from_points")
-        return kernel.to_points, kernel.from_points
-
     def points(self, kernel: Generic) -> list[Expression]:
         """Of the statement for row `ROW`."""
         start = times(len(kernel.table_columns), ROW)
@@ -120,6 +117,18 @@ class StepMembers(NamedTuple):
             plus(self.first(index.slot), ROW) if isinstance(index, Counting) else point(index, row)
             for index in kernel.statement.indices
         ]
+
+
+def layer_sizes(kernel: Specialised | Generic) -> tuple[Expression, Expression]:
+    """The points in a layer of the target, and of the source."""
+    if isinstance(kernel, Generic):
+        return _SIZES
+    if not kernel.layout.is_sized_at_call:
+        return kernel.to_points, kernel.from_points
+    return (
+        _SIZES[0] if kernel.role.writes is Array.FIELD else kernel.to_points,
+        _SIZES[1] if kernel.role.reads is Array.FIELD else kernel.from_points,
+    )
 
 
 def table_row(table: Table, row: Expression) -> list[Expression]:

@@ -11,7 +11,7 @@ from ..plan.device import PLACEMENTS, Side
 from ..plan.ir import Generic, Specialised, Walk
 from ..plan.value_types import TRAITS
 from . import spelling
-from .arrays import COUNTERS, POINTS, ROW, Arrays, Operand, StepMembers, in_blocks, point
+from .arrays import COUNTERS, POINTS, ROW, Arrays, Operand, StepMembers, in_blocks, layer_sizes, point
 from .statements import VALUE, Statements, list_declaration
 from .tree import (
     Binary,
@@ -82,7 +82,7 @@ class _Piece:
             yield _pointer(index, POINTS, _ITEM.member("table"))
         else:
             yield from _counters(kernel.loops[0].counts)
-        to_points, from_points = _ITEM.sizes(kernel)
+        to_points, from_points = layer_sizes(kernel)
         yield _pointer(c_type, arrays.target.name, _TO, *self._offsets(arrays.target, to_points))
         if self._stash:
             yield _pointer("const halogen_stashed", self._stash.name, _FROM)

@@ -14,6 +14,7 @@ from .arrays import (
     Operand,
     StepMembers,
     in_blocks,
+    layer_sizes,
     point,
     table_row,
 )
@@ -68,7 +69,7 @@ class _Kernel:
         else:
             body = [node for loop in kernel.loops for node in self._loop(loop)]
         if not kernel.layout.layers.is_one:
-            ends = zip((arrays.target, arrays.source), _STEP.sizes(kernel), strict=True)
+            ends = zip((arrays.target, arrays.source), layer_sizes(kernel), strict=True)
             advances = [(end.name, arrays.layer_values(end, size)) for end, size in ends if end]
             body = [For(Name("layer"), _of_work("layers"), body, advances=advances)]
         declarations, used = declared(list(self._declarations()), body)
@@ -141,7 +142,7 @@ class _Kernel:
     def _next_layer(self, kernel: Generic, points: Sequence[Expression]) -> Iterator[Node]:
         """Asks for the same points of a move in the next layer."""
         for column in kernel.prefetched:
-            ahead = Call("halogen_ahead", [_STEP.member("rows"), _STEP.sizes(kernel)[column]])
+            ahead = Call("halogen_ahead", [_STEP.member("rows"), layer_sizes(kernel)[column]])
             yield self._prefetch(column in MOVE.targets, points[column], ahead, 1)
 
     def _prefetch(self, in_target: bool, at: Expression, ahead: Expression, span: int) -> Node:

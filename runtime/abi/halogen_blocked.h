@@ -8,11 +8,25 @@
 
 #include "halogen_scalar.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct halogen_blocks {
     size_t nproma, inner, width; /* unsigned, which divides faster */
 } halogen_blocks;
+
+/* What the values of an update's field are, and how they lie; see `halogen_layout`. */
+typedef struct halogen_values {
+    int bytes, op;
+    bool is_float;
+    ptrdiff_t width, inner, nproma, point_stride, value_stride;
+} halogen_values;
+
+/* On a device, a reduction's last fold reads its terms where they arrived, which saves a launch. */
+typedef struct halogen_stashed {
+    const char *first_layer;
+    ptrdiff_t layer_bytes;
+} halogen_stashed;
 
 /* The place in its layer of a point's value, from 0 to width - 1. */
 HALOGEN_INLINE ptrdiff_t halogen_at(halogen_blocks blocks, ptrdiff_t point, ptrdiff_t value)
@@ -21,6 +35,13 @@ HALOGEN_INLINE ptrdiff_t halogen_at(halogen_blocks blocks, ptrdiff_t point, ptrd
     const size_t in_inner = (size_t)value % blocks.inner;
     return (ptrdiff_t)(((size_t)point - in_block) * blocks.width + in_block * blocks.inner +
                        ((size_t)value - in_inner) * blocks.nproma + in_inner);
+}
+
+/* In a section of an array, the place of a point's value after its first. `inner` is 1 or 2. */
+HALOGEN_INLINE ptrdiff_t halogen_in_section(ptrdiff_t value_stride, ptrdiff_t inner,
+                                            ptrdiff_t value)
+{
+    return inner == 1 ? value * value_stride : value / 2 * value_stride + value % 2;
 }
 
 /* The points with those that pad the last block. */

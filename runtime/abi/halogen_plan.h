@@ -32,6 +32,7 @@ struct halogen_mesh {
     uint64_t signature;             /* a digest of the domains, which all ranks must share */
     unsigned backends;              /* the sum of the `halogen_backend`s that were generated */
     const halogen_outline *outline; /* NULL if the mesh is fixed */
+    const struct halogen_updates *updates; /* NULL unless the description has them */
 };
 
 /* Every memory order comes down to array[layers][points][width]: `width` is the product of the
@@ -41,6 +42,10 @@ typedef struct halogen_layout {
     halogen_type type; /* never complex: such a field has floats, and twice the width */
     ptrdiff_t width, layers;
     size_t nproma, inner; /* 0 unless a layer of the field is in blocks: see halogen_blocked.h */
+    /* Of an update. The strides count values, and are 0 unless the field is a section of an array.
+     * `value_stride` leads from one group of `inner` values to the next. */
+    ptrdiff_t point_stride, value_stride;
+    int op; /* a `halogen_op` */
 } halogen_layout;
 
 typedef struct halogen_extent {
@@ -77,6 +82,8 @@ typedef struct halogen_work {
     ptrdiff_t width, layers; /* a thread may get some of the layers, as arrays that start later */
     size_t nproma, inner;
     halogen_part part;
+    ptrdiff_t to_points, from_points; /* the step's, unless an update gives its arrays others */
+    const halogen_layout *layout;
 } halogen_work;
 
 typedef void halogen_kernel(void *restrict to, const void *restrict from, const halogen_work *work);
@@ -159,6 +166,36 @@ typedef struct halogen_plan {
     const halogen_link *links;    /* a message holds its links in this order */
     const halogen_recipe *recipe; /* NULL if those links are all that it can run */
 } halogen_plan;
+
+/* The fields of an update that some kernels suit. A move suits any type of the same size. */
+typedef struct halogen_variant {
+    int op;
+    halogen_type type;
+    bool is_wide, is_layered, vector;
+    halogen_kernel *const *kernels; /* by kind, or NULL for a field of a specialised plan */
+} halogen_variant;
+
+typedef struct halogen_update_pattern {
+    int number; /* in the outline */
+    uint64_t digest;
+    const halogen_packed *transfers; /* NULL if only a builder gives them */
+    const halogen_plan *plan;        /* optional, with a field for each variant */
+    const halogen_variant *variants;
+    int axis_count;
+    const ptrdiff_t *shapes; /* by domain and axis, or NULL */
+    bool is_computed, is_signed, swaps;
+    /* As in generator/model.py, and NULL where they set no rule. */
+    const char *partner_location, *component, *vector_advice, *pair_advice;
+} halogen_update_pattern;
+
+typedef struct halogen_updates {
+    const halogen_outline *outline;
+    const ptrdiff_t *const *points; /* by location and domain; NULL if only a builder gives them */
+    bool points_are_slowest;
+    int pattern_count, variant_count;
+    const halogen_update_pattern *patterns;
+    const halogen_variant *variants; /* with table kernels */
+} halogen_updates;
 
 /* Objects that were compiled against another runtime fail to link, and the name says what to do. */
 #define HALOGEN_PASTE_ABI(abi)                                                                     \

@@ -50,6 +50,8 @@ static inline bool halogen_reads_field(halogen_role role)
 static inline size_t halogen_layer_bytes(const halogen_layout *layout, ptrdiff_t points,
                                          bool of_field)
 {
+    if (of_field && layout->point_stride)
+        return (size_t)(points * layout->point_stride) * halogen_value_bytes(layout);
     const size_t block = of_field && layout->nproma ? layout->nproma : 1;
     return halogen_round_up((size_t)points, block) * halogen_point_bytes(layout);
 }

@@ -12,6 +12,7 @@ halogen_status halogen_open_channel(halogen_exchange *exchange, halogen_channel 
 
 void halogen_close_channel(halogen_channel *channel)
 {
+    if (channel->is_borrowed) return;
     if (channel->state && channel->ops->close) channel->ops->close(channel);
     free(channel->state);
     channel->state = NULL;

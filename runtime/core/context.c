@@ -131,8 +131,8 @@ static halogen_status refuse_destroy(const halogen_context *context, const halog
             one->extension->describe(context, held + length, sizeof held - length);
     }
     return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
-                        "the context still has the exchange %s%s: destroy its exchanges first",
-                        left->plan->name, held);
+                        "the context still has the exchange %s%s: %s first",
+                        left->plan->name, held, left->is_internal ? "wait for it" : "destroy its exchanges");
 }
 
 halogen_status halogen_context_destroy(halogen_context *context)
@@ -142,7 +142,8 @@ halogen_status halogen_context_destroy(halogen_context *context)
     HALOGEN_TRY(halogen_check_outside_callback("destroy a context"));
     HALOGEN_TRY(halogen_drain(context, NULL));
     const halogen_exchange *left = context->exchanges;
-    while (left && left->detached) left = left->next;
+    while (left && (left->detached || (left->is_internal && !halogen_is_open(left->state))))
+        left = left->next;
     if (left) return refuse_destroy(context, left);
     while (context->exchanges) halogen_free_exchange(context->exchanges);
     return halogen_free_context(context);

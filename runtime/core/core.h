@@ -127,8 +127,9 @@ struct halogen_exchange {
     const halogen_plan *generated, *plan; /* the same, unless the recipe's planner made another */
     bool uses_tables;                     /* its kernels are not specialised on its points */
     _Atomic halogen_state state;
-    uint64_t round;
+    uint64_t round, skipped_rounds; /* others had those, on buffers that it shares */
     int tag;
+    bool is_internal; /* halogen made it, and it ends with the context */
 
     /* The caller's arrays, by field and then local domain, then as many scratch arrays, and then
      * the peer's array for each task that copies directly. */
@@ -136,6 +137,7 @@ struct halogen_exchange {
     size_t array_count, peer_array_count;
     size_t *array_needs; /* the bytes of each that a round reaches into; 0 if it is not used */
     halogen_layout *layouts;
+    const ptrdiff_t *sizes; /* optional: the points of each array, in place of the plan's */
 
     halogen_channel *channels; /* sends, then receives */
     size_t send_count, channel_count, pending_count;
@@ -301,6 +303,8 @@ halogen_status halogen_drain(halogen_context *context, const halogen_exchange *o
 halogen_status halogen_route(halogen_exchange *exchange);
 size_t halogen_array_index(const halogen_exchange *exchange, const halogen_link *link, int domain);
 size_t halogen_source_index(const halogen_exchange *exchange, const halogen_link *link);
+/* Notes that a step with layers of `points` touches an array up to `reach`. Returns `index`. */
+size_t halogen_use_array(halogen_exchange *exchange, size_t index, ptrdiff_t points, ptrdiff_t reach);
 /* True if the link ends on this rank and needs no buffer. */
 bool halogen_is_local_link(const halogen_exchange *exchange, const halogen_link *link);
 
@@ -319,6 +323,12 @@ void halogen_run_tasks(halogen_exchange *exchange, const halogen_tasks *tasks);
 
 /* Takes its place among the context's exchanges. The caller holds no lock. */
 void halogen_queue_by_priority(halogen_exchange *exchange, int priority);
+/* The halves of a create. The first calls no MPI, and leaves an exchange to free even if it fails.
+ * The second is collective, and opens each channel that has no state yet. */
+halogen_status halogen_plan_exchange(halogen_context *context, const halogen_plan *plan,
+                                     const halogen_extent *extents, const halogen_layout *layouts,
+                                     halogen_exchange **made);
+halogen_status halogen_connect_exchange(halogen_exchange *exchange, const halogen_extent *extents);
 void halogen_free_exchange(halogen_exchange *exchange);
 
 /* ---- context.c ---- */

@@ -82,17 +82,23 @@ void halogen_free_exchange(halogen_exchange *exchange)
 static halogen_status open_channels(halogen_exchange *exchange, bool *any)
 {
     const halogen_transport_ops *transport = exchange->context->transport;
-    for (size_t i = 0; i < exchange->channel_count; ++i)
-        HALOGEN_TRY(halogen_open_channel(exchange, &exchange->channels[i]));
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        if (!exchange->channels[i].state)
+            HALOGEN_TRY(halogen_open_channel(exchange, &exchange->channels[i]));
+    }
     return transport->prepare_exchange ? transport->prepare_exchange(exchange, any) : HALOGEN_OK;
 }
 
-/* All that can fail on one rank alone. */
-static halogen_status prepare_exchange(halogen_exchange *exchange, const halogen_extent *extents,
-                                       const halogen_layout *layouts)
+halogen_status halogen_plan_exchange(halogen_context *context, const halogen_plan *plan,
+                                     const halogen_extent *extents, const halogen_layout *layouts,
+                                     halogen_exchange **made)
 {
-    const halogen_context *context = exchange->context;
-    const halogen_plan *plan = exchange->plan;
+    halogen_exchange *exchange = *made = calloc(1, sizeof *exchange);
+    if (!exchange) return HALOGEN_OUT_OF_MEMORY("an exchange");
+    exchange->context = context;
+    exchange->generated = exchange->plan = plan;
+    exchange->round = HALOGEN_FIRST_ROUND;
+    atomic_init(&exchange->state, HALOGEN_UNUSED);
     HALOGEN_TRY(enlist(exchange));
     if (plan->mesh != context->mesh) {
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
@@ -147,14 +153,11 @@ static halogen_status agree_on_exchange(const halogen_exchange *exchange,
     return halogen_agree(exchange->context->comm, HALOGEN_OK, facts, any);
 }
 
-/* Collective. */
-static halogen_status set_up_exchange(halogen_exchange *exchange, const halogen_extent *extents,
-                                      const halogen_layout *layouts)
+halogen_status halogen_connect_exchange(halogen_exchange *exchange, const halogen_extent *extents)
 {
     const halogen_context *context = exchange->context;
     bool any = false;
-    halogen_status status = prepare_exchange(exchange, extents, layouts);
-    if (status == HALOGEN_OK) status = open_channels(exchange, &any);
+    const halogen_status status = open_channels(exchange, &any);
     if (status != HALOGEN_OK) return halogen_agree(context->comm, status, NULL, NULL);
     HALOGEN_TRY(agree_on_exchange(exchange, extents, &any));
     if (context->transport->connect) HALOGEN_TRY(context->transport->connect(exchange, any));
@@ -173,22 +176,14 @@ halogen_status halogen_exchange_create(halogen_context *context, const halogen_p
     HALOGEN_TRY(halogen_check_mpi_is_running());
     HALOGEN_TRY(halogen_check_outside_callback("create an exchange"));
 
-    halogen_exchange *made = exchange ? calloc(1, sizeof *made) : NULL;
-    if (!made) {
-        const halogen_status status =
-            exchange ? HALOGEN_OUT_OF_MEMORY("an exchange")
-                     : HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the place for the exchange is NULL");
-        return halogen_agree(context->comm, status, NULL, NULL);
-    }
-    made->context = context;
-    made->generated = made->plan = plan;
-    made->round = HALOGEN_FIRST_ROUND;
-    atomic_init(&made->state, HALOGEN_UNUSED);
-
-    const halogen_status status = set_up_exchange(made, extents, layouts);
-    if (status == HALOGEN_OK) {
+    halogen_exchange *made = NULL;
+    halogen_status status = exchange ? halogen_plan_exchange(context, plan, extents, layouts, &made)
+                                     : HALOGEN_IS_NULL("the place for the exchange");
+    status = status == HALOGEN_OK ? halogen_connect_exchange(made, extents)
+                                  : halogen_agree(context->comm, status, NULL, NULL);
+    if (status == HALOGEN_OK && exchange) {
         *exchange = made;
-    } else {
+    } else if (made) {
         halogen_free_exchange(made);
     }
     return status;

@@ -146,7 +146,7 @@ static halogen_status open_requests(halogen_exchange *exchange, halogen_channel 
         channel->ops = &in_place_channel;
         return HALOGEN_OK;
     }
-    own->memory = halogen_allocate_buffer(channel->bytes);
+    own->memory = halogen_allocate_buffer(channel->capacity);
     own->owns_memory = true;
     return own->memory ? make_request(channel) : HALOGEN_OUT_OF_MEMORY("a message buffer");
 }

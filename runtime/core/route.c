@@ -37,9 +37,7 @@ size_t halogen_source_index(const halogen_exchange *exchange, const halogen_link
            (size_t)halogen_local_index(context, link->from);
 }
 
-/* The index of a field's array, which a step with layers of `points` touches up to `reach`. */
-static size_t used_array(halogen_exchange *exchange, size_t index, ptrdiff_t points,
-                         ptrdiff_t reach)
+size_t halogen_use_array(halogen_exchange *exchange, size_t index, ptrdiff_t points, ptrdiff_t reach)
 {
     const halogen_layout *layout =
         &exchange->layouts[index / (size_t)exchange->context->local_count];
@@ -72,7 +70,7 @@ static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
     const halogen_layout *layout = &exchange->layouts[link->shape->field];
     const halogen_role role = step->role;
     const halogen_work work = {step,           layout->width, layout->layers,
-                               layout->nproma, layout->inner, {0, HALOGEN_WHOLE}};
+                               layout->nproma, layout->inner, {0, HALOGEN_WHOLE}, step->to_points, step->from_points, layout};
     halogen_task task = {step->kernel, work, 0, 0, offset, link};
     tasks->bytes += (size_t)step->rows * (size_t)layout->layers * halogen_point_bytes(layout);
     if (role == HALOGEN_HTOS || role == HALOGEN_BTOS) {
@@ -80,7 +78,7 @@ static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
     } else if (halogen_writes_field(role) && !halogen_is_here(exchange->context, link->to)) {
         task.to = peer_array(exchange);
     } else if (halogen_writes_field(role)) {
-        task.to = used_array(exchange, halogen_array_index(exchange, link, link->to),
+        task.to = halogen_use_array(exchange, halogen_array_index(exchange, link, link->to),
                              step->to_points, link->shape->to_reach);
     }
     if (role == HALOGEN_STOH || role == HALOGEN_FOLD) {
@@ -88,7 +86,7 @@ static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
     } else if (halogen_reads_field(role) && !halogen_is_here(exchange->context, link->from)) {
         task.from = peer_array(exchange);
     } else if (halogen_reads_field(role)) {
-        task.from = used_array(exchange, halogen_source_index(exchange, link), step->from_points,
+        task.from = halogen_use_array(exchange, halogen_source_index(exchange, link), step->from_points,
                                link->shape->from_reach);
     }
     tasks->items[tasks->count++] = task;
@@ -200,7 +198,7 @@ static void look_for_run(const halogen_exchange *exchange, halogen_channel *chan
     const halogen_layout *layout = &exchange->layouts[shape->field];
     const ptrdiff_t reach = channel->outgoing ? shape->from_reach : shape->to_reach;
     const bool is_run = channel->outgoing ? shape->from_is_run : shape->to_is_run;
-    if (is_run && layout->layers == 1 && !layout->nproma)
+    if (is_run && layout->layers == 1 && !layout->nproma && !layout->point_stride)
         channel->run_offset =
             (ptrdiff_t)((size_t)reach * halogen_point_bytes(layout) - channel->bytes);
 }
@@ -223,7 +221,7 @@ static halogen_status fill_channel(halogen_exchange *exchange, halogen_channel *
             (size_t)bytes_of(exchange, link->shape->field, link->shape->buffer_points);
         /* Long parts start a cache line. Short ones stay close, to fill few lines. */
         const size_t offset = halogen_round_up(channel->bytes, bytes >= 1024 ? 64 : 8);
-        channel->bytes = offset + bytes;
+        channel->capacity = channel->bytes = offset + bytes;
         HALOGEN_TRY(add_tasks(exchange, &channel->tasks, link, is_direct ? HALOGEN_HTOH : first,
                               is_direct ? HALOGEN_HTOH : last, offset));
     }
@@ -261,6 +259,7 @@ static halogen_status make_channels(halogen_exchange *exchange, const passage *p
         channel->outgoing = passages[first].outgoing;
         channel->part = passages[first].part;
         channel->run_offset = -1;
+        channel->stamp = (uint64_t)exchange->tag << 32;
         exchange->send_count += channel->outgoing;
         channel->ops = choose_ops(exchange, channel->peer);
         HALOGEN_TRY(fill_channel(exchange, channel, &passages[first], end - first));

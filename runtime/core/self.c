@@ -12,7 +12,7 @@ static halogen_status open_self(halogen_exchange *exchange, halogen_channel *cha
 {
     (void)exchange;
     if (!channel->outgoing) return HALOGEN_OK;
-    *buffer_of(channel) = halogen_allocate_buffer(channel->bytes);
+    *buffer_of(channel) = halogen_allocate_buffer(channel->capacity);
     return *buffer_of(channel) ? HALOGEN_OK : HALOGEN_OUT_OF_MEMORY("a message buffer");
 }
 

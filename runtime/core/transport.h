@@ -28,7 +28,9 @@ typedef struct halogen_channel {
     int peer;
     int part; /* counts the messages in this direction with this peer */
     bool outgoing, pending;
-    size_t bytes;
+    bool is_borrowed; /* `state` is that of another exchange, whose rounds take turns with these */
+    size_t bytes, capacity; /* of the message, and of its buffers */
+    uint64_t stamp; /* added to the round, it tells apart the exchanges that share a buffer */
     halogen_tasks tasks;
     struct halogen_channel *opposite; /* the other direction with this peer, if there is one */
     ptrdiff_t run_offset; /* in its one task's array, if the message is a run of that; or -1 */

@@ -41,7 +41,7 @@ static halogen_status time_out(halogen_exchange *exchange)
     if (!halogen_is_open(state)) return HALOGEN_OK;
     const peer_list senders = pending_peers(exchange, false, "no message from");
     const peer_list receivers = pending_peers(exchange, true, "no receipt from");
-    const uint64_t round = exchange->round;
+    const uint64_t round = exchange->round - exchange->skipped_rounds;
     halogen_set_state(exchange, state);
     if (senders.count + receivers.count == 0) return HALOGEN_OK;
     return HALOGEN_FAIL(HALOGEN_ERROR_TIMEOUT,

@@ -8,6 +8,7 @@
 #ifndef HALOGEN_DEVICE_PLAN_H
 #define HALOGEN_DEVICE_PLAN_H
 
+#include "halogen_blocked.h"
 #include "halogen_device.h"
 #include "halogen_kinds.h"
 
@@ -61,12 +62,6 @@ typedef struct halogen_divisor {
     uint32_t factor, shift;
 } halogen_divisor;
 
-/* A reduction's last fold reads its terms where they arrived, which saves a launch. */
-typedef struct halogen_stashed {
-    const char *first_layer;
-    ptrdiff_t layer_bytes;
-} halogen_stashed;
-
 /* One of the model's arrays, which may change every round, or else a fixed address. */
 typedef struct halogen_operand {
     ptrdiff_t array; /* -1 for the address */
@@ -82,6 +77,7 @@ typedef struct halogen_item {
     halogen_operand to, from;
     const void *table;
     ptrdiff_t first[2], to_points, from_points;
+    halogen_values values; /* for the general kernel */
 } halogen_item;
 
 typedef struct halogen_place {
@@ -111,5 +107,11 @@ typedef struct halogen_device_plan {
     const halogen_device_shape *const *shapes; /* one for each link of the host's plan */
     const int (*cases)[HALOGEN_KIND_COUNT];    /* by field, for a mesh that a builder gives */
 } halogen_device_plan;
+
+/* That of all updates, from whichever back end is linked. Its cases are the kinds themselves. */
+#ifdef __cplusplus
+extern "C"
+#endif
+const halogen_device_plan *halogen_update_device_plan(void);
 
 #endif

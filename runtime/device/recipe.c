@@ -50,7 +50,7 @@ static halogen_status make_shape(const draft *made, const halogen_table_shape *h
         made->tables[number] =
             (halogen_table){job->points, (size_t)(job->rows * job->columns) * sizeof *job->points};
         made->pieces[number] = (halogen_piece){sides->phase,
-                                               plan->cases[host->shape.field][job->kind],
+                                               plan->cases ? plan->cases[host->shape.field][job->kind] : (int)job->kind,
                                                sides->to,
                                                sides->from,
                                                step.rows,

@@ -5,6 +5,7 @@
 #include "halogen_device_internal.h"
 
 #include "parts/memory/memory.h"
+#include "update/update.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +84,9 @@ static halogen_status add_piece(builder *table, const halogen_link *link,
         return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT, "exchange %s is too large for one launch, at %s",
                             table->exchange->plan->name, layout->field);
     }
+    const halogen_operand to = operand_for(table, piece->to, link, false, buffer);
+    const halogen_operand from = operand_for(table, piece->from, link, true, buffer);
+    const ptrdiff_t *sizes = table->exchange->sizes;
     const halogen_item item = {
         .kind = piece->kind,
         .rows = (uint32_t)piece->rows,
@@ -92,12 +96,13 @@ static halogen_status add_piece(builder *table, const halogen_link *link,
         .layers = layout->layers,
         .nproma = (uint32_t)layout->nproma,
         .inner = (uint32_t)layout->inner,
-        .to = operand_for(table, piece->to, link, false, buffer),
-        .from = operand_for(table, piece->from, link, true, buffer),
+        .to = to,
+        .from = from,
         .table = points_of(table, piece),
         .first = {piece->first[0], piece->first[1]},
-        .to_points = piece->to_points,
-        .from_points = piece->from_points,
+        .to_points = sizes && to.array >= 0 ? sizes[to.array] : piece->to_points,
+        .from_points = sizes && from.array >= 0 ? sizes[from.array] : piece->from_points,
+        .values = halogen_values_of(layout),
     };
     const size_t offset = reserve(table, sizeof item);
     put(table, offset, &item, sizeof item);

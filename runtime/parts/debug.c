@@ -14,7 +14,7 @@
 /* The sources or the destinations of one kernel call. */
 typedef struct footprint {
     size_t array;
-    ptrdiff_t layer_points;
+    const ptrdiff_t *layer_points; /* an update may change them */
     ptrdiff_t *points;
     size_t count;
     char *kept; /* NULL for destinations */
@@ -46,8 +46,12 @@ static size_t place_of(const halogen_layout *layout, bool in_field, ptrdiff_t po
                        ptrdiff_t value)
 {
     const halogen_blocks blocks = {layout->nproma, layout->inner, (size_t)layout->width};
-    const ptrdiff_t place = in_field && layout->nproma ? halogen_at(blocks, point, value)
-                                                       : point * layout->width + value;
+    ptrdiff_t place = point * layout->width + value;
+    if (in_field && layout->nproma) place = halogen_at(blocks, point, value);
+    if (in_field && layout->point_stride) {
+        place = point * layout->point_stride +
+                halogen_in_section(layout->value_stride, (ptrdiff_t)layout->inner, value);
+    }
     return (size_t)place * halogen_value_bytes(layout);
 }
 
@@ -120,7 +124,7 @@ static halogen_status add_footprint(halogen_exchange *exchange, const halogen_ta
     const size_t point_bytes = halogen_point_bytes(layout);
     footprint *made = calloc(1, sizeof *made);
     if (!made) return HALOGEN_OUT_OF_MEMORY("HALOGEN_DEBUG");
-    *made = (footprint){array, of_sources ? step->from_points : step->to_points,
+    *made = (footprint){array, of_sources ? &task->work.from_points : &task->work.to_points,
                         .next = debug_of(exchange)->footprints};
     debug_of(exchange)->footprints = made;
     made->points = calloc((size_t)step->rows, sizeof *made->points);
@@ -171,7 +175,7 @@ static char *value_at(const halogen_exchange *exchange, const footprint *one, si
     const halogen_layout *layout = layout_of(exchange, one->array);
     const size_t layer = index / (size_t)layout->width / one->count;
     return (char *)exchange->arrays[one->array] +
-           layer * halogen_layer_bytes(layout, one->layer_points, true) +
+           layer * halogen_layer_bytes(layout, *one->layer_points, true) +
            place_of(layout, true, point_at(layout, one, index), (ptrdiff_t)index % layout->width);
 }
 

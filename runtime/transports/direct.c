@@ -7,7 +7,7 @@
  * has loaded that with acquire, so the places are rewritten only when nobody reads them.
  *
  * A channel's memory is   sender's half | receiver's half | claimed, copied,
- * and a half is `started` and then the place of each task's array. */
+ * and a half is `started` and then each task's array. */
 #include "transports/slabs.h"
 
 /* A copy is better made by its receiver, which will read the halo next. */
@@ -21,14 +21,19 @@ typedef struct direct_state {
     int idle_polls;
 } direct_state;
 
+typedef struct offered_array {
+    uint64_t place;
+    int64_t points; /* in a layer, which only the holder knows of an update's array */
+} offered_array;
+
 static halogen_counter *started(const direct_state *own, bool of_sender)
 {
     return (halogen_counter *)(own->end.memory + (of_sender ? 0 : own->half_bytes));
 }
 
-static uint64_t *array_places(const direct_state *own, bool of_sender)
+static offered_array *offered_arrays(const direct_state *own, bool of_sender)
 {
-    return (uint64_t *)(started(own, of_sender) + 1);
+    return (offered_array *)(started(own, of_sender) + 1);
 }
 
 static halogen_counter *claimed(const direct_state *own)
@@ -46,7 +51,7 @@ static halogen_status direct_open(halogen_exchange *exchange, halogen_channel *c
     direct_state *own = channel->state;
     own->windows = halogen_windows_of(exchange->context);
     own->member = halogen_member_of_node(exchange->context, channel->peer);
-    own->half_bytes = halogen_round_up((channel->tasks.count + 1) * sizeof(uint64_t), HALOGEN_LINE);
+    own->half_bytes = halogen_round_up(sizeof(halogen_counter) + channel->tasks.count * sizeof(offered_array), HALOGEN_LINE);
     own->end.bytes = 2 * own->half_bytes + HALOGEN_LINE;
     return HALOGEN_OK;
 }
@@ -81,12 +86,14 @@ static halogen_status check_reachable(const halogen_exchange *exchange)
 static halogen_status offer_arrays(halogen_exchange *exchange, halogen_channel *channel)
 {
     direct_state *own = channel->state;
-    uint64_t *places = array_places(own, channel->outgoing);
+    offered_array *offers = offered_arrays(own, channel->outgoing);
     for (size_t k = 0; k < channel->tasks.count; ++k) {
-        const void *array = exchange->arrays[own_array(channel, &channel->tasks.items[k])];
-        const uint64_t place = halogen_arena_place(own->windows, array, 0);
+        const halogen_task *task = &channel->tasks.items[k];
+        const offered_array offer = {
+            halogen_arena_place(own->windows, exchange->arrays[own_array(channel, task)], 0),
+            channel->outgoing ? task->work.from_points : task->work.to_points};
         /* A line that is not written stays in the other's cache. */
-        if (places[k] != place) places[k] = place;
+        if (offers[k].place != offer.place || offers[k].points != offer.points) offers[k] = offer;
     }
     atomic_store_explicit(started(own, channel->outgoing), exchange->round, memory_order_release);
     own->idle_polls = 0;
@@ -104,11 +111,12 @@ static bool claim_copy(const direct_state *own, bool is_sender, uint64_t round)
 static void copy_directly(halogen_exchange *exchange, const halogen_channel *channel)
 {
     const direct_state *own = channel->state;
-    const uint64_t *places = array_places(own, !channel->outgoing);
+    const offered_array *offers = offered_arrays(own, !channel->outgoing);
     for (size_t k = 0; k < channel->tasks.count; ++k) {
-        const halogen_task *task = &channel->tasks.items[k];
+        halogen_task *task = &channel->tasks.items[k];
+        *(channel->outgoing ? &task->work.to_points : &task->work.from_points) = offers[k].points;
         exchange->arrays[channel->outgoing ? task->to : task->from] =
-            halogen_arena_address(own->windows, own->member, places[k]);
+            halogen_arena_address(own->windows, own->member, offers[k].place);
     }
     halogen_begin_activity(exchange);
     halogen_run_tasks(exchange, &channel->tasks);

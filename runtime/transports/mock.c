@@ -14,7 +14,7 @@ static halogen_status mock_open(halogen_exchange *exchange, halogen_channel *cha
 {
     (void)exchange;
     char **buffer = channel->state;
-    *buffer = halogen_allocate_buffer(channel->bytes);
+    *buffer = halogen_allocate_buffer(channel->capacity);
     return *buffer ? HALOGEN_OK : HALOGEN_OUT_OF_MEMORY("a message buffer");
 }
 

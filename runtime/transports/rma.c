@@ -44,7 +44,7 @@ static halogen_status rma_open(halogen_exchange *exchange, halogen_channel *chan
     own->comm = exchange->context->comm;
     own->fetch = MPI_REQUEST_NULL;
     if (!channel->outgoing) return HALOGEN_OK;
-    own->buffer = halogen_allocate_buffer(channel->bytes);
+    own->buffer = halogen_allocate_buffer(channel->capacity);
     return own->buffer ? HALOGEN_OK : HALOGEN_OUT_OF_MEMORY("a message buffer");
 }
 
@@ -85,11 +85,12 @@ static halogen_status announce_messages(halogen_exchange *exchange)
 {
     for (int pass = 0; pass < 2; ++pass) {
         for (size_t i = 0; i < exchange->send_count; ++i) {
-            if (exchange->channels[i].ops->medium != HALOGEN_WINDOW) continue;
-            rma_state *own = exchange->channels[i].state;
+            const halogen_channel *channel = &exchange->channels[i];
+            if (channel->ops->medium != HALOGEN_WINDOW) continue;
+            rma_state *own = channel->state;
             HALOGEN_TRY(flush_window(own));
             if (pass == 0)
-                HALOGEN_TRY(set_counter(own, rma_ready(own, exchange->round), exchange->round));
+                HALOGEN_TRY(set_counter(own, rma_ready(own, exchange->round), exchange->round + channel->stamp));
         }
     }
     return HALOGEN_OK;
@@ -139,7 +140,7 @@ static halogen_status rma_poll_receive(halogen_channel *channel, uint64_t round,
     HALOGEN_TRY(HALOGEN_MPI(MPI_Fetch_and_op, &round, &arrived, MPI_UINT64_T, own->holder,
                             rma_ready(own, round), MPI_NO_OP, own->end.window));
     HALOGEN_TRY(flush_window(own));
-    if (arrived == round) {
+    if (arrived == round + channel->stamp) {
         *message = own->end.memory + round % 2 * own->layout.slab_bytes;
         return HALOGEN_MPI(MPI_Win_sync, own->end.window);
     }

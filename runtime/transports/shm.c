@@ -61,7 +61,7 @@ static char *shm_send_buffer(halogen_channel *channel, uint64_t round)
 
 static halogen_status shm_send(halogen_channel *channel, uint64_t round)
 {
-    atomic_store_explicit(shm_ready(shm_of(channel), round), round, memory_order_release);
+    atomic_store_explicit(shm_ready(shm_of(channel), round), round + channel->stamp, memory_order_release);
     return HALOGEN_OK;
 }
 
@@ -85,7 +85,7 @@ static halogen_status shm_poll_receive(halogen_channel *channel, uint64_t round,
                                        const char **message)
 {
     const shm_state *own = shm_of(channel);
-    if (atomic_load_explicit(shm_ready(own, round), memory_order_acquire) == round)
+    if (atomic_load_explicit(shm_ready(own, round), memory_order_acquire) == round + channel->stamp)
         *message = prefetched(own->slabs[round % 2], channel->bytes, false);
     return HALOGEN_OK;
 }
@@ -120,7 +120,7 @@ halogen_status halogen_connect_shm(halogen_exchange *exchange, bool any_lacking)
     HALOGEN_TRY(halogen_connect_windows(exchange, any_lacking));
     for (size_t i = 0; i < exchange->channel_count; ++i) {
         const halogen_channel *channel = &exchange->channels[i];
-        if (channel->ops != &shm_channel) continue;
+        if (channel->ops != &shm_channel || channel->is_borrowed) continue;
         shm_state *own = shm_of(channel);
         own->slabs[0] = shm_of(channel->opposite ? channel->opposite : channel)->end.memory;
         own->slabs[1] = own->end.memory + (channel->opposite ? 0 : own->layout.slab_bytes);

@@ -2,6 +2,7 @@
  *
  * A channel alternates between two slabs, and each slab ends in a `ready` counter. The receiver
  * reads whole messages: the sender sets ready = r only when the message of round r is in the slab.
+ * It adds the channel's stamp, so ranks that disagree on an update take no message of another.
  *
  * The sender overwrites nothing unread:
  * - Between ranks that send both ways, a rank starts round r + 1 only after the other's message of
@@ -37,9 +38,9 @@ typedef struct halogen_slabs {
 static inline halogen_slabs halogen_lay_out_slabs(const halogen_exchange *exchange,
                                                   const halogen_channel *channel, bool swaps)
 {
-    const size_t back = swaps ? channel->opposite->bytes : 0;
+    const size_t back = swaps ? channel->opposite->capacity : 0;
     const size_t ready =
-        halogen_round_up(channel->bytes > back ? channel->bytes : back, sizeof(halogen_counter));
+        halogen_round_up(channel->capacity > back ? channel->capacity : back, sizeof(halogen_counter));
     const size_t slab = halogen_round_up(ready + sizeof(halogen_counter), HALOGEN_LINE);
     return (halogen_slabs){ready, slab, 2 * slab, swaps ? slab : 2 * slab + HALOGEN_LINE,
                            exchange->context->synchronous};

@@ -71,9 +71,10 @@ int halogen_member_of_node(const halogen_context *context, int rank)
 
 /* ---- Of an exchange ---- */
 
-/* NULL unless the channel is in a window. */
+/* NULL unless the channel has a place of its own in a window. */
 static halogen_window_end *window_end(const halogen_channel *channel)
 {
+    if (channel->is_borrowed) return NULL;
     const halogen_medium medium = channel->ops->medium;
     return medium == HALOGEN_WINDOW || medium == HALOGEN_SHARED_WINDOW ? channel->state : NULL;
 }

@@ -67,7 +67,8 @@ static halogen_status make_step(halogen_tables *tables, const halogen_member *me
                                 halogen_step *step)
 {
     step->kernel = member->kernels[job->kind];
-    if (job->kind >= HALOGEN_KIND_PACK_RUNS) return HALOGEN_OK;
+    if (job->kind >= HALOGEN_KIND_PACK_RUNS || !member->kernels[job->kind + HALOGEN_KIND_PACK_RUNS])
+        return HALOGEN_OK;
     const bool is_narrow = layout->width == 1;
     const ptrdiff_t count = find_runs(job, is_narrow, NULL);
     if (count * (is_narrow ? SHORTEST_NARROW_RUN : SHORTEST_WIDE_RUN) > job->rows)

@@ -13,7 +13,7 @@ static double seconds(int64_t nanoseconds)
 
 static uint64_t rounds_of(const halogen_exchange *exchange)
 {
-    return exchange->round - HALOGEN_FIRST_ROUND;
+    return exchange->round - exchange->skipped_rounds - HALOGEN_FIRST_ROUND;
 }
 
 static halogen_peer_stats peer_stats(const halogen_exchange *exchange,

@@ -28,7 +28,7 @@ static void charge_activity(halogen_exchange *exchange, halogen_activity activit
         timers->channels[channel - exchange->channels].working += timers->last_mark - began;
     /* A payload packs before its round begins. */
     const uint64_t round =
-        exchange->round + (exchange->plan->has_sizes_only && activity == HALOGEN_PACKING);
+        exchange->round - exchange->skipped_rounds + (exchange->plan->has_sizes_only && activity == HALOGEN_PACKING);
     halogen_trace_span(timers, activity, channel ? channel->peer : -1, round, began,
                        timers->last_mark);
 }

@@ -20,11 +20,10 @@ static void run_task(const halogen_job *job, const halogen_task *task, ptrdiff_t
     } else if (job->message) {
         from = job->message + task->offset;
     }
-    const halogen_layout *layout = &job->exchange->layouts[task->link->shape->field];
     to += (size_t)first_layer *
-          halogen_layer_bytes(layout, step->to_points, halogen_writes_field(step->role));
+          halogen_layer_bytes(work->layout, work->to_points, halogen_writes_field(step->role));
     from += (size_t)first_layer *
-            halogen_layer_bytes(layout, step->from_points, halogen_reads_field(step->role));
+            halogen_layer_bytes(work->layout, work->from_points, halogen_reads_field(step->role));
     task->kernel(to, from, work);
 }
 

@@ -1,0 +1,3 @@
+/* Updates on CUDA. */
+#define HALOGEN_UPDATE_DEVICE halogen_cuda_device
+#include "halogen_device_update.h"

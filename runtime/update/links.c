@@ -1,0 +1,234 @@
+/* The links of an update's field. They are specialised on its pattern where the generator wrote
+ * such kernels. Otherwise the planner makes tables, which all calls of the context share. */
+#include "update/update.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What tables depend on. It has no padding. */
+typedef struct tables_key {
+    halogen_kernel *const *kernels;
+    int patterns[2]; /* in the outline; the second is -1 unless they are those of a pair */
+    int op, vector, reverse, is_wide;
+} tables_key;
+
+typedef struct kept_tables {
+    tables_key key;
+    halogen_tables tables;
+    struct kept_tables *next;
+} kept_tables;
+
+typedef struct link_store {
+    kept_tables *kept;
+    halogen_topology compiled; /* unless a builder gave one. A pattern is unpacked on first use. */
+} link_store;
+
+static halogen_status close_link_store(halogen_context *context);
+static const halogen_extension link_store_extension = {.close_context = close_link_store};
+
+static halogen_status close_link_store(halogen_context *context)
+{
+    link_store *store = halogen_attached(&context->attachments, &link_store_extension);
+    while (store->kept) {
+        kept_tables *first = store->kept;
+        store->kept = first->next;
+        halogen_tables_free(&first->tables);
+        free(first);
+    }
+    halogen_topology_free(&store->compiled);
+    return HALOGEN_OK;
+}
+
+/* ---- The mesh ---- */
+
+static int location_of(const halogen_updates *updates, int pattern)
+{
+    return updates->outline->pattern_locations[updates->patterns[pattern].number];
+}
+
+ptrdiff_t halogen_location_points(const halogen_context *context, int pattern, int domain)
+{
+    const halogen_updates *updates = context->mesh->updates;
+    const halogen_topology *built = halogen_topology_of(context);
+    const int location = location_of(updates, pattern);
+    return built ? halogen_points_of(built, domain, location) : updates->points[location][domain];
+}
+
+/* Whether the context has the pattern as it was compiled in. */
+static bool is_as_compiled(const halogen_context *context, const halogen_update_pattern *pattern)
+{
+    const halogen_topology *built = halogen_topology_of(context);
+    return !built || (context->domain_count == context->mesh->domain_count &&
+                      built->digests[pattern->number] == pattern->digest);
+}
+
+halogen_status halogen_update_points(const halogen_context *context, const char *pattern, int local,
+                                     halogen_points *points)
+{
+    HALOGEN_TRY(halogen_check_has_updates(context));
+    if (!points) return HALOGEN_IS_NULL("the place for the points");
+    const halogen_updates *updates = context->mesh->updates;
+    const int number = halogen_find_pattern(updates, pattern);
+    if (number < 0) return halogen_refuse_pattern(context, pattern);
+    if (local < -1 || local >= context->local_count) {
+        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "this rank has %d domains, and none at index %d",
+                            context->local_count, local);
+    }
+    const halogen_update_pattern *found = &updates->patterns[number];
+    const bool has_shape = found->shapes && is_as_compiled(context, found);
+    *points = (halogen_points){updates->outline->locations[location_of(updates, number)], 0,
+                               has_shape ? found->axis_count : 1, NULL, updates->points_are_slowest};
+    if (local < 0) return HALOGEN_OK;
+    const ptrdiff_t domain = context->local_domains[local];
+    points->count = halogen_location_points(context, number, (int)domain);
+    if (points->axis_count > 1) points->shape = &found->shapes[domain * found->axis_count];
+    return HALOGEN_OK;
+}
+
+static halogen_status open_compiled(const halogen_context *context, halogen_topology *topology)
+{
+    const halogen_updates *updates = context->mesh->updates;
+    const halogen_outline *outline = topology->outline = updates->outline;
+    const size_t locations = (size_t)outline->location_count;
+    topology->transfers = calloc((size_t)outline->pattern_count, sizeof *topology->transfers);
+    topology->points = calloc((size_t)context->domain_count * locations, sizeof *topology->points);
+    if (!topology->transfers || !topology->points) {
+        halogen_topology_free(topology);
+        return HALOGEN_OUT_OF_MEMORY("the mesh");
+    }
+    for (size_t i = 0; i < (size_t)context->domain_count * locations; ++i)
+        topology->points[i] = (int)updates->points[i % locations][i / locations];
+    return HALOGEN_OK;
+}
+
+static halogen_status unpack_pattern(const halogen_context *context, link_store *store, int pattern)
+{
+    const halogen_update_pattern *found = &context->mesh->updates->patterns[pattern];
+    if (halogen_topology_of(context)) return HALOGEN_OK;
+    if (!store->compiled.outline) HALOGEN_TRY(open_compiled(context, &store->compiled));
+    halogen_pairs *transfers = &store->compiled.transfers[found->number];
+    if (transfers->count > 0) return HALOGEN_OK;
+    const halogen_status status = halogen_unpack_transfers(context, found->transfers, transfers);
+    if (status != HALOGEN_OK) halogen_pairs_free(transfers);
+    return status;
+}
+
+/* ---- Kernels ---- */
+
+static bool suits(const halogen_variant *variant, const halogen_layout *layout, bool vector)
+{
+    const halogen_layout its = {.type = variant->type};
+    const bool only_moves = layout->op == HALOGEN_COPY && !vector;
+    return !layout->nproma && !layout->point_stride && variant->op == layout->op &&
+           (only_moves ? halogen_value_bytes(&its) == halogen_value_bytes(layout)
+                       : variant->type == layout->type) &&
+           (variant->kernels || variant->vector == vector) &&
+           variant->is_wide == (layout->width > 1) && (variant->is_layered || layout->layers == 1);
+}
+
+/* The first that suits, or -1. */
+static int find_variant(const halogen_variant *variants, int count, const halogen_layout *layout,
+                        bool vector)
+{
+    for (int i = 0; i < count; ++i) {
+        if (suits(&variants[i], layout, vector)) return i;
+    }
+    return -1;
+}
+
+/* ---- Tables ---- */
+
+static halogen_status make_tables(const halogen_context *context, const halogen_topology *topology,
+                                  const halogen_call *call, const halogen_layout *layouts,
+                                  kept_tables *made)
+{
+    static const char *const unsigned_ops[] = {
+        [HALOGEN_MUL] = "mul", [HALOGEN_MIN] = "min", [HALOGEN_MAX] = "max"};
+    const tables_key *key = &made->key;
+    const int field_count = key->patterns[1] < 0 ? 1 : 2;
+    halogen_member members[2];
+    for (int i = 0; i < field_count; ++i) {
+        members[i] = (halogen_member){key->patterns[i], .vector = key->vector, .size = -1, .block = 1};
+        members[i].partner = field_count == 2 ? 2 - i : 0;
+        memcpy(members[i].kernels, key->kernels, sizeof members[i].kernels);
+    }
+    const halogen_recipe recipe = {.reverse = key->reverse, .unsigned_op = unsigned_ops[key->op], .members = members};
+    const halogen_plan plan = {context->mesh, call->name, .field_count = field_count,
+                               .reduces = key->op != HALOGEN_COPY, .recipe = &recipe};
+    return halogen_make_tables(context, topology, &plan, layouts, &made->tables);
+}
+
+static halogen_status find_tables(const halogen_context *context, link_store *store,
+                                  const halogen_call *call, const halogen_layout *layouts,
+                                  const tables_key *key, const halogen_plan **plan)
+{
+    kept_tables *found = store->kept;
+    while (found && memcmp(&found->key, key, sizeof *key) != 0) found = found->next;
+    if (!found) {
+        found = calloc(1, sizeof *found);
+        if (!found) return HALOGEN_OUT_OF_MEMORY("the tables of an update");
+        *found = (kept_tables){*key, .next = store->kept};
+        const halogen_topology *built = halogen_topology_of(context);
+        const halogen_status status =
+            make_tables(context, built ? built : &store->compiled, call, layouts, found);
+        if (status != HALOGEN_OK) {
+            halogen_tables_free(&found->tables);
+            free(found);
+            return status;
+        }
+        store->kept = found;
+    }
+    *plan = &found->tables.plan;
+    return HALOGEN_OK;
+}
+
+/* ---- A field's ---- */
+
+/* Its partner's place, if any link may pass between the two; or -1. */
+static int joined_partner(const halogen_context *context, const halogen_call *call, int index)
+{
+    const halogen_update_pattern *patterns = context->mesh->updates->patterns;
+    const int partner = call->shapes[index].partner - 1;
+    for (int k = 0; partner >= 0 && k < 2; ++k) {
+        const halogen_update_pattern *pattern = &patterns[call->shapes[k ? partner : index].pattern];
+        if (pattern->swaps || !is_as_compiled(context, pattern)) return partner;
+    }
+    return -1;
+}
+
+halogen_status halogen_find_links(halogen_context *context, const halogen_call *call,
+                                  const halogen_layout *layouts, int index,
+                                  halogen_found_links *found)
+{
+    const halogen_updates *updates = context->mesh->updates;
+    const halogen_field_shape *shape = &call->shapes[index];
+    const halogen_update_pattern *pattern = &updates->patterns[shape->pattern];
+    const halogen_layout *layout = &layouts[index];
+    const int partner = joined_partner(context, call, index);
+    *found = (halogen_found_links){0};
+    if (partner >= 0 && partner < index) return HALOGEN_OK;
+
+    const bool is_compiled = is_as_compiled(context, pattern);
+    const bool vector = shape->vector && (pattern->is_signed || !is_compiled || partner >= 0);
+    const bool prefers_tables = context->prefers_tables && halogen_topology_of(context);
+    if (pattern->plan && is_compiled && !prefers_tables && partner < 0 && !shape->reverse &&
+        !call->is_on_device) {
+        const int variant = find_variant(pattern->variants, pattern->plan->field_count, layout, vector);
+        *found = (halogen_found_links){pattern->plan, variant, 1, false};
+        if (variant >= 0) return HALOGEN_OK;
+    }
+
+    link_store *store = halogen_attach_once(context, &link_store_extension, sizeof *store);
+    if (!store) return HALOGEN_OUT_OF_MEMORY("the tables of an update");
+    const int variant = find_variant(updates->variants, updates->variant_count, layout, vector);
+    tables_key key = {variant < 0 ? halogen_general_kernels : updates->variants[variant].kernels,
+                      {pattern->number, -1}, shape->op, vector, shape->reverse, layout->width > 1};
+    HALOGEN_TRY(unpack_pattern(context, store, shape->pattern));
+    if (partner >= 0) {
+        key.patterns[1] = updates->patterns[call->shapes[partner].pattern].number;
+        HALOGEN_TRY(unpack_pattern(context, store, call->shapes[partner].pattern));
+    }
+    const halogen_layout both[] = {*layout, layouts[partner < 0 ? index : partner]};
+    *found = (halogen_found_links){NULL, 0, partner < 0 ? 1 : 2, true};
+    return find_tables(context, store, call, both, &key, &found->plan);
+}
