@@ -107,6 +107,9 @@ halogen_status halogen_assemble(halogen_context *context, const halogen_options 
     HALOGEN_TRY(halogen_read_switch("HALOGEN_TABLES", &context->prefers_tables));
     HALOGEN_TRY(read_device_settings(context, options));
     HALOGEN_TRY(halogen_use_threads(context, options->threads));
+#ifndef HALOGEN_WITHOUT_REDUCTIONS
+    HALOGEN_TRY(halogen_use_overlap_check(context));
+#endif
     HALOGEN_TRY(choose_debugging(context));
     HALOGEN_TRY(choose_transport(context, &transport));
     HALOGEN_TRY(choose_timers(context, options->timers, &prints, &traces));
@@ -127,6 +130,7 @@ halogen_status halogen_context_create(const halogen_mesh *mesh, MPI_Comm comm,
     static const halogen_options defaults;
     if (context) *context = NULL;
     MPI_Comm own = MPI_COMM_NULL;
+    halogen_name_call(__func__, "");
     HALOGEN_TRY(halogen_duplicate(comm, &own));
     return halogen_open_context(mesh, mesh ? mesh->domain_count : 0, own,
                                 options ? options : &defaults, halogen_assemble, context);

@@ -27,6 +27,7 @@ _ASSEMBLED = {
     "DEBUG": "parts/debug.c",
     "INSIGHT": "parts/insight/insight.c",
     "MEMORY": "parts/memory/gpu_aware.c",
+    "REDUCTIONS": "parts/overlap.c",
 }
 _PLANNER = ("mesh/*.c", "mesh/planner/*.c")
 _BUILDER = (*_PLANNER, "mesh/builder/*.c")
@@ -88,6 +89,7 @@ def _minimal(
     headers = ["halogen_kernel.h"]
     if any(exchange.op != Op.COPY for exchange in exchanges):
         headers.append("halogen_reduce.h")
+        patterns.append(_ASSEMBLED["REDUCTIONS"])
     if any(member.field.nproma for exchange in exchanges for member in exchange.members):
         headers.append("halogen_blocked.h")
     return {MINIMAL_SOURCE: _files(*patterns)}, headers

@@ -68,6 +68,8 @@ halogen_status halogen_check_mpi_is_running(void);
 #define HALOGEN_FAIL(status, ...) (halogen_set_error(__VA_ARGS__), (status))
 #define HALOGEN_IS_NULL(what) HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "%s is NULL", what)
 #define HALOGEN_OUT_OF_MEMORY(what) HALOGEN_FAIL(HALOGEN_ERROR_MEMORY, "out of memory for %s", what)
+#define HALOGEN_OUT_OF_COMMUNICATORS                                                               \
+    HALOGEN_FAIL(HALOGEN_ERROR_LIMIT, "MPI could not make a communicator: too many may be live")
 
 #define HALOGEN_TRY(call)                                                                          \
     do {                                                                                           \
@@ -93,6 +95,12 @@ char *halogen_allocate_buffer(size_t bytes);
 void *halogen_in_huge_pages(void *memory, size_t bytes);
 /* In nanoseconds, from any thread. */
 int64_t halogen_now(void);
+/* Yields the core. True once `seconds`, unless 0, have passed since `*deadline` was 0. */
+bool halogen_yield_until(int64_t *deadline, double seconds);
+
+/* ---- settings.c ---- */
+
+halogen_status halogen_read_timeout(double *seconds);
 
 /* ---- agree.c ---- */
 
@@ -108,6 +116,8 @@ typedef struct halogen_fact {
  * becomes true where it was true on some rank. `facts` and `any` may be NULL. */
 halogen_status halogen_agree(MPI_Comm comm, halogen_status status, const halogen_fact *facts,
                              bool *any);
+/* The collective call that this thread is in, for the message of a time-out. */
+void halogen_name_call(const char *call, const char *subject);
 halogen_status halogen_await(MPI_Request *request);
 halogen_status halogen_reduce_in_place(MPI_Comm comm, void *values, size_t count, MPI_Datatype type,
                                        MPI_Op op);

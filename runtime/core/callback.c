@@ -42,15 +42,16 @@ void halogen_call_back(halogen_exchange *exchange, halogen_status status)
 }
 
 /* The callback may have told another thread that the round is over, so that one waits it out. */
-halogen_state halogen_state_past_callback(halogen_exchange *exchange)
+halogen_status halogen_state_past_callback(halogen_exchange *exchange, halogen_state *state)
 {
     if (find_calling(exchange)) {
-        if (exchange->failure != HALOGEN_OK) return HALOGEN_BROKEN;
-        return exchange->detached ? HALOGEN_ENDED : HALOGEN_CALLING;
+        if (exchange->detached) *state = HALOGEN_ENDED;
+        if (exchange->failure != HALOGEN_OK) *state = HALOGEN_BROKEN;
+        return HALOGEN_OK;
     }
-    halogen_state state = HALOGEN_CALLING;
-    while ((state = halogen_state_of(exchange)) == HALOGEN_CALLING) sched_yield();
-    return state;
+    HALOGEN_TRY(halogen_lock_round(exchange, state));
+    if (halogen_is_open(*state)) halogen_set_state(exchange, *state);
+    return HALOGEN_OK;
 }
 
 void halogen_note_restart(const halogen_exchange *exchange)

@@ -141,6 +141,7 @@ halogen_status halogen_context_destroy(halogen_context *context)
     HALOGEN_TRY(halogen_check_mpi_is_running());
     HALOGEN_TRY(halogen_check_outside_callback("destroy a context"));
     HALOGEN_TRY(halogen_drain(context, NULL));
+    halogen_name_call(__func__, "");
     const halogen_exchange *left = context->exchanges;
     while (left && left->detached) left = left->next;
     if (left) return refuse_destroy(context, left);

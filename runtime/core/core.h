@@ -109,6 +109,8 @@ typedef struct halogen_driver {
     halogen_status (*poll)(halogen_exchange *exchange); /* done when `pending_count` is 0 */
     /* Optional. Runs just before the model learns that the round is done, and calls no MPI. */
     halogen_status (*hand_over)(halogen_exchange *exchange);
+    /* Optional. Waits for what the last round left under way, before a destroy. */
+    halogen_status (*settle)(halogen_exchange *exchange);
     /* Optional, if the channel's own `pending` is not the whole answer. */
     bool (*is_pending)(const halogen_exchange *exchange, size_t channel);
     bool needs_its_own_thread; /* its calls depend on a setting of the calling thread */
@@ -153,6 +155,7 @@ struct halogen_exchange {
     halogen_attachments attachments;
     halogen_observer *observer;        /* optional */
     const halogen_driver *host_driver; /* optional, in place of that of host.c */
+    halogen_status (*check_arrays)(const halogen_exchange *exchange); /* optional, in each start */
 
     int priority;
     halogen_exchange *next, *less_urgent;
@@ -232,9 +235,9 @@ int halogen_local_index(const halogen_context *context, int domain);
 
 /* ---- state.c ---- */
 
-/* Keeps every other thread from advancing or ending the round, and returns its state. If that is
- * open, the caller must set a state again. */
-halogen_state halogen_lock_round(halogen_exchange *exchange);
+/* Keeps every other thread from advancing or ending the round, and gives its state. If that is
+ * open, the caller must set a state again. Fails if another thread holds it past the time-out. */
+halogen_status halogen_lock_round(halogen_exchange *exchange, halogen_state *state);
 halogen_status halogen_hand_over(halogen_exchange *exchange);
 void halogen_keep_failure(halogen_exchange *exchange, halogen_status status);
 halogen_status halogen_report_failure(const halogen_exchange *exchange);
@@ -244,8 +247,8 @@ halogen_status halogen_report_failure(const halogen_exchange *exchange);
 /* For the thread that has driven the round to its end, or to a failure. Sets the next state. */
 void halogen_call_back(halogen_exchange *exchange, halogen_status status);
 bool halogen_is_inside_callback_of(const halogen_exchange *exchange);
-/* For a start that finds the state CALLING. Returns the state that counts for it. */
-halogen_state halogen_state_past_callback(halogen_exchange *exchange);
+/* For a start that finds the state CALLING. Gives the state that counts for it. */
+halogen_status halogen_state_past_callback(halogen_exchange *exchange, halogen_state *state);
 void halogen_note_restart(const halogen_exchange *exchange);
 halogen_status halogen_check_outside_callback(const char *action);
 

@@ -172,6 +172,7 @@ halogen_status halogen_exchange_create(halogen_context *context, const halogen_p
     if (!context) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the context is NULL");
     HALOGEN_TRY(halogen_check_mpi_is_running());
     HALOGEN_TRY(halogen_check_outside_callback("create an exchange"));
+    halogen_name_call("the create of exchange ", plan->name);
 
     halogen_exchange *made = exchange ? calloc(1, sizeof *made) : NULL;
     if (!made) {
@@ -207,6 +208,8 @@ halogen_status halogen_exchange_destroy(halogen_exchange *exchange)
                             "exchange %s is in flight: wait for it before destroying it",
                             exchange->plan->name);
     }
+    if (exchange->driver && exchange->driver->settle)
+        HALOGEN_TRY(exchange->driver->settle(exchange));
     halogen_free_exchange(exchange);
     return HALOGEN_OK;
 }

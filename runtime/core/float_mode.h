@@ -1,27 +1,26 @@
-/* A model may flush subnormals to zero, as linking with -Ofast does, or round another way. A
- * reduction's kernels run in the default mode all the same, and the model then gets its own back.
- */
+/* A model may flush subnormals to zero, as linking with -Ofast does, round another way, or trap.
+ * A reduction's kernels run in the default mode all the same, and the model then gets its own. */
 #ifndef HALOGEN_FLOAT_MODE_H
 #define HALOGEN_FLOAT_MODE_H
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
 
-/* The bits of MXCSR for flush-to-zero, rounding and denormals-are-zero. <fenv.h> takes far longer.
- */
-#define HALOGEN_MODE_BITS 0xE040U
+/* All of MXCSR but its flags, and the default: only traps masked. <fenv.h> takes far longer. */
+#define HALOGEN_MODE_BITS 0xFFC0U
+#define HALOGEN_DEFAULT_MODE 0x1F80U
 
 typedef unsigned halogen_float_mode;
 
 static inline void halogen_enter_default_mode(halogen_float_mode *saved)
 {
-    *saved = _mm_getcsr() & HALOGEN_MODE_BITS;
-    if (*saved) _mm_setcsr(_mm_getcsr() & ~HALOGEN_MODE_BITS);
+    *saved = _mm_getcsr();
+    if ((*saved & HALOGEN_MODE_BITS) != HALOGEN_DEFAULT_MODE) _mm_setcsr(HALOGEN_DEFAULT_MODE);
 }
 
 static inline void halogen_restore_mode(const halogen_float_mode *saved)
 {
-    if (*saved) _mm_setcsr(_mm_getcsr() | *saved);
+    if ((*saved & HALOGEN_MODE_BITS) != HALOGEN_DEFAULT_MODE) _mm_setcsr(*saved);
 }
 #else
 #include <fenv.h>

@@ -118,13 +118,13 @@ halogen_status halogen_take_arrays(halogen_exchange *exchange, const void *const
             exchange->arrays[index] = array;
         }
     }
-    return HALOGEN_OK;
+    return exchange->check_arrays ? exchange->check_arrays(exchange) : HALOGEN_OK;
 }
 
 halogen_status halogen_check_idle(halogen_exchange *exchange)
 {
     halogen_state state = halogen_state_of(exchange);
-    if (state == HALOGEN_CALLING) state = halogen_state_past_callback(exchange);
+    if (state == HALOGEN_CALLING) HALOGEN_TRY(halogen_state_past_callback(exchange, &state));
     if (state == HALOGEN_BROKEN) return halogen_report_failure(exchange);
     if (!halogen_is_open(state)) return HALOGEN_OK;
     return HALOGEN_FAIL(HALOGEN_ERROR_STATE,

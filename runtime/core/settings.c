@@ -40,7 +40,7 @@ halogen_status halogen_read_switch(const char *variable, bool *value)
 }
 
 /* Not by strtod, which would follow the model's locale. */
-static halogen_status read_timeout(double *seconds)
+halogen_status halogen_read_timeout(double *seconds)
 {
     const char *text = getenv("HALOGEN_TIMEOUT");
     double weight = 0; /* of the next digit, once past the point */
@@ -69,5 +69,5 @@ halogen_status halogen_read_settings(halogen_context *context, const halogen_opt
     context->messages = (halogen_messages)messages;
     context->synchronous = options->synchronous_send;
     HALOGEN_TRY(halogen_read_switch("HALOGEN_SYNCHRONOUS_SEND", &context->synchronous));
-    return read_timeout(&context->timeout);
+    return halogen_read_timeout(&context->timeout);
 }

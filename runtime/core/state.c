@@ -12,13 +12,18 @@
 
 _Thread_local halogen_thread halogen_this_thread;
 
-halogen_state halogen_lock_round(halogen_exchange *exchange)
+halogen_status halogen_lock_round(halogen_exchange *exchange, halogen_state *state)
 {
-    for (;; sched_yield()) {
-        const halogen_state state = halogen_state_of(exchange);
-        if (state == HALOGEN_DRIVEN || state == HALOGEN_CALLING) continue;
-        if (!halogen_is_open(state) || halogen_change_state(exchange, state, HALOGEN_DRIVEN))
-            return state;
+    for (int64_t deadline = 0;;) {
+        *state = halogen_state_of(exchange);
+        if (!halogen_is_open(*state)) return HALOGEN_OK;
+        const bool is_held = *state == HALOGEN_DRIVEN || *state == HALOGEN_CALLING;
+        if (!is_held && halogen_change_state(exchange, *state, HALOGEN_DRIVEN)) return HALOGEN_OK;
+        if (!halogen_yield_until(&deadline, exchange->context->timeout)) continue;
+        return HALOGEN_FAIL(
+            HALOGEN_ERROR_TIMEOUT,
+            "exchange %s: another thread has been in its round or callback for %g s",
+            exchange->plan->name, exchange->context->timeout);
     }
 }
 

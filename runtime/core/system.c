@@ -1,6 +1,7 @@
 /* What the runtime asks of the operating system: large buffers, and the time. */
 #include "core/base.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -45,4 +46,12 @@ int64_t halogen_now(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+bool halogen_yield_until(int64_t *deadline, double seconds)
+{
+    sched_yield();
+    if (seconds == 0) return false;
+    if (*deadline == 0) *deadline = halogen_now() + (int64_t)(seconds * 1e9);
+    return halogen_now() >= *deadline;
 }

@@ -37,7 +37,8 @@ static peer_list pending_peers(const halogen_exchange *exchange, bool outgoing, 
 
 static halogen_status time_out(halogen_exchange *exchange)
 {
-    const halogen_state state = halogen_lock_round(exchange);
+    halogen_state state = HALOGEN_UNUSED;
+    HALOGEN_TRY(halogen_lock_round(exchange, &state));
     if (!halogen_is_open(state)) return HALOGEN_OK;
     const peer_list senders = pending_peers(exchange, false, "no message from");
     const peer_list receivers = pending_peers(exchange, true, "no receipt from");
@@ -57,12 +58,8 @@ halogen_status halogen_back_off(halogen_exchange *exchange, halogen_backoff *bac
         return HALOGEN_OK;
     }
     halogen_advance_all(exchange->context, HALOGEN_SHARED_ROUNDS);
-    sched_yield();
-    const double timeout = exchange->context->timeout;
-    if (timeout == 0) return HALOGEN_OK;
-    const int64_t now = halogen_now();
-    if (backoff->deadline == 0) backoff->deadline = now + (int64_t)(timeout * 1e9);
-    return now < backoff->deadline ? HALOGEN_OK : time_out(exchange);
+    const bool is_late = halogen_yield_until(&backoff->deadline, exchange->context->timeout);
+    return is_late ? time_out(exchange) : HALOGEN_OK;
 }
 
 /* ---- Ending ---- */

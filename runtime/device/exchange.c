@@ -123,6 +123,7 @@ halogen_status halogen_device_attach(halogen_exchange *exchange, const halogen_d
 halogen_status halogen_device_prepare(halogen_exchange *exchange, const halogen_device_plan *plan)
 {
     if (!exchange) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the exchange is NULL");
+    halogen_name_call("prepare_device of exchange ", exchange->plan->name);
     halogen_status status = halogen_check_idle(exchange);
     if (status == HALOGEN_OK) status = halogen_device_attach(exchange, plan);
     return halogen_agree(exchange->context->comm, status, NULL, NULL);

@@ -30,10 +30,10 @@ typedef enum halogen_status {
     HALOGEN_ERROR_STATE = 2,    /* a call out of order */
     HALOGEN_ERROR_MISMATCH = 3, /* the ranks disagree */
     HALOGEN_ERROR_MEMORY = 4,
-    HALOGEN_ERROR_LIMIT = 5, /* a message too large, or too few tags or too little shared memory */
+    HALOGEN_ERROR_LIMIT = 5, /* a message too large, or too few of MPI's handles, tags or memory */
     HALOGEN_ERROR_MPI = 6,
     HALOGEN_ERROR_DEVICE = 7,
-    HALOGEN_ERROR_TIMEOUT = 8,        /* under HALOGEN_TIMEOUT; the round is still in flight */
+    HALOGEN_ERROR_TIMEOUT = 8,        /* under HALOGEN_TIMEOUT; a wait may be repeated */
     HALOGEN_ERROR_SOURCE_WRITTEN = 9, /* under HALOGEN_DEBUG */
     HALOGEN_ERROR_SYSTEM = 10         /* a file or a thread could not be had */
 } halogen_status;

@@ -3,7 +3,8 @@
  *
  * A receiver asks for the parcels only once it has seen the sizes, and it may be sitting in the
  * model's own MPI call. So a round does not wait for its parcels to be taken. The next round does,
- * and packs into the other of two buffers meanwhile. */
+ * and packs into the other of two buffers meanwhile. So do destroy and MPI_Finalize, which need not
+ * deliver what is still under way. */
 #include "core/core.h"
 
 #include "halogen_payload.h"
@@ -35,6 +36,7 @@ typedef struct halogen_payload {
     parcel_batch (*batches)[2]; /* by place. Senders alternate, and all others use the first. */
     halogen_payload_calls calls;
     void *data;
+    int key; /* of its attribute on MPI_COMM_SELF, which MPI_Finalize deletes first */
     char name[];
 } halogen_payload;
 
@@ -177,6 +179,28 @@ static halogen_status unpack_parcels(halogen_exchange *exchange)
     return HALOGEN_OK;
 }
 
+/* Waits until the last round's parcels are taken. After a failure they may never be. */
+static halogen_status settle_parcels(halogen_exchange *exchange)
+{
+    const halogen_context *context = exchange->context;
+    if (halogen_state_of(exchange) != HALOGEN_ENDED) return HALOGEN_OK;
+    int64_t deadline = 0;
+    for (size_t i = 0; i < exchange->send_count; ++i) {
+        for (parcel_batch *batch = batch_at(exchange, i, exchange->round); batch->pending;) {
+            int done = 0;
+            HALOGEN_TRY(HALOGEN_MPI(MPI_Test, &batch->request, &done, MPI_STATUS_IGNORE));
+            batch->pending = !done;
+            if (done || !halogen_yield_until(&deadline, context->timeout)) continue;
+            return HALOGEN_FAIL(HALOGEN_ERROR_TIMEOUT,
+                                "%s: the destroy of rank %d has waited %g s for rank %d to take "
+                                "its parcels",
+                                exchange->plan->name, context->rank, context->timeout,
+                                exchange->channels[i].peer);
+        }
+    }
+    return HALOGEN_OK;
+}
+
 /* All that can fail comes before the first pack, which may take particles out of the model. */
 static halogen_status measure(halogen_exchange *exchange, uint64_t round)
 {
@@ -207,6 +231,7 @@ halogen_status halogen_payload_start(halogen_exchange *payload, const halogen_pa
     static const halogen_driver driver = {.launch = send_parcels,
                                           .poll = poll_parcels,
                                           .hand_over = unpack_parcels,
+                                          .settle = settle_parcels,
                                           .is_pending = has_parcels_under_way};
     if (!payload) return HALOGEN_IS_NULL("the payload");
     halogen_payload *own = payload_of(payload);
@@ -316,20 +341,37 @@ static void place_parcels(const halogen_exchange *exchange)
     }
 }
 
-/* Collective. Destroys the exchange if it fails. */
+static int settle_at_the_end(MPI_Comm self, int key, void *exchange, void *unused)
+{
+    (void)self;
+    (void)key;
+    (void)unused;
+    settle_parcels(exchange);
+    MPI_Comm_free_keyval(&payload_of(exchange)->key);
+    return MPI_SUCCESS;
+}
+
+static halogen_status watch_for_the_end(halogen_exchange *exchange, halogen_payload *payload)
+{
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Comm_create_keyval, MPI_COMM_NULL_COPY_FN, settle_at_the_end,
+                            &payload->key, NULL));
+    return HALOGEN_MPI(MPI_Comm_set_attr, MPI_COMM_SELF, payload->key, exchange);
+}
+
+/* Collective. Takes over the payload, and destroys the exchange if it fails. */
 static halogen_status attach_payload(halogen_exchange **exchange, halogen_payload *payload)
 {
     halogen_attachments *list = &(*exchange)->attachments;
     halogen_payload **place = halogen_attach(list, &payload_extension, sizeof(void *));
-    const halogen_status status =
-        halogen_agree((*exchange)->context->comm,
-                      place ? HALOGEN_OK : HALOGEN_OUT_OF_MEMORY("a payload"), NULL, NULL);
-    if (status == HALOGEN_OK && place) {
-        *place = payload;
-        return HALOGEN_OK;
-    }
-    halogen_remove_attachment(list, &payload_extension);
+    payload->key = MPI_KEYVAL_INVALID;
+    if (place) *place = payload;
+    const halogen_status status = halogen_agree((*exchange)->context->comm,
+                                                place ? watch_for_the_end(*exchange, payload)
+                                                      : HALOGEN_OUT_OF_MEMORY("a payload"),
+                                                NULL, NULL);
+    if (status == HALOGEN_OK && place) return HALOGEN_OK;
     halogen_free_exchange(*exchange);
+    if (!place) free_payload(payload);
     *exchange = NULL;
     return place ? status : HALOGEN_ERROR_MEMORY;
 }
@@ -339,31 +381,30 @@ halogen_status halogen_payload_create(const halogen_exchange *like, halogen_exch
     static const halogen_layout sizes = {"sizes", HALOGEN_INT64, .width = 1, .layers = 1};
     if (payload) *payload = NULL;
     if (!like) return HALOGEN_IS_NULL("the exchange");
+    halogen_name_call(__func__, "");
     halogen_payload *made = plan_payload(like);
     if (!made)
         return halogen_agree(like->context->comm, HALOGEN_OUT_OF_MEMORY("a payload"), NULL, NULL);
-    halogen_status status =
+    const halogen_status status =
         halogen_exchange_create(like->context, &made->plan, NULL, &sizes, payload);
-    if (status == HALOGEN_OK && payload) status = attach_payload(payload, made);
     if (status != HALOGEN_OK || !payload) {
         free_payload(made);
         return status;
     }
+    HALOGEN_TRY(attach_payload(payload, made));
     place_parcels(*payload);
     return HALOGEN_OK;
 }
 
-/* The last round's parcels may still be on their way. After a failure they may never be taken, and
- * their memory stays with MPI. */
+/* Deleting the attribute settles the parcels. The memory of any that were not taken stays. */
 static void close_payload(halogen_exchange *exchange)
 {
-    const bool is_broken = halogen_state_of(exchange) == HALOGEN_BROKEN;
+    const int key = payload_of(exchange)->key;
+    if (key != MPI_KEYVAL_INVALID) MPI_Comm_delete_attr(MPI_COMM_SELF, key);
     for (size_t i = 0; i <= exchange->channel_count; ++i) {
         for (int parity = 0; parity < 2; ++parity) {
             parcel_batch *batch = &payload_of(exchange)->batches[i][parity];
-            if (batch->pending && (is_broken || halogen_await(&batch->request) != HALOGEN_OK))
-                continue;
-            free(batch->memory);
+            if (!batch->pending) free(batch->memory);
         }
     }
     free_payload(payload_of(exchange));

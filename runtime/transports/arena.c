@@ -55,7 +55,11 @@ static halogen_status open_window(const halogen_windows *windows, halogen_arena 
     halogen_status status = HALOGEN_MPI(MPI_Info_create, &info);
     if (status == HALOGEN_OK)
         status = HALOGEN_MPI(MPI_Info_set, info, "alloc_shared_noncontig", "true");
-    status = halogen_agree(windows->comm, status, NULL, NULL);
+    /* A window uses up a communicator, and MPICH aborts if there is none. */
+    MPI_Comm spare = MPI_COMM_NULL;
+    const halogen_status has_spare = halogen_duplicate(windows->comm, &spare);
+    if (has_spare == HALOGEN_OK) MPI_Comm_free(&spare);
+    status = halogen_agree(windows->comm, status == HALOGEN_OK ? has_spare : status, NULL, NULL);
     const MPI_Aint bytes = (MPI_Aint)(arena->bytes + HALOGEN_LINE);
     if (status == HALOGEN_OK) {
         const halogen_status made = !windows->are_shared
@@ -130,7 +134,7 @@ static halogen_status add_arena(halogen_windows *windows, size_t bytes)
         const halogen_status entered = enter_window(windows, arena);
         status = halogen_agree(windows->comm, entered, NULL, NULL);
         if (status != HALOGEN_OK && entered == HALOGEN_OK) MPI_Win_unlock_all(arena->window);
-        if (status != HALOGEN_OK) MPI_Win_free(&arena->window);
+        if (status != HALOGEN_OK && status != HALOGEN_ERROR_TIMEOUT) MPI_Win_free(&arena->window);
     }
     if (status == HALOGEN_OK) {
         windows->arenas[number] = arena;
@@ -218,6 +222,8 @@ char *halogen_arena_address(const halogen_windows *windows, int member, uint64_t
 
 halogen_status halogen_arena_free_all(halogen_windows *windows)
 {
+    /* MPI_Win_free would wait without limit. After a time-out the windows stay. */
+    if (windows->arena_count > 0) HALOGEN_TRY(halogen_agree(windows->comm, HALOGEN_OK, NULL, NULL));
     halogen_status status = HALOGEN_OK;
     while (windows->arena_count > 0) {
         halogen_arena *arena = windows->arenas[--windows->arena_count];

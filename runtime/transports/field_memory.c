@@ -53,6 +53,7 @@ halogen_status halogen_shared_allocate(halogen_context *context, size_t bytes, v
 {
     if (!context) return HALOGEN_IS_NULL("the context");
     HALOGEN_TRY(halogen_check_mpi_is_running());
+    halogen_name_call(__func__, "");
     if (!memory)
         return halogen_agree(context->comm, HALOGEN_IS_NULL("the place for the memory"), NULL,
                              NULL);

@@ -54,9 +54,10 @@ static char *rma_send_buffer(halogen_channel *channel, uint64_t round)
     return ((rma_state *)channel->state)->buffer;
 }
 
+/* After a broken round, MPI may still read the buffer. */
 static void rma_close(halogen_channel *channel)
 {
-    free(rma_send_buffer(channel, 0));
+    if (!channel->pending) free(rma_send_buffer(channel, 0));
 }
 
 /* Complete after the next flush. */
@@ -80,6 +81,28 @@ static halogen_status put_message(halogen_channel *channel, uint64_t round)
                        bytes, MPI_BYTE, own->end.window);
 }
 
+/* A flush can't time out. A request to the same rank can, and once that is answered, the flush has
+ * nothing left to wait for. */
+static halogen_status await_answer(const halogen_exchange *exchange, const rma_state *own)
+{
+    static uint64_t ignored; /* outlives a request that is abandoned */
+    const halogen_context *context = exchange->context;
+    MPI_Request request = MPI_REQUEST_NULL;
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Rget_accumulate, &exchange->round, 1, MPI_UINT64_T, &ignored, 1,
+                            MPI_UINT64_T, own->holder, rma_receipt(own), 1, MPI_UINT64_T, MPI_NO_OP,
+                            own->end.window, &request));
+    for (int64_t deadline = 0;;) {
+        int done = 0;
+        HALOGEN_TRY(HALOGEN_MPI(MPI_Test, &request, &done, MPI_STATUS_IGNORE));
+        if (done) return HALOGEN_OK;
+        if (!halogen_yield_until(&deadline, context->timeout)) continue;
+        return HALOGEN_FAIL(HALOGEN_ERROR_TIMEOUT,
+                            "exchange %s: under rma, the start of rank %d has waited %g s for rank "
+                            "%d to enter MPI",
+                            exchange->plan->name, context->rank, context->timeout, own->holder);
+    }
+}
+
 /* All messages travel at once, and then all counters. */
 static halogen_status announce_messages(halogen_exchange *exchange)
 {
@@ -87,6 +110,7 @@ static halogen_status announce_messages(halogen_exchange *exchange)
         for (size_t i = 0; i < exchange->send_count; ++i) {
             if (exchange->channels[i].ops->medium != HALOGEN_WINDOW) continue;
             rma_state *own = exchange->channels[i].state;
+            if (exchange->context->timeout > 0) HALOGEN_TRY(await_answer(exchange, own));
             HALOGEN_TRY(flush_window(own));
             if (pass == 0)
                 HALOGEN_TRY(set_counter(own, rma_ready(own, exchange->round), exchange->round));

@@ -45,8 +45,8 @@ halogen_status halogen_open_shared_windows(halogen_context *context)
     halogen_windows *windows = halogen_windows_of(context);
     if (!windows) return HALOGEN_OK;
     windows->are_shared = true;
-    HALOGEN_TRY(HALOGEN_MPI(MPI_Comm_split_type, context->comm, MPI_COMM_TYPE_SHARED, 0,
-                            MPI_INFO_NULL, &windows->comm));
+    if (MPI_Comm_split_type(context->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &windows->comm))
+        return HALOGEN_OUT_OF_COMMUNICATORS;
     HALOGEN_TRY(halogen_agree(context->comm, make_member_list(windows), NULL, NULL));
     if (windows->member_count == 1) return HALOGEN_MPI(MPI_Comm_free, &windows->comm);
     MPI_Request request = MPI_REQUEST_NULL;

@@ -107,6 +107,7 @@ static halogen_status check_order(halogen_exchange *exchange)
 {
     const halogen_context *context = exchange->context;
     const int order_tag = context->max_tag + 1;
+    halogen_name_call("the start of exchange ", exchange->plan->name);
     halogen_message *messages = halogen_device_of(exchange)->messages;
     for (size_t i = 0; i < exchange->channel_count; ++i) {
         if (!halogen_stands_for_peer(exchange, &exchange->channels[i])) continue;

@@ -203,6 +203,7 @@ halogen_status halogen_builder_finish(halogen_builder *builder, MPI_Comm comm,
 {
     if (context) *context = NULL;
     MPI_Comm own = MPI_COMM_NULL;
+    halogen_name_call(__func__, "");
     halogen_status status = halogen_duplicate(comm, &own);
     if (status == HALOGEN_OK)
         status = finish(builder, own, options ? *options : (halogen_options){0}, context);

@@ -188,7 +188,15 @@ static halogen_status receive_from(recorder *out, int rank)
     int done = 0;
     HALOGEN_TRY(HALOGEN_MPI(MPI_Irecv, out->arrived.items, out->most_words, MPI_UINT64_T, rank,
                             HALOGEN_SETUP_TAG, out->context->comm, &request));
-    for (; !done; sched_yield()) HALOGEN_TRY(HALOGEN_MPI(MPI_Test, &request, &done, &arrival));
+    /* halogen_await gives no status, so this looks at the request without ending it. */
+    for (int64_t deadline = 0; !done && !halogen_yield_until(&deadline, out->context->timeout);)
+        HALOGEN_TRY(HALOGEN_MPI(MPI_Request_get_status, request, &done, &arrival));
+    if (!done) MPI_Cancel(&request);
+    HALOGEN_TRY(halogen_await(&request));
+    if (!done) {
+        return HALOGEN_FAIL(HALOGEN_ERROR_TIMEOUT, "halogen_record has waited %g s for rank %d",
+                            out->context->timeout, rank);
+    }
     int words = 0;
     HALOGEN_TRY(HALOGEN_MPI(MPI_Get_count, &arrival, MPI_UINT64_T, &words));
     out->arrived.count = (size_t)words / 2;
@@ -245,6 +253,7 @@ halogen_status halogen_record(const halogen_context *context, const char *folder
 {
     if (!context) return HALOGEN_IS_NULL("the context");
     HALOGEN_TRY(halogen_check_mpi_is_running());
+    halogen_name_call(__func__, "");
     if (!halogen_topology_of(context)) {
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
                             "only a context that a builder made has a mesh to record");

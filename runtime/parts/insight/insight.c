@@ -18,7 +18,10 @@ static int report(MPI_Comm self, int key, void *attribute, void *unused)
     halogen_stop_progress_thread(context);
     for (const halogen_exchange *live = context->exchanges; live; live = live->next)
         halogen_settle_account(live);
-    if (insight->prints_stats)
+    /* Before any message that a time-out would leave under way. */
+    halogen_name_call("writing the statistics or the trace", "");
+    insight->report_status = halogen_agree(context->comm, HALOGEN_OK, NULL, NULL);
+    if (insight->prints_stats && insight->report_status == HALOGEN_OK)
         insight->report_status = halogen_print_stats(context, insight->accounts);
     if (insight->trace && insight->report_status == HALOGEN_OK)
         insight->report_status = halogen_trace_write(context, insight);

@@ -86,10 +86,16 @@ static halogen_status find_rank_on_node(MPI_Comm comm, int *rank)
     if (comm == MPI_COMM_NULL) {
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the communicator is MPI_COMM_NULL");
     }
+    /* The split would wait without limit, and abort on a failure. */
+    MPI_Comm own = MPI_COMM_NULL;
+    halogen_name_call("halogen_memory_select_device", "");
+    HALOGEN_TRY(halogen_duplicate(comm, &own));
     MPI_Comm node = MPI_COMM_NULL;
-    HALOGEN_TRY(
-        HALOGEN_MPI(MPI_Comm_split_type, comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
-    const halogen_status status = HALOGEN_MPI(MPI_Comm_rank, node, rank);
+    halogen_status status =
+        HALOGEN_MPI(MPI_Comm_split_type, own, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_free(&own);
+    HALOGEN_TRY(status);
+    status = HALOGEN_MPI(MPI_Comm_rank, node, rank);
     MPI_Comm_free(&node);
     return status;
 }

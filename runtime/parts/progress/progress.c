@@ -33,8 +33,8 @@ static halogen_status set_callback(halogen_exchange *exchange, halogen_callback 
                                    void *data, bool detached)
 {
     if (!exchange) return HALOGEN_IS_NULL("the exchange");
-    const halogen_state state =
-        halogen_is_inside_callback_of(exchange) ? HALOGEN_ENDED : halogen_lock_round(exchange);
+    halogen_state state = HALOGEN_ENDED;
+    if (!halogen_is_inside_callback_of(exchange)) HALOGEN_TRY(halogen_lock_round(exchange, &state));
     if (state == HALOGEN_BROKEN) return halogen_report_failure(exchange);
     if (!halogen_is_open(state)) {
         return HALOGEN_FAIL(HALOGEN_ERROR_STATE,

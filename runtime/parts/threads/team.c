@@ -7,11 +7,17 @@
  * Each increment releases and each await acquires. No one posts before all have entered or
  * finished, so no post is missed. Entering has its own counter, since a quick thread may enter the
  * next call while a slow one has not finished this. The master leaves last, and so may destroy the
- * exchange at once. */
+ * exchange at once.
+ *
+ * The call begins when the master swaps a full count of entries for the next call's number. Until
+ * then a thread that times out can take its entry back, and nothing has happened. */
 #include "parts/threads/threads.h"
 
+#define ONE_CALL (1ULL << 32)
+
 typedef struct team_barrier {
-    atomic_uint entered, finished;
+    atomic_ullong entered; /* the call's number, times ONE_CALL, and the count */
+    atomic_uint finished;
     char apart[HALOGEN_LINE];
     atomic_uint posted;
     const halogen_job *job; /* NULL ends the call */
@@ -35,23 +41,46 @@ static team_barrier *barrier_of(const halogen_exchange *exchange)
     return halogen_attached(&exchange->attachments, &halogen_team_extension);
 }
 
-static void pause_briefly(int *spins)
+/* True once it has timed out. */
+static bool pause_briefly(halogen_backoff *backoff, double timeout)
 {
-    if (*spins < HALOGEN_SPINS_BEFORE_YIELDING) {
-        ++*spins;
+    if (backoff->spins >= HALOGEN_SPINS_BEFORE_YIELDING)
+        return halogen_yield_until(&backoff->deadline, timeout);
+    ++backoff->spins;
 #ifdef __x86_64__
-        __builtin_ia32_pause();
+    __builtin_ia32_pause();
 #endif
-    } else {
-        sched_yield();
+    return false;
+}
+
+static halogen_status give_up_on_team(const halogen_exchange *exchange, halogen_team team)
+{
+    return HALOGEN_FAIL(HALOGEN_ERROR_TIMEOUT,
+                        "exchange %s: thread %d has waited %g s for all %d to join a team call",
+                        exchange->plan->name, team.thread, exchange->context->timeout,
+                        team.threads);
+}
+
+static halogen_status await_entries(const halogen_exchange *exchange, halogen_team team)
+{
+    atomic_ullong *entered = &barrier_of(exchange)->entered;
+    const unsigned others = (unsigned)team.threads - 1;
+    for (halogen_backoff backoff = {0};;) {
+        unsigned long long seen = atomic_load_explicit(entered, memory_order_relaxed);
+        if (seen % ONE_CALL == others &&
+            atomic_compare_exchange_strong(entered, &seen, seen - others + ONE_CALL))
+            return HALOGEN_OK;
+        if (pause_briefly(&backoff, exchange->context->timeout))
+            return give_up_on_team(exchange, team);
     }
 }
 
 static void await_others(atomic_uint *counter, int threads)
 {
     const unsigned others = (unsigned)threads - 1;
-    for (int spins = 0; atomic_load_explicit(counter, memory_order_acquire) != others;)
-        pause_briefly(&spins);
+    halogen_backoff backoff = {0};
+    while (atomic_load_explicit(counter, memory_order_acquire) != others)
+        pause_briefly(&backoff, 0);
     atomic_store_explicit(counter, 0, memory_order_relaxed);
 }
 
@@ -78,13 +107,20 @@ static halogen_status dismiss(team_barrier *barrier, int threads, halogen_status
     return status;
 }
 
-static halogen_status serve(team_barrier *barrier, halogen_team team)
+static halogen_status serve(const halogen_exchange *exchange, halogen_team team)
 {
+    team_barrier *barrier = barrier_of(exchange);
     unsigned seen = atomic_load_explicit(&barrier->posted, memory_order_relaxed);
-    atomic_fetch_add_explicit(&barrier->entered, 1, memory_order_release);
+    const unsigned long long call = atomic_fetch_add(&barrier->entered, 1) / ONE_CALL;
     for (;; ++seen) {
-        for (int spins = 0; atomic_load_explicit(&barrier->posted, memory_order_acquire) == seen;)
-            pause_briefly(&spins);
+        halogen_backoff backoff = {0};
+        while (atomic_load_explicit(&barrier->posted, memory_order_acquire) == seen) {
+            if (!pause_briefly(&backoff, exchange->context->timeout)) continue;
+            unsigned long long now = barrier->entered;
+            if (now / ONE_CALL == call &&
+                atomic_compare_exchange_strong(&barrier->entered, &now, now - 1))
+                return give_up_on_team(exchange, team);
+        }
         if (!barrier->job) break;
         halogen_run_part(barrier->job, team.thread, team.threads);
         atomic_fetch_add_explicit(&barrier->finished, 1, memory_order_release);
@@ -109,8 +145,8 @@ halogen_status halogen_exchange_start_team(halogen_exchange *exchange, const hal
 {
     HALOGEN_TRY(check_team(exchange, team));
     team_barrier *barrier = barrier_of(exchange);
-    if (team.thread > 0) return serve(barrier, team);
-    await_others(&barrier->entered, team.threads);
+    if (team.thread > 0) return serve(exchange, team);
+    HALOGEN_TRY(await_entries(exchange, team));
     const halogen_status status = halogen_host_start(exchange, plan, lists, team.threads);
     if (status == HALOGEN_OK) barrier->awaits_team = true;
     return dismiss(barrier, team.threads, status);
@@ -130,8 +166,8 @@ halogen_status halogen_wait_team(halogen_exchange *exchange, halogen_team team)
     HALOGEN_TRY(check_team(exchange, team));
     team_barrier *barrier = barrier_of(exchange);
     if (!barrier->awaits_team) return repeat_wait(exchange);
-    if (team.thread > 0) return serve(barrier, team);
-    await_others(&barrier->entered, team.threads);
+    if (team.thread > 0) return serve(exchange, team);
+    HALOGEN_TRY(await_entries(exchange, team));
     const halogen_status status = halogen_wait_with(exchange, team.threads);
     barrier->awaits_team = status == HALOGEN_ERROR_TIMEOUT;
     return dismiss(barrier, team.threads, status);
