@@ -33,8 +33,10 @@ typedef struct halogen_row {
 HALOGEN_INLINE halogen_layer halogen_layer_of(const halogen_values *values, const void *array,
                                               bool is_field, ptrdiff_t points, ptrdiff_t layer)
 {
-    if (is_field && values->nproma) points += (values->nproma - points % values->nproma) % values->nproma;
-    const ptrdiff_t stride = is_field && values->point_stride ? values->point_stride : values->width;
+    if (is_field && values->nproma)
+        points += (values->nproma - points % values->nproma) % values->nproma;
+    const ptrdiff_t stride =
+        is_field && values->point_stride ? values->point_stride : values->width;
     const halogen_layer found = {(char *)array + layer * points * stride * values->bytes, is_field};
     return found;
 }
@@ -222,7 +224,8 @@ HALOGEN_INLINE void halogen_run_value(const halogen_values *values, halogen_row 
         uint64_t bits = halogen_load(values, halogen_value_in(values, from, read, value));
         if (halogen_negates(row.kind)) bits = halogen_negated(values, bits);
         if (row.kind == HALOGEN_KIND_COMBINE)
-            bits = halogen_canonical(values, halogen_combined(values, halogen_load(values, place), bits));
+            bits = halogen_canonical(values,
+                                     halogen_combined(values, halogen_load(values, place), bits));
         halogen_store(values, place, bits);
     } else {
         halogen_fold_value(values, row, to, from, value, stash_layer);

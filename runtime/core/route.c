@@ -37,7 +37,8 @@ size_t halogen_source_index(const halogen_exchange *exchange, const halogen_link
            (size_t)halogen_local_index(context, link->from);
 }
 
-size_t halogen_use_array(halogen_exchange *exchange, size_t index, ptrdiff_t points, ptrdiff_t reach)
+size_t halogen_use_array(halogen_exchange *exchange, size_t index, ptrdiff_t points,
+                         ptrdiff_t reach)
 {
     const halogen_layout *layout =
         &exchange->layouts[index / (size_t)exchange->context->local_count];
@@ -69,8 +70,10 @@ static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
     }
     const halogen_layout *layout = &exchange->layouts[link->shape->field];
     const halogen_role role = step->role;
-    const halogen_work work = {step,           layout->width, layout->layers,
-                               layout->nproma, layout->inner, {0, HALOGEN_WHOLE}, step->to_points, step->from_points, layout};
+    const halogen_work work = {
+        step,          layout->width,      layout->layers,  layout->nproma,
+        layout->inner, {0, HALOGEN_WHOLE}, step->to_points, step->from_points,
+        layout};
     halogen_task task = {step->kernel, work, 0, 0, offset, link};
     tasks->bytes += (size_t)step->rows * (size_t)layout->layers * halogen_point_bytes(layout);
     if (role == HALOGEN_HTOS || role == HALOGEN_BTOS) {
@@ -79,15 +82,15 @@ static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
         task.to = peer_array(exchange);
     } else if (halogen_writes_field(role)) {
         task.to = halogen_use_array(exchange, halogen_array_index(exchange, link, link->to),
-                             step->to_points, link->shape->to_reach);
+                                    step->to_points, link->shape->to_reach);
     }
     if (role == HALOGEN_STOH || role == HALOGEN_FOLD) {
         task.from = scratch_array(exchange, link);
     } else if (halogen_reads_field(role) && !halogen_is_here(exchange->context, link->from)) {
         task.from = peer_array(exchange);
     } else if (halogen_reads_field(role)) {
-        task.from = halogen_use_array(exchange, halogen_source_index(exchange, link), step->from_points,
-                               link->shape->from_reach);
+        task.from = halogen_use_array(exchange, halogen_source_index(exchange, link),
+                                      step->from_points, link->shape->from_reach);
     }
     tasks->items[tasks->count++] = task;
     return HALOGEN_OK;

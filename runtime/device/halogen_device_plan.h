@@ -112,6 +112,7 @@ typedef struct halogen_device_plan {
 #ifdef __cplusplus
 extern "C"
 #endif
-const halogen_device_plan *halogen_update_device_plan(void);
+    const halogen_device_plan *
+    halogen_update_device_plan(void);
 
 #endif

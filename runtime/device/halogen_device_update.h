@@ -9,13 +9,16 @@
 HALOGEN_PIECE(update)
 {
     const halogen_values *values = &item->values;
-    const halogen_row row = {(halogen_kind)item->kind, (const uint32_t *)item->table, at.row,
+    const halogen_row row = {(halogen_kind)item->kind,
+                             (const uint32_t *)item->table,
+                             at.row,
                              {item->first[0], item->first[1]}};
     const bool reads_stash = row.kind == HALOGEN_KIND_FOLD_LISTS;
-    halogen_run_value(
-        values, row, halogen_layer_of(values, to, item->to.array >= 0, item->to_points, at.layer),
-        halogen_layer_of(values, from, item->from.array >= 0, item->from_points, reads_stash ? 0 : at.layer),
-        at.value, reads_stash ? at.layer : -1);
+    halogen_run_value(values, row,
+                      halogen_layer_of(values, to, item->to.array >= 0, item->to_points, at.layer),
+                      halogen_layer_of(values, from, item->from.array >= 0, item->from_points,
+                                       reads_stash ? 0 : at.layer),
+                      at.value, reads_stash ? at.layer : -1);
 }
 
 HALOGEN_KERNEL(update)
@@ -23,7 +26,8 @@ HALOGEN_KERNEL(update)
 HALOGEN_EXPORT const halogen_device_plan *halogen_update_device_plan(void)
 {
     static const halogen_device_plan plan = {
-        0, HALOGEN_UPDATE_DEVICE, {launch_update, launch_update, launch_update}, 0, NULL, NULL, NULL};
+        0,   HALOGEN_UPDATE_DEVICE, {launch_update, launch_update, launch_update}, 0, NULL, NULL,
+        NULL};
     return &plan;
 }
 

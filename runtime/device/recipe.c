@@ -49,15 +49,16 @@ static halogen_status make_shape(const draft *made, const halogen_table_shape *h
         const halogen_piece *sides = &by_role[step.role];
         made->tables[number] =
             (halogen_table){job->points, (size_t)(job->rows * job->columns) * sizeof *job->points};
-        made->pieces[number] = (halogen_piece){sides->phase,
-                                               plan->cases ? plan->cases[host->shape.field][job->kind] : (int)job->kind,
-                                               sides->to,
-                                               sides->from,
-                                               step.rows,
-                                               number,
-                                               {step.first[0], step.first[1]},
-                                               step.to_points,
-                                               step.from_points};
+        made->pieces[number] = (halogen_piece){
+            sides->phase,
+            plan->cases ? plan->cases[host->shape.field][job->kind] : (int)job->kind,
+            sides->to,
+            sides->from,
+            step.rows,
+            number,
+            {step.first[0], step.first[1]},
+            step.to_points,
+            step.from_points};
         ++shape->piece_count;
     }
     return HALOGEN_OK;

@@ -8,7 +8,8 @@ static halogen_status refuse_capture(const halogen_device *device, void *stream)
 {
     bool is_captured = false;
     if (device->is_capturing && device->count() > 0)
-        HALOGEN_TRY(halogen_device_status(device->is_capturing(stream, &is_captured), "is_capturing"));
+        HALOGEN_TRY(
+            halogen_device_status(device->is_capturing(stream, &is_captured), "is_capturing"));
     if (!is_captured) return HALOGEN_OK;
     return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
                         "the stream is being captured, which needs a declared exchange");
@@ -36,7 +37,8 @@ halogen_status halogen_group_start_device(halogen_group *group, void *stream,
     halogen_call *call = NULL;
     HALOGEN_TRY(refuse_capture(halogen_update_device_plan()->device(), stream));
     HALOGEN_TRY(halogen_prepare_call(group, fields, count, true, &call));
-    return halogen_note_start(group, call, call ? start_call(call, stream, group->lists) : HALOGEN_OK);
+    return halogen_note_start(group, call,
+                              call ? start_call(call, stream, group->lists) : HALOGEN_OK);
 }
 
 halogen_status halogen_update_device(halogen_context *context, void *stream,

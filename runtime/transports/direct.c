@@ -51,7 +51,8 @@ static halogen_status direct_open(halogen_exchange *exchange, halogen_channel *c
     direct_state *own = channel->state;
     own->windows = halogen_windows_of(exchange->context);
     own->member = halogen_member_of_node(exchange->context, channel->peer);
-    own->half_bytes = halogen_round_up(sizeof(halogen_counter) + channel->tasks.count * sizeof(offered_array), HALOGEN_LINE);
+    own->half_bytes = halogen_round_up(
+        sizeof(halogen_counter) + channel->tasks.count * sizeof(offered_array), HALOGEN_LINE);
     own->end.bytes = 2 * own->half_bytes + HALOGEN_LINE;
     return HALOGEN_OK;
 }

@@ -61,7 +61,8 @@ static char *shm_send_buffer(halogen_channel *channel, uint64_t round)
 
 static halogen_status shm_send(halogen_channel *channel, uint64_t round)
 {
-    atomic_store_explicit(shm_ready(shm_of(channel), round), round + channel->stamp, memory_order_release);
+    atomic_store_explicit(shm_ready(shm_of(channel), round), round + channel->stamp,
+                          memory_order_release);
     return HALOGEN_OK;
 }
 

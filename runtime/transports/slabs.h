@@ -39,8 +39,8 @@ static inline halogen_slabs halogen_lay_out_slabs(const halogen_exchange *exchan
                                                   const halogen_channel *channel, bool swaps)
 {
     const size_t back = swaps ? channel->opposite->capacity : 0;
-    const size_t ready =
-        halogen_round_up(channel->capacity > back ? channel->capacity : back, sizeof(halogen_counter));
+    const size_t ready = halogen_round_up(channel->capacity > back ? channel->capacity : back,
+                                          sizeof(halogen_counter));
     const size_t slab = halogen_round_up(ready + sizeof(halogen_counter), HALOGEN_LINE);
     return (halogen_slabs){ready, slab, 2 * slab, swaps ? slab : 2 * slab + HALOGEN_LINE,
                            exchange->context->synchronous};

@@ -34,7 +34,8 @@ static void drop_stalest(halogen_group *group)
     halogen_call **place = bucket_of(group, call->key);
     while (*place != call) place = &(*place)->next_in_bucket;
     *place = call->next_in_bucket;
-    for (--group->call_count; stalest < group->call_count; ++stalest) calls[stalest] = calls[stalest + 1];
+    for (--group->call_count; stalest < group->call_count; ++stalest)
+        calls[stalest] = calls[stalest + 1];
     if (group->current == call) group->current = NULL;
     discard(call);
 }
@@ -62,6 +63,7 @@ static halogen_status agree_on_call(const halogen_group *group, halogen_status s
         digest = halogen_digest(digest, ((const unsigned char *)group->shapes)[i]);
     char name[HALOGEN_MESSAGE_LENGTH / 2] = "no fields";
     if (count > 0) halogen_describe_call(fields, group->shapes, count, name, sizeof name);
+    halogen_name_call("the agreement on ", name);
     char complaint[HALOGEN_MESSAGE_LENGTH];
     snprintf(complaint, sizeof complaint,
              "the ranks are making different updates: rank %d has %s, on %s arrays",
@@ -81,6 +83,7 @@ static halogen_status set_up_call(halogen_group *group, const halogen_field *fie
     const halogen_status planned = halogen_plan_call(group, fields, count, is_on_device, call);
     HALOGEN_TRY(agree_on_call(group, planned, fields, count, is_on_device));
     HALOGEN_TRY(planned);
+    halogen_lend_barrier((*call)->exchange, &group->barrier);
     if (group->call_count == HALOGEN_MOST_KEPT) drop_stalest(group);
     const halogen_status shared = halogen_share_buffers(group, *call);
     if (shared != HALOGEN_OK) return halogen_agree(group->context->comm, shared, NULL, NULL);
@@ -131,8 +134,9 @@ halogen_status halogen_prepare_call(halogen_group *group, const halogen_field *f
     if (count == 0) return HALOGEN_OK;
 
     halogen_call *found = *bucket_of(group, key);
-    while (found && !(found->count == count && found->is_on_device == is_on_device &&
-                      memcmp(found->shapes, group->shapes, (size_t)count * sizeof *found->shapes) == 0))
+    while (found &&
+           !(found->count == count && found->is_on_device == is_on_device &&
+             memcmp(found->shapes, group->shapes, (size_t)count * sizeof *found->shapes) == 0))
         found = found->next_in_bucket;
     if (!found) HALOGEN_TRY(add_call(group, fields, count, is_on_device, key, &found));
     HALOGEN_TRY(halogen_take_sizes(found, fields));

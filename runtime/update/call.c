@@ -59,9 +59,12 @@ static halogen_status make_plan(halogen_context *context, halogen_call *call,
     halogen_table_shape *shapes = halogen_tables_take(memory, count, sizeof *shapes);
     if (!links || !shapes) return HALOGEN_OUT_OF_MEMORY("an update");
     list_links(context, call, found, links, shapes);
-    memory->plan = (halogen_plan){context->mesh, call->name, .field_count = call->count,
+    memory->plan = (halogen_plan){context->mesh,
+                                  call->name,
+                                  .field_count = call->count,
                                   .reduces = call->shapes->op != HALOGEN_COPY,
-                                  .link_count = count, .links = links};
+                                  .link_count = count,
+                                  .links = links};
     return HALOGEN_OK;
 }
 
@@ -74,10 +77,12 @@ halogen_status halogen_plan_call(const halogen_group *group, const halogen_field
     if (!call) return HALOGEN_OUT_OF_MEMORY("an update");
     const size_t array_count = (size_t)count * (size_t)context->local_count;
     halogen_layout *layouts = halogen_tables_take(&call->tables, (size_t)count, sizeof *layouts);
-    char(*names)[FIELD_NAME_LENGTH] = halogen_tables_take(&call->tables, (size_t)count, sizeof *names);
+    char(*names)[FIELD_NAME_LENGTH] =
+        halogen_tables_take(&call->tables, (size_t)count, sizeof *names);
     call->shapes = halogen_tables_take(&call->tables, (size_t)count, sizeof *call->shapes);
     call->sizes = halogen_tables_take(&call->tables, array_count, sizeof *call->sizes);
-    if (!layouts || !names || !call->shapes || !call->sizes) return HALOGEN_OUT_OF_MEMORY("an update");
+    if (!layouts || !names || !call->shapes || !call->sizes)
+        return HALOGEN_OUT_OF_MEMORY("an update");
 
     call->count = count;
     call->is_on_device = is_on_device;
@@ -162,8 +167,10 @@ halogen_status halogen_take_sizes(halogen_call *call, const halogen_field *field
     ptrdiff_t *size = call->sizes;
     for (int i = 0; i < call->count; ++i) {
         for (int local = 0; local < context->local_count; ++local, ++size) {
-            const ptrdiff_t given = fields[i].sizes ? fields[i].sizes[local]
-                    : halogen_location_points(context, call->shapes[i].pattern, context->local_domains[local]);
+            const ptrdiff_t given = fields[i].sizes
+                                        ? fields[i].sizes[local]
+                                        : halogen_location_points(context, call->shapes[i].pattern,
+                                                                  context->local_domains[local]);
             if (*size == given) continue;
             *size = given;
             changed = true;

@@ -5,7 +5,8 @@
 #include "halogen_kernel.h"
 
 _Static_assert((int)HALOGEN_GENERAL_ADD == HALOGEN_ADD && (int)HALOGEN_GENERAL_MUL == HALOGEN_MUL &&
-                   (int)HALOGEN_GENERAL_MIN == HALOGEN_MIN && (int)HALOGEN_GENERAL_MAX == HALOGEN_MAX,
+                   (int)HALOGEN_GENERAL_MIN == HALOGEN_MIN &&
+                   (int)HALOGEN_GENERAL_MAX == HALOGEN_MAX,
                "halogen_general.h numbers the ops as halogen_op does");
 
 halogen_values halogen_values_of(const halogen_layout *layout)
@@ -33,7 +34,8 @@ static void run_kind(halogen_kind kind, void *to_array, const void *from_array,
             &values, to_array, halogen_writes_field(step->role), work->to_points, layer);
         const halogen_layer from = halogen_layer_of(
             &values, from_array, halogen_reads_field(step->role), work->from_points, layer);
-        HALOGEN_PART_FOR(number, step->rows, work->part) {
+        HALOGEN_PART_FOR(number, step->rows, work->part)
+        {
             const halogen_row row = {kind, step->table, number, {step->first[0], step->first[1]}};
             ptrdiff_t written = 0;
             ptrdiff_t read = 0;
@@ -51,9 +53,10 @@ static void run_kind(halogen_kind kind, void *to_array, const void *from_array,
 
 /* An update is never an adjoint, so it clears nothing. */
 #define EACH_KIND(action)                                                                          \
-    action(PACK) action(COPY) action(COPY_NEGATED) action(UNPACK) action(UNPACK_NEGATED) \
-    action(PACK_LISTS) action(GATHER_LISTS) action(JOIN_TWO) action(JOIN_FOUR) action(JOIN_LISTS) \
-    action(SCATTER) action(WATCH) action(COMBINE) action(STASH) action(FOLD_LISTS)
+    action(PACK) action(COPY) action(COPY_NEGATED) action(UNPACK) action(UNPACK_NEGATED)           \
+        action(PACK_LISTS) action(GATHER_LISTS) action(JOIN_TWO) action(JOIN_FOUR)                 \
+            action(JOIN_LISTS) action(SCATTER) action(WATCH) action(COMBINE) action(STASH)         \
+                action(FOLD_LISTS)
 
 #define DEFINE_KERNEL(kind)                                                                        \
     static void run_##kind(void *restrict to, const void *restrict from, const halogen_work *work) \

@@ -147,26 +147,28 @@ halogen_status halogen_update_team(halogen_context *context, halogen_team team,
 {
     group_list *groups = NULL;
     HALOGEN_TRY(find_groups(context, &groups));
-    halogen_barrier *barrier = &groups->blocking.barrier;
+    const halogen_team_call call = {&groups->blocking.barrier, team, context->timeout, "",
+                                    __func__};
     halogen_status status = HALOGEN_OK;
-    if (!halogen_lead_team(barrier, team, &status)) return status;
-    return halogen_dismiss_team(barrier, team, update(context, fields, count, team.threads));
+    if (!halogen_lead_team(&call, &status)) return status;
+    return halogen_dismiss_team(&call, update(context, fields, count, team.threads));
 }
 
 halogen_status halogen_group_start_team(halogen_group *group, halogen_team team,
                                         const halogen_field *fields, int count)
 {
     if (!group) return HALOGEN_IS_NULL("the group");
+    const halogen_team_call call = {&group->barrier, team, group->context->timeout, "", __func__};
     halogen_status status = HALOGEN_OK;
-    if (!halogen_lead_team(&group->barrier, team, &status)) return status;
+    if (!halogen_lead_team(&call, &status)) return status;
     status = start_group(group, fields, count, team.threads);
     if (status == HALOGEN_OK) group->barrier.awaits_team = true;
-    return halogen_dismiss_team(&group->barrier, team, status);
+    return halogen_dismiss_team(&call, status);
 }
 
 halogen_status halogen_group_wait_team(halogen_group *group, halogen_team team)
 {
-    if (!group) return HALOGEN_IS_NULL("the group");
-    if (!group->barrier.awaits_team) HALOGEN_TRY(check_started(group));
-    return halogen_end_team_round(&group->barrier, team, group->current ? group->current->exchange : NULL);
+    HALOGEN_TRY(check_started(group));
+    const halogen_team_call call = {&group->barrier, team, group->context->timeout, "", __func__};
+    return halogen_end_team_round(&call, group->current ? group->current->exchange : NULL);
 }

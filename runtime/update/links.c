@@ -71,13 +71,15 @@ halogen_status halogen_update_points(const halogen_context *context, const char 
     const int number = halogen_find_pattern(updates, pattern);
     if (number < 0) return halogen_refuse_pattern(context, pattern);
     if (local < -1 || local >= context->local_count) {
-        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "this rank has %d domains, and none at index %d",
-                            context->local_count, local);
+        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
+                            "this rank has %d domains, and none at index %d", context->local_count,
+                            local);
     }
     const halogen_update_pattern *found = &updates->patterns[number];
     const bool has_shape = found->shapes && is_as_compiled(context, found);
-    *points = (halogen_points){updates->outline->locations[location_of(updates, number)], 0,
-                               has_shape ? found->axis_count : 1, NULL, updates->points_are_slowest};
+    *points =
+        (halogen_points){updates->outline->locations[location_of(updates, number)], 0,
+                         has_shape ? found->axis_count : 1, NULL, updates->points_are_slowest};
     if (local < 0) return HALOGEN_OK;
     const ptrdiff_t domain = context->local_domains[local];
     points->count = halogen_location_points(context, number, (int)domain);
@@ -148,11 +150,13 @@ static halogen_status make_tables(const halogen_context *context, const halogen_
     const int field_count = key->patterns[1] < 0 ? 1 : 2;
     halogen_member members[2];
     for (int i = 0; i < field_count; ++i) {
-        members[i] = (halogen_member){key->patterns[i], .vector = key->vector, .size = -1, .block = 1};
+        members[i] =
+            (halogen_member){key->patterns[i], .vector = key->vector, .size = -1, .block = 1};
         members[i].partner = field_count == 2 ? 2 - i : 0;
         memcpy(members[i].kernels, key->kernels, sizeof members[i].kernels);
     }
-    const halogen_recipe recipe = {.reverse = key->reverse, .unsigned_op = unsigned_ops[key->op], .members = members};
+    const halogen_recipe recipe = {
+        .reverse = key->reverse, .unsigned_op = unsigned_ops[key->op], .members = members};
     const halogen_plan plan = {context->mesh, call->name, .field_count = field_count,
                                .reduces = key->op != HALOGEN_COPY, .recipe = &recipe};
     return halogen_make_tables(context, topology, &plan, layouts, &made->tables);
@@ -190,7 +194,8 @@ static int joined_partner(const halogen_context *context, const halogen_call *ca
     const halogen_update_pattern *patterns = context->mesh->updates->patterns;
     const int partner = call->shapes[index].partner - 1;
     for (int k = 0; partner >= 0 && k < 2; ++k) {
-        const halogen_update_pattern *pattern = &patterns[call->shapes[k ? partner : index].pattern];
+        const halogen_update_pattern *pattern =
+            &patterns[call->shapes[k ? partner : index].pattern];
         if (pattern->swaps || !is_as_compiled(context, pattern)) return partner;
     }
     return -1;
@@ -213,7 +218,8 @@ halogen_status halogen_find_links(halogen_context *context, const halogen_call *
     const bool prefers_tables = context->prefers_tables && halogen_topology_of(context);
     if (pattern->plan && is_compiled && !prefers_tables && partner < 0 && !shape->reverse &&
         !call->is_on_device) {
-        const int variant = find_variant(pattern->variants, pattern->plan->field_count, layout, vector);
+        const int variant =
+            find_variant(pattern->variants, pattern->plan->field_count, layout, vector);
         *found = (halogen_found_links){pattern->plan, variant, 1, false};
         if (variant >= 0) return HALOGEN_OK;
     }
@@ -222,7 +228,11 @@ halogen_status halogen_find_links(halogen_context *context, const halogen_call *
     if (!store) return HALOGEN_OUT_OF_MEMORY("the tables of an update");
     const int variant = find_variant(updates->variants, updates->variant_count, layout, vector);
     tables_key key = {variant < 0 ? halogen_general_kernels : updates->variants[variant].kernels,
-                      {pattern->number, -1}, shape->op, vector, shape->reverse, layout->width > 1};
+                      {pattern->number, -1},
+                      shape->op,
+                      vector,
+                      shape->reverse,
+                      layout->width > 1};
     HALOGEN_TRY(unpack_pattern(context, store, shape->pattern));
     if (partner >= 0) {
         key.patterns[1] = updates->patterns[call->shapes[partner].pattern].number;

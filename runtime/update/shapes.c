@@ -55,8 +55,10 @@ uint64_t halogen_read_shapes(const halogen_updates *updates, const halogen_field
         const halogen_field_shape shape = {
             width,
             field->layers ? field->layers : 1,
-            field->point_stride ? field->point_stride
-                                : (int64_t)((uint64_t)width * (uint64_t)(field->value_stride ? field->value_stride : 1)),
+            field->point_stride
+                ? field->point_stride
+                : (int64_t)((uint64_t)width *
+                            (uint64_t)(field->value_stride ? field->value_stride : 1)),
             value_stride,
             field->nproma,
             halogen_find_pattern(updates, field->pattern),
@@ -86,8 +88,8 @@ static bool is_section(const halogen_field_shape *shape)
 halogen_layout halogen_layout_of_shape(const halogen_field_shape *shape)
 {
     const ptrdiff_t parts = is_complex(shape) ? 2 : 1;
-    halogen_layout layout = {NULL,          (halogen_type)shape->type, shape->width * parts,
-                             shape->layers, (size_t)shape->nproma,     (size_t)parts,
+    halogen_layout layout = {NULL,           (halogen_type)shape->type, shape->width * parts,
+                             shape->layers,  (size_t)shape->nproma,     (size_t)parts,
                              .op = shape->op};
     if (parts == 2)
         layout.type = shape->type == HALOGEN_COMPLEX128 ? HALOGEN_FLOAT64 : HALOGEN_FLOAT32;
@@ -103,7 +105,8 @@ halogen_layout halogen_layout_of_shape(const halogen_field_shape *shape)
 #ifdef __GNUC__
 __attribute__((format(printf, 3, 4)))
 #endif
-static void append(char *text, size_t room, const char *format, ...)
+static void
+append(char *text, size_t room, const char *format, ...)
 {
     const size_t length = strlen(text);
     va_list arguments;
@@ -118,8 +121,8 @@ static const char *name_in(const char *const *names, int count, int32_t number)
 }
 
 /* Such as "update add(3 x nodes float64 width=47, cells int32)". */
-void halogen_describe_call(const halogen_field *fields, const halogen_field_shape *shapes, int count,
-                       char *name, size_t room)
+void halogen_describe_call(const halogen_field *fields, const halogen_field_shape *shapes,
+                           int count, char *name, size_t room)
 {
     snprintf(name, room, "update");
     if (shapes->op != HALOGEN_COPY)
@@ -212,7 +215,8 @@ static void find_fault_on_pattern(const halogen_updates *updates, const halogen_
                pattern->pair_advice);
     } else if (partner && shape->vector && pattern->component && read->component &&
                strcmp(pattern->component, read->component) == 0) {
-        append(cause, room, "both partners are on patterns for %s: use one u pattern and one v pattern",
+        append(cause, room,
+               "both partners are on patterns for %s: use one u pattern and one v pattern",
                pattern->component);
     } else if (pattern->partner_location &&
                (strcmp(pattern->partner_location, read_location) != 0 ||

@@ -42,7 +42,8 @@ static halogen_status borrow(halogen_call *call, halogen_call *lender)
         halogen_channel *lent = &lender->exchange->channels[i];
         if (needs_no_buffer(channel)) continue;
         if (channel->ops->open_copy) {
-            HALOGEN_TRY(channel->ops->open_copy(exchange, channel, lent->ops->send_buffer(lent, 0)));
+            HALOGEN_TRY(
+                channel->ops->open_copy(exchange, channel, lent->ops->send_buffer(lent, 0)));
         } else {
             channel->state = lent->state;
             channel->is_borrowed = true;

@@ -48,7 +48,7 @@ typedef struct halogen_call {
 
 struct halogen_group {
     halogen_context *context;
-    uint64_t number; /* the same on all ranks */
+    uint64_t number;       /* the same on all ranks */
     halogen_call *current; /* NULL before the first start, and after one with no fields */
     bool was_started;
     uint64_t start_count;
@@ -78,8 +78,8 @@ uint64_t halogen_read_shapes(const halogen_updates *updates, const halogen_field
 /* Refuses what a description would. */
 halogen_status halogen_check_shapes(const halogen_context *context, const halogen_field *fields,
                                     const halogen_field_shape *shapes, int count);
-void halogen_describe_call(const halogen_field *fields, const halogen_field_shape *shapes, int count,
-                       char *name, size_t room);
+void halogen_describe_call(const halogen_field *fields, const halogen_field_shape *shapes,
+                           int count, char *name, size_t room);
 /* All but the field's name. */
 halogen_layout halogen_layout_of_shape(const halogen_field_shape *shape);
 

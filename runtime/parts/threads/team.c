@@ -7,55 +7,83 @@
  * Each increment releases and each await acquires. No one posts before all have entered or
  * finished, so no post is missed. Entering has its own counter, since a quick thread may enter the
  * next call while a slow one has not finished this. The master leaves last, and so may destroy the
- * exchange at once. */
+ * exchange at once.
+ *
+ * The call begins when the master swaps a full count of entries for the next call's number. Until
+ * then a thread that times out can take its entry back, and nothing has happened. */
 #include "parts/threads/threads.h"
 
-typedef struct team_barrier {
-    atomic_uint entered, finished;
-    char apart[HALOGEN_LINE];
-    atomic_uint posted;
-    const halogen_job *job; /* NULL ends the call */
-    halogen_status status;
-    const char *message;
-    bool awaits_team; /* the team has started a round, and not yet waited for it */
-} team_barrier;
+#define ONE_CALL (1ULL << 32)
+
+typedef struct team_state {
+    halogen_barrier own;
+    halogen_barrier *lent; /* optional, in place of that */
+} team_state;
 
 static halogen_status add_barrier(halogen_exchange *exchange, const halogen_extent *extents)
 {
     (void)extents;
     const bool is_attached =
-        halogen_attach(&exchange->attachments, &halogen_team_extension, sizeof(team_barrier));
+        halogen_attach(&exchange->attachments, &halogen_team_extension, sizeof(team_state));
     return is_attached ? HALOGEN_OK : HALOGEN_OUT_OF_MEMORY("an exchange");
 }
 
 const halogen_extension halogen_team_extension = {.open_exchange = add_barrier};
 
-static team_barrier *barrier_of(const halogen_exchange *exchange)
+static halogen_barrier *barrier_of(const halogen_exchange *exchange)
 {
-    return halogen_attached(&exchange->attachments, &halogen_team_extension);
+    team_state *state = halogen_attached(&exchange->attachments, &halogen_team_extension);
+    return state->lent ? state->lent : &state->own;
 }
 
-static void pause_briefly(int *spins)
+void halogen_lend_barrier(const halogen_exchange *exchange, halogen_barrier *barrier)
 {
-    if (*spins < HALOGEN_SPINS_BEFORE_YIELDING) {
-        ++*spins;
+    ((team_state *)halogen_attached(&exchange->attachments, &halogen_team_extension))->lent =
+        barrier;
+}
+
+/* True once it has timed out. */
+static bool pause_briefly(halogen_backoff *backoff, double timeout)
+{
+    if (backoff->spins >= HALOGEN_SPINS_BEFORE_YIELDING)
+        return halogen_yield_until(&backoff->deadline, timeout);
+    ++backoff->spins;
 #ifdef __x86_64__
-        __builtin_ia32_pause();
+    __builtin_ia32_pause();
 #endif
-    } else {
-        sched_yield();
+    return false;
+}
+
+static halogen_status give_up_on_team(const halogen_team_call *call)
+{
+    return HALOGEN_FAIL(
+        HALOGEN_ERROR_TIMEOUT, "%s%s: thread %d has waited %g s for all %d to join a team call",
+        call->kind, call->name, call->team.thread, call->timeout, call->team.threads);
+}
+
+static halogen_status await_entries(const halogen_team_call *call)
+{
+    atomic_ullong *entered = &call->barrier->entered;
+    const unsigned others = (unsigned)call->team.threads - 1;
+    for (halogen_backoff backoff = {0};;) {
+        unsigned long long seen = atomic_load_explicit(entered, memory_order_relaxed);
+        if (seen % ONE_CALL == others &&
+            atomic_compare_exchange_strong(entered, &seen, seen - others + ONE_CALL))
+            return HALOGEN_OK;
+        if (pause_briefly(&backoff, call->timeout)) return give_up_on_team(call);
     }
 }
 
 static void await_others(atomic_uint *counter, int threads)
 {
     const unsigned others = (unsigned)threads - 1;
-    for (int spins = 0; atomic_load_explicit(counter, memory_order_acquire) != others;)
-        pause_briefly(&spins);
+    halogen_backoff backoff = {0};
+    while (atomic_load_explicit(counter, memory_order_acquire) != others)
+        pause_briefly(&backoff, 0);
     atomic_store_explicit(counter, 0, memory_order_relaxed);
 }
 
-static void post_job(team_barrier *barrier, const halogen_job *job)
+static void post_job(halogen_barrier *barrier, const halogen_job *job)
 {
     barrier->job = job;
     atomic_fetch_add_explicit(&barrier->posted, 1, memory_order_release);
@@ -63,30 +91,38 @@ static void post_job(team_barrier *barrier, const halogen_job *job)
 
 void halogen_run_in_team(halogen_exchange *exchange, const halogen_job *job)
 {
-    team_barrier *barrier = barrier_of(exchange);
+    halogen_barrier *barrier = barrier_of(exchange);
     post_job(barrier, job);
     halogen_run_part(job, 0, exchange->team_size);
     await_others(&barrier->finished, exchange->team_size);
 }
 
-static halogen_status dismiss(team_barrier *barrier, int threads, halogen_status status)
+halogen_status halogen_dismiss_team(const halogen_team_call *call, halogen_status status)
 {
+    halogen_barrier *barrier = call->barrier;
     barrier->status = status;
     barrier->message = halogen_last_error();
     post_job(barrier, NULL);
-    await_others(&barrier->finished, threads);
+    await_others(&barrier->finished, call->team.threads);
     return status;
 }
 
-static halogen_status serve(team_barrier *barrier, halogen_team team)
+static halogen_status serve(const halogen_team_call *call)
 {
+    halogen_barrier *barrier = call->barrier;
     unsigned seen = atomic_load_explicit(&barrier->posted, memory_order_relaxed);
-    atomic_fetch_add_explicit(&barrier->entered, 1, memory_order_release);
+    const unsigned long long number = atomic_fetch_add(&barrier->entered, 1) / ONE_CALL;
     for (;; ++seen) {
-        for (int spins = 0; atomic_load_explicit(&barrier->posted, memory_order_acquire) == seen;)
-            pause_briefly(&spins);
+        halogen_backoff backoff = {0};
+        while (atomic_load_explicit(&barrier->posted, memory_order_acquire) == seen) {
+            if (!pause_briefly(&backoff, call->timeout)) continue;
+            unsigned long long now = barrier->entered;
+            if (now / ONE_CALL == number &&
+                atomic_compare_exchange_strong(&barrier->entered, &now, now - 1))
+                return give_up_on_team(call);
+        }
         if (!barrier->job) break;
-        halogen_run_part(barrier->job, team.thread, team.threads);
+        halogen_run_part(barrier->job, call->team.thread, call->team.threads);
         atomic_fetch_add_explicit(&barrier->finished, 1, memory_order_release);
     }
     const halogen_status status = barrier->status;
@@ -95,25 +131,19 @@ static halogen_status serve(team_barrier *barrier, halogen_team team)
     return status;
 }
 
-static halogen_status check_team(const halogen_exchange *exchange, halogen_team team)
+static halogen_status check_team(halogen_team team)
 {
-    if (!exchange) return HALOGEN_IS_NULL("the exchange");
     if (team.thread >= 0 && team.thread < team.threads && team.threads <= HALOGEN_WHOLE)
         return HALOGEN_OK;
     return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "there is no thread %d in a team of %d",
                         team.thread, team.threads);
 }
 
-halogen_status halogen_exchange_start_team(halogen_exchange *exchange, const halogen_plan *plan,
-                                           const void *const *lists, halogen_team team)
+bool halogen_lead_team(const halogen_team_call *call, halogen_status *status)
 {
-    HALOGEN_TRY(check_team(exchange, team));
-    team_barrier *barrier = barrier_of(exchange);
-    if (team.thread > 0) return serve(barrier, team);
-    await_others(&barrier->entered, team.threads);
-    const halogen_status status = halogen_host_start(exchange, plan, lists, team.threads);
-    if (status == HALOGEN_OK) barrier->awaits_team = true;
-    return dismiss(barrier, team.threads, status);
+    *status = check_team(call->team);
+    if (*status == HALOGEN_OK) *status = call->team.thread > 0 ? serve(call) : await_entries(call);
+    return *status == HALOGEN_OK && call->team.thread == 0;
 }
 
 /* This thread may be alone, so it meets no other. */
@@ -125,14 +155,38 @@ static halogen_status repeat_wait(halogen_exchange *exchange)
                         exchange->plan->name);
 }
 
+halogen_status halogen_end_team_round(const halogen_team_call *call, halogen_exchange *exchange)
+{
+    HALOGEN_TRY(check_team(call->team));
+    if (!call->barrier->awaits_team) return exchange ? repeat_wait(exchange) : HALOGEN_OK;
+    halogen_status status = HALOGEN_OK;
+    if (!halogen_lead_team(call, &status)) return status;
+    if (exchange) status = halogen_wait_with(exchange, call->team.threads);
+    call->barrier->awaits_team = status == HALOGEN_ERROR_TIMEOUT;
+    return halogen_dismiss_team(call, status);
+}
+
+static halogen_team_call call_on(const halogen_exchange *exchange, halogen_team team)
+{
+    return (halogen_team_call){barrier_of(exchange), team, exchange->context->timeout, "exchange ",
+                               exchange->plan->name};
+}
+
+halogen_status halogen_exchange_start_team(halogen_exchange *exchange, const halogen_plan *plan,
+                                           const void *const *lists, halogen_team team)
+{
+    if (!exchange) return HALOGEN_IS_NULL("the exchange");
+    const halogen_team_call call = call_on(exchange, team);
+    halogen_status status = HALOGEN_OK;
+    if (!halogen_lead_team(&call, &status)) return status;
+    status = halogen_host_start(exchange, plan, lists, team.threads);
+    if (status == HALOGEN_OK) call.barrier->awaits_team = true;
+    return halogen_dismiss_team(&call, status);
+}
+
 halogen_status halogen_wait_team(halogen_exchange *exchange, halogen_team team)
 {
-    HALOGEN_TRY(check_team(exchange, team));
-    team_barrier *barrier = barrier_of(exchange);
-    if (!barrier->awaits_team) return repeat_wait(exchange);
-    if (team.thread > 0) return serve(barrier, team);
-    await_others(&barrier->entered, team.threads);
-    const halogen_status status = halogen_wait_with(exchange, team.threads);
-    barrier->awaits_team = status == HALOGEN_ERROR_TIMEOUT;
-    return dismiss(barrier, team.threads, status);
+    if (!exchange) return HALOGEN_IS_NULL("the exchange");
+    const halogen_team_call call = call_on(exchange, team);
+    return halogen_end_team_round(&call, exchange);
 }
