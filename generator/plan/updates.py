@@ -53,6 +53,18 @@ class PatternPlan:
     links: ExchangePlan | None = None  # with a field for each variant
     variants: tuple[Variant, ...] = ()
 
+    @property
+    def rules(self) -> dict[str, str]:
+        """What the runtime needs to refuse a field as `validate` would."""
+        pattern = self.pattern
+        rules = {
+            "partner_location": pattern.partner_location if pattern.swaps else None,
+            "component": pattern.component,
+            "vector_advice": pattern.vector_advice,
+            "pair_advice": pattern.pair_advice if pattern.links else None,
+        }
+        return {key: text for key, text in rules.items() if text}
+
 
 @dataclass(frozen=True, eq=False)
 class UpdatesPlan:

@@ -39,6 +39,7 @@ def render(plan: Plan, reference: Reference, build: Build) -> Output:
         sizes=fortran.sizes(points, shapes),
         signature=plan.signature,
         reference=reference,
+        updates=plan.updates,
         own=_by_folder(generated, ".c", ".cu", ".hip"),
         runtime=_by_folder(runtime, ".c", ".cu", ".hip"),
         modules=_by_folder(generated, ".f90"),
@@ -50,6 +51,8 @@ def render(plan: Plan, reference: Reference, build: Build) -> Output:
             planned = plan.exchanges[entry.exchange]
             values |= {"plan": planned, "exchange": planned.exchange}
             values |= {"device": plan.devices[entry.exchange]} if entry.backend else {}
+        if plan.updates and entry.pattern is not None:
+            values["planned"] = plan.updates.patterns[entry.pattern]
         return environment.get_template(entry.template).render(values)
 
     files = {path: fill(generated[path]) for path in progress.track(list(generated))}

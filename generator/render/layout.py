@@ -47,6 +47,7 @@ class Entry:
     template: str
     exchange: int | None = None
     backend: Backend | None = None
+    pattern: int | None = None  # among those of the updates
 
 
 def generated_files(description: Description, build: Build) -> dict[str, Entry]:
@@ -57,6 +58,10 @@ def generated_files(description: Description, build: Build) -> dict[str, Entry]:
         for backend in build.devices:
             path = f"{backend.value}/{name}_{exchange.name}.{_SUFFIXES[backend]}"
             files[path] = Entry("device_exchange.j2", number, backend)
+    if updates := description.updates:
+        files[f"{name}_updates.c"] = Entry("updates.c.j2")
+        for number, pattern in enumerate(updates.patterns * bool(description.topology.domains)):
+            files[f"{name}_update_{pattern.name}.c"] = Entry("update_pattern.c.j2", pattern=number)
     if build.devices:
         files[f"device/{name}_calls.c"] = Entry("device_calls.c.j2")
     if build.fortran:

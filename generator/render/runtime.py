@@ -14,7 +14,7 @@ MINIMAL_SOURCE = "halogen_runtime.c"
 FULLEST = Build(
     backends=tuple(backend.value for backend in Backend), fortran=True, transports=tuple(TRANSPORTS)
 )
-_LAYERS = ("core", "transports", "mesh", "parts")
+_LAYERS = ("core", "transports", "mesh", "parts", "update")
 _ALWAYS = (
     "core/*.c",
     *(f"transports/{name}.c" for name in ("arena", "windows", "shm", "auto")),
@@ -32,12 +32,13 @@ _ASSEMBLED = {
 _PLANNER = ("mesh/*.c", "mesh/planner/*.c")
 _BUILDER = (*_PLANNER, "mesh/builder/*.c")
 _FOR_DEVICES = (*_PLANNER, "parts/memory/*.c")
+_FOR_UPDATES = (*_PLANNER, "parts/overlap.c", "parts/insight/*.c", "update/*.c")
 # A module is linked whole, with all that its procedures call.
 _FOR_FORTRAN = (
     *_BUILDER,
+    *_FOR_UPDATES,
     "fortran/*.c",
     "parts/progress/*.c",
-    "parts/insight/*.c",
     "transports/field_memory.c",
 )
 
@@ -65,7 +66,7 @@ def _files(*patterns: str) -> list[Path]:
 
 def _whole(build: Build) -> tuple[dict[str, list[Path]], list[str]]:
     sources = {f"halogen_{layer}.c": _files(f"{layer}/**/*.c") for layer in _LAYERS}
-    sources["halogen_assemble.c"] = _files("assemble.c")
+    sources["halogen_parts.c"] += _files("assemble.c")
     if build.fortran:
         sources["halogen_fortran.c"] = _files("fortran/*.c")
     main = _files("check/halogen_check.c")
@@ -83,11 +84,12 @@ def _minimal(
         *_PLANNER * has_packed,
         *_BUILDER * description.takes_builder,
         *_FOR_DEVICES * bool(build.devices),
+        *_FOR_UPDATES * bool(description.updates),
         *_FOR_FORTRAN * build.fortran,
     ]
     exchanges = description.exchanges
     headers = ["halogen_kernel.h"]
-    if any(exchange.op != Op.COPY for exchange in exchanges):
+    if description.updates or any(exchange.op != Op.COPY for exchange in exchanges):
         headers.append("halogen_reduce.h")
         patterns.append(_ASSEMBLED["REDUCTIONS"])
     if any(member.field.nproma for exchange in exchanges for member in exchange.members):
@@ -95,11 +97,16 @@ def _minimal(
     return {MINIMAL_SOURCE: _files(*patterns)}, headers
 
 
-def _device_sources(build: Build) -> Iterator[tuple[str, list[Path]]]:
-    yield "device/halogen_device.c", _files("device/*.c")
+def _device_sources(build: Build, with_updates: bool = True) -> Iterator[tuple[str, list[Path]]]:
+    """Updates have sources of their own, which only a program that calls them links."""
+    updates = _files("device/update.c", "device/*/halogen_*_update.*")
+    yield "device/halogen_device.c", [path for path in _files("device/*.c") if path not in updates]
+    if with_updates:
+        yield "device/halogen_device_update.c", updates[:1]
     for folder in [*(backend.value for backend in build.devices), *build.transports]:
         for path in _files(*(f"device/{folder}/*.{suffix}" for suffix in ("c", "cu", "hip"))):
-            yield f"{folder}/{path.name}", [path]
+            if with_updates or path not in updates:
+                yield f"{folder}/{path.name}", [path]
 
 
 def runtime_files(
@@ -110,7 +117,8 @@ def runtime_files(
         return {}
     sources, headers = _minimal(description, build, has_packed) if build.minimal else _whole(build)
     if build.devices:
-        sources |= _device_sources(build)
+        with_updates = not build.minimal or build.fortran or bool(description.updates)
+        sources |= _device_sources(build, with_updates)
         headers.append("halogen_device_kernel.h")
     if build.fortran:
         sources["halogen.f90"] = _files("fortran/halogen.f90")

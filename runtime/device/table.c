@@ -4,8 +4,8 @@
  * address on the device known, to fill an image of it. */
 #include "halogen_device_internal.h"
 
+#include "mesh/planner/planner.h"
 #include "parts/memory/memory.h"
-#include "update/update.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -9,18 +9,6 @@ _Static_assert((int)HALOGEN_GENERAL_ADD == HALOGEN_ADD && (int)HALOGEN_GENERAL_M
                    (int)HALOGEN_GENERAL_MAX == HALOGEN_MAX,
                "halogen_general.h numbers the ops as halogen_op does");
 
-halogen_values halogen_values_of(const halogen_layout *layout)
-{
-    return (halogen_values){(int)halogen_value_bytes(layout),
-                            layout->op,
-                            layout->type == HALOGEN_FLOAT64 || layout->type == HALOGEN_FLOAT32,
-                            layout->width,
-                            (ptrdiff_t)layout->inner,
-                            (ptrdiff_t)layout->nproma,
-                            layout->point_stride,
-                            layout->value_stride};
-}
-
 static void run_kind(halogen_kind kind, void *to_array, const void *from_array,
                      const halogen_work *work)
 {

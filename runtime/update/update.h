@@ -6,7 +6,6 @@
 #include "mesh/planner/planner.h"
 #include "parts/threads/threads.h"
 
-#include "halogen_blocked.h"
 #include "halogen_update.h"
 
 /* Lists of shapes, in each group. */
@@ -87,7 +86,6 @@ halogen_layout halogen_layout_of_shape(const halogen_field_shape *shape);
 
 /* By kind. They suit any field. */
 extern halogen_kernel *const halogen_general_kernels[HALOGEN_KIND_COUNT];
-halogen_values halogen_values_of(const halogen_layout *layout);
 
 /* ---- links.c ---- */
 

@@ -8,6 +8,8 @@
 
 #include "mesh/mesh.h"
 
+#include "halogen_blocked.h"
+
 typedef struct halogen_table_job {
     halogen_kind kind;
     ptrdiff_t rows, columns;
@@ -51,6 +53,19 @@ typedef struct halogen_lowering {
     const halogen_pairs *transfers; /* in the direction of the exchange */
     halogen_table_route *routes;
 } halogen_lowering;
+
+/* For the kernel of halogen_general.h, which runs any job. */
+static inline halogen_values halogen_values_of(const halogen_layout *layout)
+{
+    return (halogen_values){(int)halogen_value_bytes(layout),
+                            layout->op,
+                            layout->type == HALOGEN_FLOAT64 || layout->type == HALOGEN_FLOAT32,
+                            layout->width,
+                            (ptrdiff_t)layout->inner,
+                            (ptrdiff_t)layout->nproma,
+                            layout->point_stride,
+                            layout->value_stride};
+}
 
 /* ---- routes.c ---- */
 
