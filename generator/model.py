@@ -102,6 +102,12 @@ class Pattern:
     def swaps(self) -> bool:
         return any(link.swap and len(link.htob) for link in self.links)
 
+    @property
+    def takes_lone_vectors(self) -> bool:
+        """A written pattern means what its links say. On a computed one that swaps, a u with no
+        partner would take the neighbour's u."""
+        return not self.vector_advice and (self.written or not self.swaps)
+
 
 @dataclass(frozen=True)
 class Domain:

@@ -51,7 +51,9 @@ def compile_description(path: Path, unroll: Unroll, build: Build) -> Output:
         with progress.task("planning", 0.25):
             planned = plan(checked, unroll, for_devices=bool(build.devices))
         with progress.task("rendering", 0.25):
-            return render(planned, reference(checked.description), build)
+            updated = planned.updates.patterns if planned.updates else ()
+            ops = {one.pattern: one.op for one in updated if one.op}
+            return render(planned, reference(checked.description, ops), build)
 
 
 def _runtime(output: Output) -> write.Runtime:

@@ -116,8 +116,7 @@ def _check_partner(exchange: Exchange, member: Member) -> None:
             f"which is not in exchange {exchange.name}",
             f"add {field.partner} to the fields of this exchange",
         )
-    # A written pattern means what its links say. On a computed one, u would take the neighbour's u.
-    lone_vector = field.vector and not field.partner and not pattern.written
+    lone_vector = field.vector and not field.partner and not pattern.takes_lone_vectors
     if lone_vector or pattern.partner_location not in (None, read.location):
         found = f"its partner {read.name} is on {read.location}" if field.partner else "it has none"
         remedy = f"declare the other component on {pattern.partner_location}"

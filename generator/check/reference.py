@@ -6,17 +6,18 @@ destination, and twice the step from the last source, plus 1 if the sign is -1.
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from ..model import Description, Link, Pattern, Points
+from ..model import Description, Link, Op, Pattern, Points
 from .compression import compressed
 from .groups import from_leaders
 from .sample import with_sample_mesh
+from .updates import with_updates
 
 _HEAD = 4  # numbers before a link's transfers
 
@@ -37,7 +38,8 @@ class Reference:
     extents: list[str]
 
 
-def reference(description: Description) -> Reference:
+def reference(description: Description, update_ops: Mapping[Pattern, Op]) -> Reference:
+    description = with_updates(description, update_ops)
     if not description.topology.domains:
         description = with_sample_mesh(description)
     topology = description.topology

@@ -47,6 +47,7 @@ class Variant(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class PatternPlan:
     pattern: Pattern
+    op: Op | None = Op.COPY  # that suits a field with no partner, if any does
     digest: int = 0
     is_signed: bool = False
     transfers: Packed | None = None  # None if only a builder gives them
@@ -114,16 +115,16 @@ def _plan_pattern(
     bundles, sizes = pattern_bundles(pattern), topology.sizes(pattern.location)
     is_signed = any(bundle.lists.is_signed for bundle in bundles)
     digest = pattern_digest(topology, pattern) if description.takes_builder else 0
-    planned = PatternPlan(pattern, digest, is_signed, pack("transfers", bundles, sizes))
+    planned = PatternPlan(pattern, None, digest, is_signed, pack("transfers", bundles, sizes))
     alone = replace(topology, patterns={pattern.name: pattern})
-    takes_lone_vectors = not pattern.vector_advice and (pattern.written or not pattern.swaps)
     # A pattern that can't be copied joins copies of a point, and is there for sums.
     for op in (Op.COPY, Op.ADD):
-        variants = _variants(op, is_signed and takes_lone_vectors)
+        variants = _variants(op, is_signed and pattern.takes_lone_vectors)
         members = tuple(Member(one.field(pattern, sizes), pattern, pattern.at) for one in variants)
         exchange = Exchange(f"update_{pattern.name}", pattern.at, members, op, serves_updates=True)
         hidden = Description(description.name, alone, (), (exchange,), description.index_base)
         with suppress(InputError):
             links = plan_exchange(validate(hidden), exchange)
+            planned = replace(planned, op=op)
             return planned if links.packed else replace(planned, links=links, variants=variants)
     return planned

@@ -11,7 +11,17 @@ from ..plan.device import PLACEMENTS, Side
 from ..plan.ir import Generic, Specialised, Walk
 from ..plan.value_types import TRAITS
 from . import spelling
-from .arrays import COUNTERS, POINTS, ROW, Arrays, Operand, StepMembers, in_blocks, layer_sizes, point
+from .arrays import (
+    COUNTERS,
+    POINTS,
+    ROW,
+    Arrays,
+    Operand,
+    StepMembers,
+    in_blocks,
+    layer_sizes,
+    point,
+)
 from .statements import VALUE, Statements, list_declaration
 from .tree import (
     Binary,

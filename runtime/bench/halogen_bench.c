@@ -20,6 +20,7 @@ typedef struct setting {
     halogen_context *context;
     halogen_exchange *exchange;
     void ***lists;
+    halogen_field *fields; /* of an update */
     double seconds[MOST_ROUNDS], total;
 } setting;
 
@@ -52,7 +53,8 @@ static void open_exchange(setting *one, reference_array array, char *memory, siz
     const int count = halogen_local_count(one->context);
     void *shared = NULL;
     if (one->total < 0 ||
-        !succeeds(one, array.exchange->create(one->context, array.extents, &one->exchange)))
+        (array.exchange->create &&
+         !succeeds(one, array.exchange->create(one->context, array.extents, &one->exchange))))
         return;
     if (one->options.transport == HALOGEN_TRANSPORT_DIRECT) {
         if (!succeeds(one, halogen_shared_allocate(one->context, bytes, &shared))) return;
@@ -65,6 +67,7 @@ static void open_exchange(setting *one, reference_array array, char *memory, siz
         for (int local = 0; local < count; memory += bytes_of(array, one->context, field, local++))
             one->lists[field][local] = memory;
     }
+    if (!one->exchange) one->fields = reference_update_fields(array, one->lists);
 }
 
 static void close_exchange(setting *one, int field_count)
@@ -74,6 +77,8 @@ static void close_exchange(setting *one, int field_count)
         reference_require(halogen_shared_free(one->context, one->lists[field_count]));
     for (int field = 0; one->lists && field < field_count; ++field) free(one->lists[field]);
     free(one->lists);
+    free(one->fields);
+    one->fields = NULL;
     one->exchange = NULL;
     one->lists = NULL;
 }
@@ -86,8 +91,12 @@ static double time_round(const setting *one, const reference_exchange *exchange,
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Barrier(MPI_COMM_WORLD);
     double seconds = -MPI_Wtime();
-    reference_require(exchange->start(one->exchange, one->lists));
-    reference_require(halogen_wait(one->exchange));
+    if (one->fields) {
+        reference_require(halogen_update(one->context, one->fields, exchange->field_count));
+    } else {
+        reference_require(exchange->start(one->exchange, one->lists));
+        reference_require(halogen_wait(one->exchange));
+    }
     seconds += MPI_Wtime();
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     return seconds;

@@ -92,7 +92,8 @@ static void check_context(halogen_context *context, const int *extents, long lon
     for (int i = 0; halogen_reference.exchanges[i].name; ++i) {
         reference_array array = {.exchange = &halogen_reference.exchanges[i], .extents = extents};
         halogen_exchange *exchange = NULL;
-        reference_require(array.exchange->create(context, extents, &exchange));
+        if (array.exchange->create)
+            reference_require(array.exchange->create(context, extents, &exchange));
         for (array.seed = 1; array.seed <= ROUNDS; ++array.seed) {
             wrong[i] += check_round(context, exchange, array);
         }

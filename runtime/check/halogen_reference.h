@@ -4,7 +4,7 @@
 #define HALOGEN_REFERENCE_H
 
 #include "halogen_builder.h"
-#include "halogen_team.h"
+#include "halogen_update.h"
 
 #include <stdint.h>
 
@@ -58,6 +58,7 @@ typedef struct reference_field {
     int partner; /* its place in the exchange, or this field's own if it has none there */
     const ptrdiff_t *size;
     reference_links *links;
+    const char *pattern;
 } reference_field;
 
 typedef struct reference_exchange {
@@ -66,6 +67,7 @@ typedef struct reference_exchange {
     bool reverse, clears_sources;
     int field_count;
     const reference_field *fields;
+    /* All four are NULL for an update. */
     halogen_status (*create)(halogen_context *, const int *extents, halogen_exchange **);
     halogen_status (*start)(halogen_exchange *, void **const *lists);
     halogen_status (*start_team)(halogen_exchange *, halogen_team, void **const *lists);
@@ -149,9 +151,9 @@ halogen_context *reference_create_context(halogen_options options, reference_giv
 
 typedef struct reference_round {
     reference_array array; /* for its exchange and extents */
-    const halogen_context *context;
-    halogen_exchange *exchange;
-    void ***lists; /* of host arrays, by field and local domain */
+    halogen_context *context;
+    halogen_exchange *exchange; /* NULL for an update */
+    void ***lists;              /* of host arrays, by field and local domain */
     size_t margin; /* bytes on each side of each array that go with it to the device and back */
     void **pinned, **on_device;
 } reference_round;
@@ -159,6 +161,9 @@ typedef struct reference_round {
 /* Collective. Returns the name of the device that rounds run on, or "". */
 const char *reference_open(void);
 void reference_close(void);
+/* The fields of an update that does the same as the exchange, for `free`. None may be blocked. */
+halogen_field *reference_update_fields(reference_array array, void **const *lists);
+/* An update is over when this returns. */
 void reference_start(reference_round *round);
 void reference_wait(reference_round *round);
 

@@ -5,6 +5,40 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+halogen_field *reference_update_fields(reference_array array, void **const *lists)
+{
+    static const halogen_type types[] = {HALOGEN_FLOAT64, HALOGEN_FLOAT32,    HALOGEN_INT32,
+                                         HALOGEN_INT64,   HALOGEN_INT16,      HALOGEN_INT8,
+                                         HALOGEN_LOGICAL, HALOGEN_COMPLEX128, HALOGEN_COMPLEX64};
+    static const halogen_op ops[] = {HALOGEN_COPY, HALOGEN_ADD, HALOGEN_MUL, HALOGEN_MIN,
+                                     HALOGEN_MAX};
+    const reference_exchange *exchange = array.exchange;
+    halogen_field *fields = reference_allocate((size_t)exchange->field_count, sizeof *fields);
+    for (array.field = 0; array.field < exchange->field_count; ++array.field) {
+        const reference_field *one = &exchange->fields[array.field];
+        halogen_field *field = &fields[array.field];
+        *field =
+            (halogen_field){one->pattern,
+                            lists[array.field],
+                            types[one->type],
+                            1,
+                            1,
+                            .op = ops[exchange->op],
+                            .vector = one->vector,
+                            .reverse = exchange->reverse,
+                            .partner = one->partner == array.field ? NULL : &fields[one->partner]};
+        ptrdiff_t *extent = &field->width;
+        for (const char *axis = one->order; *axis; ++axis) {
+            if (*axis == 'p') {
+                extent = &field->layers;
+            } else {
+                *extent *= reference_axis_length(&array, *axis);
+            }
+        }
+    }
+    return fields;
+}
+
 #ifndef HALOGEN_CHECK_BACKEND
 
 const char *reference_open(void)
@@ -18,12 +52,17 @@ void reference_close(void)
 
 void reference_start(reference_round *round)
 {
-    reference_require(round->array.exchange->start(round->exchange, round->lists));
+    const reference_exchange *exchange = round->array.exchange;
+    halogen_field *fields =
+        round->exchange ? NULL : reference_update_fields(round->array, round->lists);
+    reference_require(fields ? halogen_update(round->context, fields, exchange->field_count)
+                             : exchange->start(round->exchange, round->lists));
+    free(fields);
 }
 
 void reference_wait(reference_round *round)
 {
-    reference_require(halogen_wait(round->exchange));
+    if (round->exchange) reference_require(halogen_wait(round->exchange));
 }
 
 #else
@@ -104,13 +143,17 @@ void reference_start(reference_round *round)
     queue_copies(round, true);
     void ***lists = reference_allocate(fields, sizeof *lists);
     for (size_t field = 0; field < fields; ++field) lists[field] = &round->on_device[field * count];
-    reference_require(round->array.exchange->start_device(round->exchange, stream, lists));
+    halogen_field *updated = round->exchange ? NULL : reference_update_fields(round->array, lists);
+    reference_require(updated
+                          ? halogen_update_device(round->context, stream, updated, (int)fields)
+                          : round->array.exchange->start_device(round->exchange, stream, lists));
+    free(updated);
     free(lists);
 }
 
 void reference_wait(reference_round *round)
 {
-    reference_require(halogen_wait(round->exchange));
+    if (round->exchange) reference_require(halogen_wait(round->exchange));
     queue_copies(round, false);
     free(round->pinned);
     free(round->on_device);

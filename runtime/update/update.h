@@ -9,9 +9,7 @@
 #include "halogen_update.h"
 
 /* Lists of shapes, in each group. */
-#ifndef HALOGEN_MOST_KEPT
 #define HALOGEN_MOST_KEPT 256
-#endif
 #define HALOGEN_BUCKET_BITS 8
 
 /* What all ranks pass alike for a field, with the defaults filled in. It has no padding. */

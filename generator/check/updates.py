@@ -1,0 +1,41 @@
+"""The updates that the check program makes, stated as exchanges."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ..model import Axis, Description, Exchange, Field, Member, Op, Pattern, ValueType
+
+# Type, width and layers. Together they run each form of kernel, and the general one.
+_SHAPES = (
+    (ValueType.FLOAT64, 1, 1),
+    (ValueType.FLOAT64, 1, 3),
+    (ValueType.FLOAT64, 5, 2),
+    (ValueType.FLOAT32, 1, 2),
+    (ValueType.INT32, 2, 1),
+)
+_ORDER = (Axis.COMPONENT, Axis.POINT, Axis.LEVEL)
+
+
+def with_updates(description: Description, ops: Mapping[Pattern, Op]) -> Description:
+    """`ops` has one that suits each pattern."""
+    exchanges = [_exchange(description, pattern, op) for pattern, op in ops.items()]
+    fields = [member.field for exchange in exchanges for member in exchange.members]
+    return replace(
+        description,
+        fields=(*description.fields, *fields),
+        exchanges=(*description.exchanges, *exchanges),
+    )
+
+
+def _exchange(description: Description, pattern: Pattern, op: Op) -> Exchange:
+    at, location = pattern.at, pattern.location
+    sizes = description.topology.sizes(location)
+    vectors = (False, True)[: 1 + pattern.takes_lone_vectors]
+    shapes = [(*shape, vector) for vector in vectors for shape in _SHAPES]
+    # No declared field has a name that starts with a digit.
+    fields = (
+        Field(f"{number}_{pattern.name}", at, location, kind, layers, width, _ORDER, vector, sizes)
+        for number, (kind, width, layers, vector) in enumerate(shapes, 1)
+    )
+    members = tuple(Member(field, pattern, at) for field in fields)
+    return Exchange(f"update_{pattern.name}", at, members, op, serves_updates=True)
