@@ -109,6 +109,8 @@ typedef struct halogen_driver {
     halogen_status (*poll)(halogen_exchange *exchange); /* done when `pending_count` is 0 */
     /* Optional. Runs just before the model learns that the round is done, and calls no MPI. */
     halogen_status (*hand_over)(halogen_exchange *exchange);
+    /* Optional. Waits for what the last round left under way, before a destroy. */
+    halogen_status (*settle)(halogen_exchange *exchange);
     /* Optional, if the channel's own `pending` is not the whole answer. */
     bool (*is_pending)(const halogen_exchange *exchange, size_t channel);
     bool needs_its_own_thread; /* its calls depend on a setting of the calling thread */
@@ -127,8 +129,9 @@ struct halogen_exchange {
     const halogen_plan *generated, *plan; /* the same, unless the recipe's planner made another */
     bool uses_tables;                     /* its kernels are not specialised on its points */
     _Atomic halogen_state state;
-    uint64_t round;
+    uint64_t round, skipped_rounds; /* others had those, on buffers that it shares */
     int tag;
+    bool is_internal; /* halogen made it, and it ends with the context */
 
     /* The caller's arrays, by field and then local domain, then as many scratch arrays, and then
      * the peer's array for each task that copies directly. */
@@ -136,6 +139,7 @@ struct halogen_exchange {
     size_t array_count, peer_array_count;
     size_t *array_needs; /* the bytes of each that a round reaches into; 0 if it is not used */
     halogen_layout *layouts;
+    const ptrdiff_t *sizes; /* optional: the points of each array, in place of the plan's */
 
     halogen_channel *channels; /* sends, then receives */
     size_t send_count, channel_count, pending_count;
@@ -153,6 +157,7 @@ struct halogen_exchange {
     halogen_attachments attachments;
     halogen_observer *observer;        /* optional */
     const halogen_driver *host_driver; /* optional, in place of that of host.c */
+    halogen_status (*check_arrays)(const halogen_exchange *exchange); /* optional, in each start */
 
     int priority;
     halogen_exchange *next, *less_urgent;
@@ -232,9 +237,9 @@ int halogen_local_index(const halogen_context *context, int domain);
 
 /* ---- state.c ---- */
 
-/* Keeps every other thread from advancing or ending the round, and returns its state. If that is
- * open, the caller must set a state again. */
-halogen_state halogen_lock_round(halogen_exchange *exchange);
+/* Keeps every other thread from advancing or ending the round, and gives its state. If that is
+ * open, the caller must set a state again. Fails if another thread holds it past the time-out. */
+halogen_status halogen_lock_round(halogen_exchange *exchange, halogen_state *state);
 halogen_status halogen_hand_over(halogen_exchange *exchange);
 void halogen_keep_failure(halogen_exchange *exchange, halogen_status status);
 halogen_status halogen_report_failure(const halogen_exchange *exchange);
@@ -244,8 +249,8 @@ halogen_status halogen_report_failure(const halogen_exchange *exchange);
 /* For the thread that has driven the round to its end, or to a failure. Sets the next state. */
 void halogen_call_back(halogen_exchange *exchange, halogen_status status);
 bool halogen_is_inside_callback_of(const halogen_exchange *exchange);
-/* For a start that finds the state CALLING. Returns the state that counts for it. */
-halogen_state halogen_state_past_callback(halogen_exchange *exchange);
+/* For a start that finds the state CALLING. Gives the state that counts for it. */
+halogen_status halogen_state_past_callback(halogen_exchange *exchange, halogen_state *state);
 void halogen_note_restart(const halogen_exchange *exchange);
 halogen_status halogen_check_outside_callback(const char *action);
 
@@ -301,6 +306,9 @@ halogen_status halogen_drain(halogen_context *context, const halogen_exchange *o
 halogen_status halogen_route(halogen_exchange *exchange);
 size_t halogen_array_index(const halogen_exchange *exchange, const halogen_link *link, int domain);
 size_t halogen_source_index(const halogen_exchange *exchange, const halogen_link *link);
+/* Notes that a step with layers of `points` touches an array up to `reach`. Returns `index`. */
+size_t halogen_use_array(halogen_exchange *exchange, size_t index, ptrdiff_t points,
+                         ptrdiff_t reach);
 /* True if the link ends on this rank and needs no buffer. */
 bool halogen_is_local_link(const halogen_exchange *exchange, const halogen_link *link);
 
@@ -319,6 +327,12 @@ void halogen_run_tasks(halogen_exchange *exchange, const halogen_tasks *tasks);
 
 /* Takes its place among the context's exchanges. The caller holds no lock. */
 void halogen_queue_by_priority(halogen_exchange *exchange, int priority);
+/* The halves of a create. The first calls no MPI, and leaves an exchange to free even if it fails.
+ * The second is collective, and opens each channel that has no state yet. */
+halogen_status halogen_plan_exchange(halogen_context *context, const halogen_plan *plan,
+                                     const halogen_extent *extents, const halogen_layout *layouts,
+                                     halogen_exchange **made);
+halogen_status halogen_connect_exchange(halogen_exchange *exchange, const halogen_extent *extents);
 void halogen_free_exchange(halogen_exchange *exchange);
 
 /* ---- context.c ---- */

@@ -45,8 +45,8 @@ halogen_status halogen_open_shared_windows(halogen_context *context)
     halogen_windows *windows = halogen_windows_of(context);
     if (!windows) return HALOGEN_OK;
     windows->are_shared = true;
-    HALOGEN_TRY(HALOGEN_MPI(MPI_Comm_split_type, context->comm, MPI_COMM_TYPE_SHARED, 0,
-                            MPI_INFO_NULL, &windows->comm));
+    if (MPI_Comm_split_type(context->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &windows->comm))
+        return HALOGEN_OUT_OF_COMMUNICATORS;
     HALOGEN_TRY(halogen_agree(context->comm, make_member_list(windows), NULL, NULL));
     if (windows->member_count == 1) return HALOGEN_MPI(MPI_Comm_free, &windows->comm);
     MPI_Request request = MPI_REQUEST_NULL;
@@ -71,9 +71,10 @@ int halogen_member_of_node(const halogen_context *context, int rank)
 
 /* ---- Of an exchange ---- */
 
-/* NULL unless the channel is in a window. */
+/* NULL unless the channel has a place of its own in a window. */
 static halogen_window_end *window_end(const halogen_channel *channel)
 {
+    if (channel->is_borrowed) return NULL;
     const halogen_medium medium = channel->ops->medium;
     return medium == HALOGEN_WINDOW || medium == HALOGEN_SHARED_WINDOW ? channel->state : NULL;
 }

@@ -27,8 +27,8 @@ static void charge_activity(halogen_exchange *exchange, halogen_activity activit
     if (channel)
         timers->channels[channel - exchange->channels].working += timers->last_mark - began;
     /* A payload packs before its round begins. */
-    const uint64_t round =
-        exchange->round + (exchange->plan->has_sizes_only && activity == HALOGEN_PACKING);
+    const uint64_t round = exchange->round - exchange->skipped_rounds +
+                           (exchange->plan->has_sizes_only && activity == HALOGEN_PACKING);
     halogen_trace_span(timers, activity, channel ? channel->peer : -1, round, began,
                        timers->last_mark);
 }
