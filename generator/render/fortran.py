@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..errors import InputError, Position
-from ..model import Description, ValueType
+from ..model import Axis, Description, Extent, Field, ValueType
 from . import spelling
 
 _LONGEST_NAME = 63
+# In the order of `halogen_type`.
 _TYPES = {
     ValueType.FLOAT64: "real(c_double)",
     ValueType.FLOAT32: "real(c_float)",
@@ -15,7 +16,7 @@ _TYPES = {
     ValueType.INT32: "integer(c_int32_t)",
     ValueType.INT16: "integer(c_int16_t)",
     ValueType.INT8: "integer(c_int8_t)",
-    ValueType.LOGICAL: "logical",
+    ValueType.LOGICAL: "type(*)",  # which start checks: bind(c) allows no default logical
     ValueType.COMPLEX128: "complex(c_double_complex)",
     ValueType.COMPLEX64: "complex(c_float_complex)",
 }
@@ -59,6 +60,54 @@ def sizes(
 
 def fortran_type(value_type: ValueType) -> str:
     return _TYPES[value_type]
+
+
+def type_number(value_type: ValueType) -> int:
+    return list(_TYPES).index(value_type)
+
+
+def own_sizes(description: Description) -> list[Field]:
+    """The fields whose `size` is a list, which follow the header's lists by domain."""
+    topology = description.topology
+    used = dict.fromkeys(m.field for exchange in description.exchanges for m in exchange.members)
+    return [f for f in used if f.size is None and f.sizes != topology.sizes(f.location)]
+
+
+def axes(field: Field) -> str:
+    """For `halogen_declare`, where -1 stands for the points and -n for their blocks of n."""
+
+    def spelled(extent: Extent) -> str:
+        return str(extent) if isinstance(extent, int) else spelling.extent_parameter(extent)
+
+    lengths = {Axis.LEVEL: field.levels, Axis.COMPONENT: field.components}
+    found = {axis: spelled(length) for axis, length in lengths.items() if length != 1}
+    found[Axis.POINT] = spelled(field.nproma) if field.nproma else "-1"
+    if field.nproma:
+        found[Axis.BLOCK] = f"-{spelled(field.nproma)}"
+    return _constructor([found[axis] for axis in field.order if axis in found])
+
+
+def point_shape(field: Field, description: Description, lists: Sequence[Size]) -> str:
+    """For `halogen_declare`: the field's points on a domain, and then its location's shape."""
+    numbers = {size.name: number for number, size in enumerate(lists)}
+
+    def looked_up(number: int, axis: int = 0) -> str:
+        return f"halogen_c_size({number}, domain, {axis})"
+
+    if field.size is not None or not description.topology.domains:
+        items = [f"{field.size or 0}_c_int64_t"]
+    elif field in (listed := own_sizes(description)):
+        items = [looked_up(len(lists) + listed.index(field))]
+    else:
+        items = [looked_up(numbers[f"{field.location}_points"])]
+    if (shape := numbers.get(f"{field.location}_shape")) is not None:
+        items += [looked_up(shape, axis) for axis in range(lists[shape].axes)]
+    return _constructor(items)
+
+
+def _constructor(items: Sequence[str]) -> str:
+    is_short = len(", ".join(items)) <= spelling.WIDTH - 24
+    return "[" + (", " if is_short else ", &\n" + 17 * " ").join(items) + "]"
 
 
 def array_dummy(field: str) -> str:

@@ -120,6 +120,8 @@ def runtime_files(
         with_updates = not build.minimal or build.fortran or bool(description.updates)
         sources |= _device_sources(build, with_updates)
         headers.append("halogen_device_kernel.h")
+    if build.devices and build.fortran:
+        sources["device/halogen_fortran_device.c"] = _files("fortran/device/*.c")
     if build.fortran:
         sources["halogen.f90"] = _files("fortran/halogen.f90")
     # A file that stays for another description must still find what it needs.

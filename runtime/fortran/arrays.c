@@ -34,7 +34,8 @@ halogen_text halogen_shape_text(int rank, const int64_t *extents)
 const char *halogen_array_fault(const halogen_array *array)
 {
     if (array->type == HALOGEN_NO_ARRAY) return "is not set";
-    if (array->type == HALOGEN_ARRAY_LIST) return "is a list, which must be contiguous and in no other list";
+    if (array->type == HALOGEN_ARRAY_LIST)
+        return "is a list, which must be contiguous and in no other list";
     if (array->type < 0 || array->type > HALOGEN_ARRAY_LIST) {
         return "must be real or complex of kind 4 or 8, integer of kind 1, 2, 4 or 8, or default "
                "logical";

@@ -140,12 +140,18 @@ void halogen_fortran_describe(halogen_descriptor *descriptor, halogen_array *arr
     if (array->size == 0) array->is_contiguous = true;
 }
 
-halogen_text halogen_text_of(halogen_descriptor *descriptor)
+halogen_status halogen_read_text(halogen_descriptor *descriptor, const char *name,
+                                 halogen_text *found)
 {
+    halogen_array given;
+    halogen_fortran_describe(descriptor, &given);
+    if (given.type != HALOGEN_OTHER_TYPE || given.rank)
+        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "`%s` must be one character string", name);
     const char *letters = descriptor->address;
     size_t length = descriptor->value_bytes;
     while (length && letters[length - 1] == ' ') --length;
-    halogen_text found = {""};
-    if (length) memcpy(found.text, letters, length < sizeof found ? length : sizeof found - 1);
-    return found;
+    if (length >= sizeof found->text) length = sizeof found->text - 1;
+    if (length) memcpy(found->text, letters, length);
+    found->text[length] = 0;
+    return HALOGEN_OK;
 }

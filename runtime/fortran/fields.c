@@ -56,7 +56,8 @@ static halogen_status refuse_argument(const halogen_context *context, const argu
     char domain[32] = "";
     char copy[HALOGEN_MESSAGE_LENGTH]; /* `why` may be the last error */
     if (given->number) snprintf(name, sizeof name, "array %d", given->number);
-    if (local >= 0) snprintf(domain, sizeof domain, " for domain %d", context->local_domains[local]);
+    if (local >= 0)
+        snprintf(domain, sizeof domain, " for domain %d", context->local_domains[local]);
     snprintf(copy, sizeof copy, "%s", why);
     return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "update on %s: %s%s %s", given->pattern.text, name,
                         domain, copy);
@@ -121,8 +122,8 @@ static halogen_status add_argument(halogen_field_list *list, const halogen_conte
     const halogen_array *items = halogen_items_of(&whole, &count);
     if (count != domains && (domains || !count)) {
         char why[160];
-        snprintf(why, sizeof why, "gives %d array%s, but this rank holds %d domain%s: pass %s", count,
-                 count == 1 ? "" : "s", domains, domains == 1 ? "" : "s",
+        snprintf(why, sizeof why, "gives %d array%s, but this rank holds %d domain%s: pass %s",
+                 count, count == 1 ? "" : "s", domains, domains == 1 ? "" : "s",
                  domains ? "a list with a halogen_array for each"
                          : "an array with no points, and the other ranks' extents");
         return refuse_argument(context, given, -1, why);
@@ -156,7 +157,6 @@ static halogen_status add_argument(halogen_field_list *list, const halogen_conte
     return HALOGEN_OK;
 }
 
-/* A default logical may not be an argument of a C function, so it comes with no type. */
 static halogen_status read_flag(halogen_descriptor *descriptor, const char *name, bool *flag)
 {
     if (!descriptor) return HALOGEN_OK;
@@ -171,7 +171,7 @@ static halogen_status read_flag(halogen_descriptor *descriptor, const char *name
 static halogen_status read_options(const halogen_arguments *arguments, argument *given)
 {
     HALOGEN_TRY(halogen_check_descriptors());
-    given->pattern = halogen_text_of(arguments->pattern);
+    HALOGEN_TRY(halogen_read_text(arguments->pattern, "pattern", &given->pattern));
     given->place = arguments->points;
     if (arguments->op) given->options.op = (halogen_op)*arguments->op;
     if (arguments->nproma) given->options.nproma = *arguments->nproma;
@@ -180,9 +180,10 @@ static halogen_status read_options(const halogen_arguments *arguments, argument 
                             *arguments->nproma);
     }
     if (given->place && *given->place < 1 && *given->place != HALOGEN_POINTS_SLOWEST) {
-        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
-                            "`points` is %d, but must be an axis, from 1, or HALOGEN_POINTS_SLOWEST",
-                            *given->place);
+        return HALOGEN_FAIL(
+            HALOGEN_ERROR_ARGUMENT,
+            "`points` is %d, but must be an axis, from 1, or HALOGEN_POINTS_SLOWEST",
+            *given->place);
     }
     if (arguments->partner_pattern && !arguments->partner)
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "`partner_pattern` needs a `partner`");
@@ -208,7 +209,9 @@ static halogen_status add_arguments(halogen_field_list *list, const halogen_cont
     const int count = list->count - first;
     given.number = 0;
     given.descriptor = arguments->partner;
-    if (arguments->partner_pattern) given.pattern = halogen_text_of(arguments->partner_pattern);
+    if (arguments->partner_pattern)
+        HALOGEN_TRY(
+            halogen_read_text(arguments->partner_pattern, "partner_pattern", &given.pattern));
     HALOGEN_TRY(add_argument(list, context, &given));
     if (list->count != first + 2 * count)
         return refuse_argument(context, &given, -1, "is not the same section as array 1");

@@ -8,7 +8,11 @@
 
 #define HALOGEN_MAX_RANK 15
 /* Besides each `halogen_type`, the type of an array is one of these. */
-enum { HALOGEN_NO_ARRAY = -1, HALOGEN_ARRAY_LIST = HALOGEN_COMPLEX64 + 1, HALOGEN_OTHER_TYPE };
+enum {
+    HALOGEN_NO_ARRAY = -1,
+    HALOGEN_ARRAY_LIST = HALOGEN_COMPLEX64 + 1,
+    HALOGEN_OTHER_TYPE
+};
 
 /* As in halogen.f90. */
 typedef struct halogen_array {
@@ -29,8 +33,9 @@ typedef struct halogen_text {
 /* Fails until the module has shown its samples. Before that, every array is of another type. */
 halogen_status halogen_check_descriptors(void);
 void halogen_fortran_describe(halogen_descriptor *descriptor, halogen_array *array);
-/* Of a character scalar, without its trailing blanks. */
-halogen_text halogen_text_of(halogen_descriptor *descriptor);
+/* Of the argument `name`, without its trailing blanks. */
+halogen_status halogen_read_text(halogen_descriptor *descriptor, const char *name,
+                                 halogen_text *found);
 
 /* ---- arrays.c ---- */
 

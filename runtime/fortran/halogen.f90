@@ -1,11 +1,10 @@
 ! The halogen runtime for Fortran. halogen.h states what each call means.
 !
 ! Every subroutine takes an optional `status` last. Without it, a failure prints its message and
-! stops the program. Arrays of any rank need TS 29113, as mpi_f08 does.
+! stops the program. Arrays of any rank need TS 29113. No module of MPI is needed.
 module halogen
     use, intrinsic :: iso_c_binding
     use, intrinsic :: iso_fortran_env, only: error_unit
-    use mpi_f08, only: MPI_Comm
     implicit none
     private
 
@@ -16,8 +15,13 @@ module halogen
     public :: halogen_builder_create, halogen_builder_points, halogen_builder_send
     public :: halogen_builder_receive, halogen_builder_ids, halogen_builder_finish, halogen_record
     public :: halogen_shared_allocate, halogen_register_nccl, halogen_register_nvshmem
+    public :: halogen_update, halogen_update_team, halogen_update_device
+    public :: halogen_group_create, halogen_group_destroy, halogen_group_add
+    public :: halogen_group_start, halogen_group_start_team, halogen_group_start_device
+    public :: halogen_group_test, halogen_group_wait, halogen_group_wait_team
+    public :: halogen_group_get_stats
     ! For generated modules.
-    public :: halogen_take, halogen_report
+    public :: halogen_declare, halogen_list_length, halogen_take, halogen_refuse_team, halogen_report
 
     integer, parameter, public :: HALOGEN_OK = 0, HALOGEN_ERROR_ARGUMENT = 1, &
         HALOGEN_ERROR_STATE = 2, HALOGEN_ERROR_MISMATCH = 3, HALOGEN_ERROR_MEMORY = 4, &
@@ -33,17 +37,24 @@ module halogen
     integer, parameter, public :: HALOGEN_GPU_AWARE_AUTO = 0, HALOGEN_GPU_AWARE_YES = 1, &
         HALOGEN_GPU_AWARE_NO = 2
     integer, parameter, public :: HALOGEN_ALL_THREADS = -1, HALOGEN_ANY_CORE = -1
+    integer, parameter, public :: HALOGEN_COPY = 0, HALOGEN_ADD = 1, HALOGEN_MUL = 2, &
+        HALOGEN_MIN = 3, HALOGEN_MAX = 4
+    integer, parameter, public :: HALOGEN_POINTS_FASTEST = 1, HALOGEN_POINTS_SLOWEST = -1
 
     type, public :: halogen_mesh
         type(c_ptr) :: handle
         integer :: domain_count
     end type
 
-    type, public :: halogen_context
+    type, public, bind(c) :: halogen_context
         type(c_ptr) :: handle = c_null_ptr
     end type
 
     type, public, bind(c) :: halogen_exchange
+        type(c_ptr) :: handle = c_null_ptr
+    end type
+
+    type, public, bind(c) :: halogen_group
         type(c_ptr) :: handle = c_null_ptr
     end type
 
@@ -77,24 +88,26 @@ module halogen
         logical(c_bool) :: uses_tables
     end type
 
-    ! Where one domain's array is. A rank with several domains gives start an array of these.
+    ! Where one domain's array is. A rank with several domains passes an array of these.
     type, public, bind(c) :: halogen_array
         type(c_ptr) :: address = c_null_ptr
         integer(c_int64_t) :: size = 0
         integer(c_int) :: type = -1
         logical(c_bool) :: is_contiguous = .true.
+        integer(c_int) :: rank = 0, value_bytes = 0
+        integer(c_int64_t) :: extents(15) = 0, byte_strides(15) = 0
     end type
 
     interface halogen_array
-        module procedure of_float64, of_float32, of_int64, of_int32
+        module procedure described
     end interface
 
     interface halogen_context_create
-        module procedure create_context, create_context_f08
+        module procedure create_context
     end interface
 
     interface halogen_builder_finish
-        module procedure finish_builder, finish_builder_f08
+        module procedure finish_builder
     end interface
 
     abstract interface
@@ -111,8 +124,7 @@ module halogen
 
         integer(c_int) function making_context(source, comm, options, context) bind(c)
             import
-            type(c_ptr), value :: source
-            integer(c_int), value :: comm
+            type(c_ptr), value :: source, comm
             type(c_options), intent(in) :: options
             type(c_ptr), intent(out) :: context
         end function
@@ -122,6 +134,8 @@ module halogen
     procedure(making_context), bind(c, name="halogen_fortran_builder_finish") :: c_finish
     procedure(on_handle), bind(c, name="halogen_context_destroy") :: c_context_destroy
     procedure(on_handle), bind(c, name="halogen_exchange_destroy") :: c_exchange_destroy
+    procedure(on_handle), bind(c, name="halogen_fortran_group_destroy") :: c_group_destroy
+    procedure(on_handle), bind(c, name="halogen_group_wait") :: c_group_wait
     procedure(on_handle), bind(c, name="halogen_local_count") :: c_local_count
     procedure(on_handle), bind(c, name="halogen_wait") :: c_wait
     procedure(on_handle), bind(c, name="halogen_progress") :: c_progress
@@ -139,12 +153,50 @@ module halogen
             type(c_ptr), value :: text
         end function
 
-        integer(c_int) function c_check(exchange, field, count, arrays) &
-            bind(c, name="halogen_fortran_check")
+        logical(c_bool) function c_has_learned() bind(c, name="halogen_fortran_has_learned")
+            import
+        end function
+
+        subroutine c_learn(section, a, b, c, d, e, f, g, h, i, list) &
+            bind(c, name="halogen_fortran_learn")
+            type(*), dimension(..) :: section, a, b, c, d, e, f, g, h, i, list
+        end subroutine
+
+        subroutine c_describe(array, found) bind(c, name="halogen_fortran_describe")
+            import
+            type(*), target, asynchronous :: array(..)
+            type(halogen_array), intent(inout) :: found
+        end subroutine
+
+        subroutine c_declare(exchange, field, local, rank, axes, shape_length, shape) &
+            bind(c, name="halogen_fortran_declare")
             import
             type(c_ptr), value :: exchange
-            integer(c_int), value :: field, count
+            integer(c_int), value :: field, local, rank, shape_length
+            integer(c_int), intent(in) :: axes(*)
+            integer(c_int64_t), intent(in) :: shape(*)
+        end subroutine
+
+        pure integer(c_int) function halogen_list_length(exchange) &
+            bind(c, name="halogen_fortran_list_length")
+            import
+            type(c_ptr), value :: exchange
+        end function
+
+        integer(c_int) function c_take(exchange, field, type, count, arrays, addresses) &
+            bind(c, name="halogen_fortran_take")
+            import
+            type(c_ptr), value :: exchange
+            integer(c_int), value :: field, type, count
             type(halogen_array), intent(in) :: arrays(*)
+            type(c_ptr), intent(inout) :: addresses(*)
+        end function
+
+        integer(c_int) function halogen_refuse_team(exchange, team) &
+            bind(c, name="halogen_fortran_refuse_team")
+            import
+            type(c_ptr), value :: exchange
+            type(halogen_team), value :: team
         end function
 
         integer(c_int) function c_test(exchange, done) bind(c, name="halogen_test")
@@ -238,6 +290,108 @@ module halogen
         end function
     end interface
 
+    ! Updates. Each array has any type and rank, or is a list of halogen_array. Only to a C function
+    ! does gfortran pass `records%member` without copying it. The patterns are strings and the two
+    ! switches are logical, but not every compiler lets a C function say so.
+    interface
+        subroutine halogen_update(context, pattern, a1, a2, a3, a4, a5, a6, a7, &
+            a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
+            a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
+            points, status) bind(c, name="halogen_fortran_update")
+            import
+            type(halogen_context), intent(in) :: context
+            type(*), dimension(..), intent(in) :: pattern
+            type(*), dimension(..), target, asynchronous :: a1
+            type(*), dimension(..), target, asynchronous, optional :: a2, a3, a4, a5, a6, a7, a8, &
+                a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
+                a25, a26, a27, a28, a29, a30, partner
+            type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern
+            integer(c_int), intent(in), optional :: op, nproma, points
+            integer(c_int), intent(out), optional :: status
+        end subroutine
+
+        subroutine halogen_update_team(context, team, pattern, a1, a2, a3, a4, a5, a6, a7, &
+            a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
+            a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
+            points, status) bind(c, name="halogen_fortran_update_team")
+            import
+            type(halogen_context), intent(in) :: context
+            type(halogen_team), intent(in) :: team
+            type(*), dimension(..), intent(in) :: pattern
+            type(*), dimension(..), target, asynchronous :: a1
+            type(*), dimension(..), target, asynchronous, optional :: a2, a3, a4, a5, a6, a7, a8, &
+                a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
+                a25, a26, a27, a28, a29, a30, partner
+            type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern
+            integer(c_int), intent(in), optional :: op, nproma, points
+            integer(c_int), intent(out), optional :: status
+        end subroutine
+
+        subroutine halogen_update_device(context, stream, pattern, a1, a2, a3, a4, a5, a6, a7, &
+            a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
+            a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
+            points, status) bind(c, name="halogen_fortran_update_device")
+            import
+            type(halogen_context), intent(in) :: context
+            integer(c_intptr_t), intent(in) :: stream
+            type(*), dimension(..), intent(in) :: pattern
+            type(*), dimension(..), target, asynchronous :: a1
+            type(*), dimension(..), target, asynchronous, optional :: a2, a3, a4, a5, a6, a7, a8, &
+                a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
+                a25, a26, a27, a28, a29, a30, partner
+            type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern
+            integer(c_int), intent(in), optional :: op, nproma, points
+            integer(c_int), intent(out), optional :: status
+        end subroutine
+
+        subroutine halogen_group_add(group, pattern, a1, a2, a3, a4, a5, a6, a7, &
+            a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
+            a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
+            points, status) bind(c, name="halogen_fortran_group_add")
+            import
+            type(halogen_group), intent(in) :: group
+            type(*), dimension(..), intent(in) :: pattern
+            type(*), dimension(..), target, asynchronous :: a1
+            type(*), dimension(..), target, asynchronous, optional :: a2, a3, a4, a5, a6, a7, a8, &
+                a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
+                a25, a26, a27, a28, a29, a30, partner
+            type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern
+            integer(c_int), intent(in), optional :: op, nproma, points
+            integer(c_int), intent(out), optional :: status
+        end subroutine
+
+        subroutine halogen_group_start_device(group, stream, status) &
+            bind(c, name="halogen_fortran_group_start_device")
+            import
+            type(halogen_group), intent(in) :: group
+            integer(c_intptr_t), intent(in) :: stream
+            integer(c_int), intent(out), optional :: status
+        end subroutine
+
+        integer(c_int) function c_group_create(context, group) &
+            bind(c, name="halogen_fortran_group_create")
+            import
+            type(c_ptr), value :: context
+            type(c_ptr), intent(out) :: group
+        end function
+
+        integer(c_int) function c_group_start(group, team) &
+            bind(c, name="halogen_fortran_group_start")
+            import
+            type(c_ptr), value :: group
+            type(halogen_team), intent(in), optional :: team
+        end function
+
+        type(c_ptr) function c_group(group) bind(c, name="halogen_fortran_c_group")
+            import
+            type(c_ptr), value :: group
+        end function
+    end interface
+
+    procedure(c_test), bind(c, name="halogen_group_test") :: c_group_test
+    procedure(c_wait_team), bind(c, name="halogen_group_wait_team") :: c_group_wait_team
+    procedure(c_stats), bind(c, name="halogen_group_get_stats") :: c_group_stats
+
 contains
 
     ! ---- Errors. What threads may call at once is recursive, which keeps its variables apart. ----
@@ -264,16 +418,27 @@ contains
 
     ! ---- Contexts ----
 
+    type(c_ptr) function address_of(value)
+        type(*), intent(in), target :: value
+        address_of = c_loc(value)
+    end function
+
+    ! MPI defines mpi_f08's type(MPI_Comm) as one default integer, so either is read as that.
     ! Lists that are too short end in -1, which the runtime refuses on all ranks.
     subroutine make_context(make, source, domain_count, comm, context, options, status)
         procedure(making_context) :: make
         type(c_ptr), intent(in) :: source
-        integer, intent(in) :: domain_count, comm
+        integer, intent(in) :: domain_count
+        class(*), intent(in), target :: comm
         type(halogen_context), intent(out) :: context
         type(halogen_options), intent(in), optional :: options
         integer, intent(out), optional :: status
         type(c_options) :: given
         integer(c_int), allocatable, target :: ranks(:), locals(:)
+        type(c_ptr) :: handle
+        call show_samples()
+        handle = c_null_ptr
+        if (storage_size(comm) == storage_size(domain_count)) handle = address_of(comm)
         if (present(options)) then
             given = c_options(c_null_ptr, c_null_ptr, options%transport, options%device_mode, &
                 options%gpu_aware_mpi, options%threads, logical(options%synchronous_send, c_bool), &
@@ -287,26 +452,17 @@ contains
                 given%local_domains = c_loc(locals)
             end if
         end if
-        call halogen_report(make(source, int(comm, c_int), given, context%handle), status)
+        call halogen_report(make(source, handle, given, context%handle), status)
     end subroutine
 
     subroutine create_context(mesh, comm, context, options, status)
         type(halogen_mesh), intent(in) :: mesh
-        integer, intent(in) :: comm
+        class(*), intent(in) :: comm
         type(halogen_context), intent(out) :: context
         type(halogen_options), intent(in), optional :: options
         integer, intent(out), optional :: status
         call make_context(c_context_create, mesh%handle, mesh%domain_count, comm, context, &
             options, status)
-    end subroutine
-
-    subroutine create_context_f08(mesh, comm, context, options, status)
-        type(halogen_mesh), intent(in) :: mesh
-        type(MPI_Comm), intent(in) :: comm
-        type(halogen_context), intent(out) :: context
-        type(halogen_options), intent(in), optional :: options
-        integer, intent(out), optional :: status
-        call create_context(mesh, int(comm%MPI_VAL), context, options, status)
     end subroutine
 
     subroutine destroy(destroyer, handle, status)
@@ -345,48 +501,47 @@ contains
 
     ! ---- Arrays. Only with bind(c) does gfortran pass `records%member` without copying it. ----
 
-    recursive type(halogen_array) function described(array, type, is_contiguous) result(found)
+    ! From these, descriptor.c learns how this compiler describes an array.
+    recursive subroutine show_samples()
+        integer(c_int8_t), save :: bytes(413, 161), int8(1, 1, 1)
+        integer(c_int16_t), save :: int16(1, 1, 1)
+        integer(c_int32_t), save :: int32(1, 1, 1)
+        integer(c_int64_t), save :: int64(1, 1, 1)
+        real(c_float), save :: float32(1, 1, 1)
+        real(c_double), save :: float64(1, 1, 1)
+        complex(c_float_complex), save :: complex64(1, 1, 1)
+        complex(c_double_complex), save :: complex128(1, 1, 1)
+        logical, save :: logicals(1, 1, 1)
+        type(halogen_array), save :: list(1, 1, 1)
+        if (c_has_learned()) return
+        call c_learn(bytes(::7, ::7), float64, float32, int64, int32, int16, int8, logicals, &
+            complex128, complex64, list)
+    end subroutine
+
+    recursive type(halogen_array) function described(array) result(found) bind(c, name="")
         type(*), target, asynchronous :: array(..)
-        integer, intent(in) :: type
-        logical, intent(in) :: is_contiguous
-        found%size = size(array, kind=c_int64_t)
-        found%type = int(type, c_int)
-        found%is_contiguous = is_contiguous .or. found%size <= 1
-        if (found%size > 0 .and. found%is_contiguous) found%address = c_loc(array)
+        call show_samples()
+        call c_describe(array, found)
     end function
 
-    recursive type(halogen_array) function of_float64(array) result(found) bind(c, name="")
-        real(c_double), intent(inout), target, asynchronous :: array(..)
-        found = described(array, 0, is_contiguous(array))
-    end function
-
-    recursive type(halogen_array) function of_float32(array) result(found) bind(c, name="")
-        real(c_float), intent(inout), target, asynchronous :: array(..)
-        found = described(array, 1, is_contiguous(array))
-    end function
-
-    recursive type(halogen_array) function of_int64(array) result(found) bind(c, name="")
-        integer(c_int64_t), intent(inout), target, asynchronous :: array(..)
-        found = described(array, 2, is_contiguous(array))
-    end function
-
-    recursive type(halogen_array) function of_int32(array) result(found) bind(c, name="")
-        integer(c_int32_t), intent(inout), target, asynchronous :: array(..)
-        found = described(array, 3, is_contiguous(array))
-    end function
-
-    recursive subroutine halogen_take(exchange, field, arrays, addresses, code)
+    ! `place` counts from 1. start.c says what the lists hold.
+    subroutine halogen_declare(exchange, field, place, axes, shape)
         type(halogen_exchange), intent(in) :: exchange
-        integer, intent(in) :: field
+        integer, intent(in) :: field, place, axes(:)
+        integer(c_int64_t), intent(in) :: shape(:)
+        call c_declare(exchange%handle, int(field, c_int), int(place - 1, c_int), &
+            size(axes, kind=c_int), int(axes, c_int), size(shape, kind=c_int), shape)
+    end subroutine
+
+    recursive subroutine halogen_take(exchange, field, type, arrays, addresses, code)
+        type(halogen_exchange), intent(in) :: exchange
+        integer, intent(in) :: field, type
         type(halogen_array), intent(in) :: arrays(:)
-        type(c_ptr), intent(out) :: addresses(:)
+        type(c_ptr), intent(inout) :: addresses(*)
         integer(c_int), intent(inout) :: code
-        integer :: place
-        do place = 1, min(size(arrays), size(addresses))
-            addresses(place) = arrays(place)%address
-        end do
         if (code /= HALOGEN_OK) return
-        code = c_check(exchange%handle, int(field, c_int), size(arrays, kind=c_int), arrays)
+        code = c_take(exchange%handle, int(field, c_int), int(type, c_int), &
+            size(arrays, kind=c_int), arrays, addresses)
     end subroutine
 
     ! c_f_pointer makes an array of it. It lasts as long as the context.
@@ -447,6 +602,65 @@ contains
         type(halogen_stats), intent(out) :: stats
         integer, intent(out), optional :: status
         call halogen_report(c_stats(exchange%handle, stats), status)
+    end subroutine
+
+    ! ---- Groups ----
+
+    subroutine halogen_group_create(context, group, status)
+        type(halogen_context), intent(in) :: context
+        type(halogen_group), intent(out) :: group
+        integer, intent(out), optional :: status
+        call show_samples()
+        call halogen_report(c_group_create(context%handle, group%handle), status)
+    end subroutine
+
+    subroutine halogen_group_destroy(group, status)
+        type(halogen_group), intent(inout) :: group
+        integer, intent(out), optional :: status
+        call destroy(c_group_destroy, group%handle, status)
+    end subroutine
+
+    recursive subroutine halogen_group_start(group, status)
+        type(halogen_group), intent(in) :: group
+        integer, intent(out), optional :: status
+        call halogen_report(c_group_start(group%handle), status)
+    end subroutine
+
+    recursive subroutine halogen_group_start_team(group, team, status)
+        type(halogen_group), intent(in) :: group
+        type(halogen_team), intent(in) :: team
+        integer, intent(out), optional :: status
+        call halogen_report(c_group_start(group%handle, team), status)
+    end subroutine
+
+    recursive subroutine halogen_group_test(group, done, status)
+        type(halogen_group), intent(in) :: group
+        logical, intent(out) :: done
+        integer, intent(out), optional :: status
+        logical(c_bool) :: answer
+        answer = .false.
+        call halogen_report(c_group_test(c_group(group%handle), answer), status)
+        done = answer
+    end subroutine
+
+    recursive subroutine halogen_group_wait(group, status)
+        type(halogen_group), intent(in) :: group
+        integer, intent(out), optional :: status
+        call halogen_report(c_group_wait(c_group(group%handle)), status)
+    end subroutine
+
+    recursive subroutine halogen_group_wait_team(group, team, status)
+        type(halogen_group), intent(in) :: group
+        type(halogen_team), intent(in) :: team
+        integer, intent(out), optional :: status
+        call halogen_report(c_group_wait_team(c_group(group%handle), team), status)
+    end subroutine
+
+    subroutine halogen_group_get_stats(group, stats, status)
+        type(halogen_group), intent(in) :: group
+        type(halogen_stats), intent(out) :: stats
+        integer, intent(out), optional :: status
+        call halogen_report(c_group_stats(c_group(group%handle), stats), status)
     end subroutine
 
     ! ---- Run-time meshes ----
@@ -533,21 +747,12 @@ contains
 
     subroutine finish_builder(builder, comm, context, options, status)
         type(halogen_builder), intent(inout) :: builder
-        integer, intent(in) :: comm
+        class(*), intent(in) :: comm
         type(halogen_context), intent(out) :: context
         type(halogen_options), intent(in), optional :: options
         integer, intent(out), optional :: status
         call make_context(c_finish, builder%handle, 0, comm, context, options, status)
         builder%handle = c_null_ptr
-    end subroutine
-
-    subroutine finish_builder_f08(builder, comm, context, options, status)
-        type(halogen_builder), intent(inout) :: builder
-        type(MPI_Comm), intent(in) :: comm
-        type(halogen_context), intent(out) :: context
-        type(halogen_options), intent(in), optional :: options
-        integer, intent(out), optional :: status
-        call finish_builder(builder, int(comm%MPI_VAL), context, options, status)
     end subroutine
 
     subroutine halogen_record(context, folder, status)

@@ -29,15 +29,23 @@ typedef struct halogen_arguments {
         halogen_descriptor *vector, halogen_descriptor *reverse, halogen_descriptor *partner,      \
         halogen_descriptor *partner_pattern, const int *nproma, const int *points
 #define HALOGEN_ARGUMENTS                                                                          \
-    (&(const halogen_arguments){pattern, {HALOGEN_THIRTY(HALOGEN_ITSELF)}, op, vector, reverse,    \
-                                partner, partner_pattern, nproma, points})
+    (&(const halogen_arguments){pattern,                                                           \
+                                {HALOGEN_THIRTY(HALOGEN_ITSELF)},                                  \
+                                op,                                                                \
+                                vector,                                                            \
+                                reverse,                                                           \
+                                partner,                                                           \
+                                partner_pattern,                                                   \
+                                nproma,                                                            \
+                                points})
 
 /* As halogen_report in halogen.f90: without `status`, a failure stops the program. */
 void halogen_fortran_report(halogen_status code, int *status);
 
-/* The fields are valid until the context's next update. */
-halogen_status halogen_fortran_fields(halogen_context *context, const halogen_arguments *arguments,
-                                      const halogen_field **fields, int *count);
+/* Returns the count to pass on with the fields, which last until the context's next update. After
+ * a failure it is one that makes the update return that failure. */
+int halogen_fortran_fields(halogen_context *context, const halogen_arguments *arguments,
+                           const halogen_field **fields);
 
 /* A group, and the fields that were added since its last start. */
 typedef struct halogen_fortran_group halogen_fortran_group;

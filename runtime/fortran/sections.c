@@ -128,7 +128,8 @@ static void find_layers(const halogen_array *array, const halogen_axis *axes, in
     halogen_axis joined[HALOGEN_MAX_RANK];
     const int count = join_axes(axes, slower, array->rank, joined);
     int longest = 0;
-    for (int i = 1; i < count; ++i) longest = joined[i].extent > joined[longest].extent ? i : longest;
+    for (int i = 1; i < count; ++i)
+        longest = joined[i].extent > joined[longest].extent ? i : longest;
     for (int i = 0; i < count; ++i) {
         const ptrdiff_t size = joined[i].stride / section->point_stride;
         const bool is_whole = size * section->point_stride == joined[i].stride &&

@@ -26,7 +26,7 @@ void halogen_fortran_declare(halogen_exchange *exchange, int field, int local, i
     halogen_form *forms = halogen_attached(&exchange->attachments, &declared_forms);
     if (field == 0 && local == 0) {
         forms = halogen_attach(&exchange->attachments, &declared_forms,
-                                  exchange->array_count * sizeof *forms);
+                               exchange->array_count * sizeof *forms);
     }
     if (!forms) return; /* as for an exchange that C made, start then checks only sizes */
 
@@ -52,9 +52,10 @@ void halogen_fortran_declare(halogen_exchange *exchange, int field, int local, i
 }
 
 #define REFUSE_ARRAY(format, ...)                                                                  \
-    HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "exchange %s: the array of field %s for domain %d " format, \
-                 exchange->plan->name, exchange->layouts[field].field,                             \
-                 exchange->context->local_domains[local], __VA_ARGS__)
+    HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,                                                           \
+                 "exchange %s: the array of field %s for domain %d " format, exchange->plan->name, \
+                 exchange->layouts[field].field, exchange->context->local_domains[local],          \
+                 __VA_ARGS__)
 
 static halogen_status check_array(const halogen_exchange *exchange, int field, int local, int type,
                                   const halogen_form *forms, const halogen_array *array)
@@ -90,10 +91,11 @@ int halogen_fortran_list_length(const halogen_exchange *exchange)
 }
 
 /* Leaves a missing array, or an exchange of another name, for start to report. */
-halogen_status halogen_fortran_take(const halogen_exchange *exchange, int field, int type, int count,
-                                    const halogen_array *arrays, void **addresses)
+halogen_status halogen_fortran_take(const halogen_exchange *exchange, int field, int type,
+                                    int count, const halogen_array *arrays, void **addresses)
 {
     const int domains = halogen_fortran_list_length(exchange);
+    for (int i = 0; i < domains; ++i) addresses[i] = NULL;
     if (!domains || field >= exchange->plan->field_count) return HALOGEN_OK;
     if (count == 1) arrays = halogen_items_of(arrays, &count);
     if (count != domains) {
@@ -107,7 +109,7 @@ halogen_status halogen_fortran_take(const halogen_exchange *exchange, int field,
     for (int i = 0; i < domains; ++i) {
         if (arrays[i].type == HALOGEN_OTHER_TYPE) HALOGEN_TRY(halogen_check_descriptors());
         HALOGEN_TRY(check_array(exchange, field, i, type, forms, &arrays[i]));
-        addresses[i] = arrays[i].size > 0 ? arrays[i].address : NULL;
+        if (arrays[i].size > 0) addresses[i] = arrays[i].address;
     }
     return HALOGEN_OK;
 }

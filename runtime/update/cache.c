@@ -123,6 +123,10 @@ halogen_status halogen_prepare_call(halogen_group *group, const halogen_field *f
                                     bool is_on_device, halogen_call **call)
 {
     if (!group) return HALOGEN_IS_NULL("the group");
+    if (count == HALOGEN_REFUSED) {
+        if (!group->context->debugs) return HALOGEN_ERROR_ARGUMENT;
+        return halogen_agree(group->context->comm, HALOGEN_ERROR_ARGUMENT, NULL, NULL);
+    }
     if (count < 0) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "an update has %d fields", count);
     if (count > 0 && !fields) return HALOGEN_IS_NULL("the list of fields");
     if (group->current) HALOGEN_TRY(halogen_check_idle(group->current->exchange));

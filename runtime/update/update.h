@@ -11,6 +11,8 @@
 /* Lists of shapes, in each group. */
 #define HALOGEN_MOST_KEPT 256
 #define HALOGEN_BUCKET_BITS 8
+/* As a count of fields: the Fortran module has refused its arrays, and has set the last error. */
+#define HALOGEN_REFUSED (-0x7FFFFFFF)
 
 /* What all ranks pass alike for a field, with the defaults filled in. It has no padding. */
 typedef struct halogen_field_shape {

@@ -179,7 +179,9 @@ halogen_status halogen_exchange_start_team(halogen_exchange *exchange, const hal
     const halogen_team_call call = call_on(exchange, team);
     halogen_status status = HALOGEN_OK;
     if (!halogen_lead_team(&call, &status)) return status;
-    status = halogen_host_start(exchange, plan, lists, team.threads);
+    /* With no plan, the Fortran module has refused the arrays and has set the last error. */
+    status =
+        plan ? halogen_host_start(exchange, plan, lists, team.threads) : HALOGEN_ERROR_ARGUMENT;
     if (status == HALOGEN_OK) call.barrier->awaits_team = true;
     return halogen_dismiss_team(&call, status);
 }
