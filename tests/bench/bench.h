@@ -50,6 +50,7 @@ typedef struct generated {
     halogen_context *context;
     halogen_exchange *exchange;
     void ***lists;
+    halogen_field *fields; /* only for updates */
 } generated;
 
 generated *generated_create(const problem *task, halogen_options options);
@@ -64,7 +65,7 @@ typedef struct contender {
 } contender;
 
 extern const contender halogen_default, halogen_over_mpi, halogen_in_chunks, halogen_over_rma,
-    halogen_from_tables;
+    halogen_from_tables, halogen_by_update;
 /* It replaces the `values` of the fields, and frees the new ones when it is destroyed. */
 extern const contender halogen_direct;
 extern const contender tables_peer, datatypes_peer, petsc_peer;

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import click
 from chart import chart
-from workloads import SUITES
+from workloads import SUITES, unstructured
 
 from halogen_hpc import pipeline
 from halogen_hpc.errors import InputError
@@ -23,8 +23,10 @@ from halogen_hpc.render import Build
 
 HERE = Path(__file__).resolve().parent
 SETTINGS = ("default", "direct+shared", "mpi", "chunks", "rma")
-OURS = (*SETTINGS, "run-time")
+OURS = (*SETTINGS, "run-time", "update")
 LARGE_MICROSECONDS = 10
+# What makes MPICH go through the network stack, on one machine.
+OVER_TCP = {"MPIR_CVAR_NOLOCAL": "1", "UCX_TLS": "tcp,self", "UCX_NET_DEVICES": "lo"}
 BOUNDS = ("floor", "floor+shm", "floor+MPI")
 PEERS = ("tables", "PetscSF", "datatypes")
 
@@ -71,10 +73,10 @@ def build(description, folder, toolchain, unroll, main=HERE / "main.c"):
     return folder / "contest"
 
 
-def measure(program, toolchain, ranks, arguments, binding="core"):
+def measure(program, toolchain, ranks, arguments, binding="core", settings=None):
     """Yields the exchange, the contender and its microseconds."""
     environment = {key: value for key, value in os.environ.items() if key != "HALOGEN_TRANSPORT"}
-    environment["MPIEXEC_TIMEOUT"] = "1800"
+    environment |= {"MPIEXEC_TIMEOUT": "1800"} | (settings or {})
     command = [toolchain.mpiexec(), "-bind-to", binding, "-n", str(ranks), program, *arguments]
     done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
     for line in done.stdout.splitlines():
@@ -156,17 +158,44 @@ def compete(programs, toolchain, ranks, runs, arguments):
     return report(results)
 
 
-def write_suite(name, folder):
+def save(description, folder):
     folder.mkdir(parents=True, exist_ok=True)
-    for description in SUITES[name]():
-        path = folder / f"{description['name']}.json"
-        path.write_text(json.dumps(description))
-        yield path
+    path = folder / f"{description['name']}.json"
+    path.write_text(json.dumps(description | {"updates": {}}))
+    return path
+
+
+def write_suite(name, folder):
+    return (save(description, folder) for description in SUITES[name]())
+
+
+def compare_updates(work, toolchain, ranks, runs, rounds):
+    """Eight fields in one call and in eight, and a hundred shapes in one group and in a hundred."""
+    small, large = unstructured(parts=ranks)
+    cases = {
+        "microseconds for 8 fields, over TCP": (small, "calls", OVER_TCP),
+        "microseconds for 8 fields, on a node": (small, "calls", {}),
+        "megabytes for 100 shapes, on a node": (large, "memory", {}),
+    }
+    rows = {}
+    for title, (description, case, settings) in cases.items():
+        path = save(description, work)
+        program = build(path, work / "updates", toolchain, Unroll.AUTO, HERE / "updates" / "main.c")
+        figures = defaultdict(list)
+        for _ in range(runs):
+            for name, way, figure in measure(
+                program, toolchain, ranks, [str(rounds)], settings=settings
+            ):
+                figures[name, way].append(figure)
+        apart, joined = figures[case, "apart"], figures[case, "joined"]
+        gains = [one / other for one, other in zip(apart, joined, strict=True)]
+        rows[title] = [number(apart), number(joined), spread(gains)]
+    table(["apart", "joined", "ratio"], rows)
 
 
 @click.command()
 @click.argument("descriptions", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option("--suite", "suites", multiple=True, type=click.Choice([*SUITES, "set-up"]))
+@click.option("--suite", "suites", multiple=True, type=click.Choice([*SUITES, "updates", "set-up"]))
 @click.option("--petsc", type=click.Path(exists=True, resolve_path=True, path_type=Path))
 @click.option("--no-petsc", is_flag=True, help="Use mpicc, and leave PetscSF out.")
 @click.option("--ranks", default=2, show_default=True)
@@ -187,7 +216,7 @@ def main(
         )
     toolchain = Toolchain(None if no_petsc else petsc, shlex.split(cflags))
     groups = [descriptions] if descriptions else []
-    suites = suites or ([] if groups else [*SUITES, *["set-up"] * (not no_petsc)])
+    suites = suites or ([] if groups else [*SUITES, "updates", *["set-up"] * (not no_petsc)])
     if no_petsc and "set-up" in suites:
         raise click.UsageError("the suite set-up needs PETSc")
     groups += [list(write_suite(name, work)) for name in suites if name in SUITES]
@@ -202,6 +231,8 @@ def main(
         rows = compete(programs, toolchain, ranks, runs, [str(rounds), *extents])
         if plot and paths is groups[0]:
             plot.write_text(chart(rows))
+    if "updates" in suites:
+        compare_updates(work, toolchain, ranks, runs, rounds)
     if "set-up" in suites:
         here = HERE / "set_up"
         program = build(

@@ -1,6 +1,7 @@
 /* halogen, through its public interface. */
 #include "bench.h"
 
+#include "halogen_plan.h"
 #include "halogen_shared.h"
 
 #include <stdlib.h>
@@ -54,6 +55,22 @@ static void exchange(void *state)
     reference_require(halogen_wait(own->exchange));
 }
 
+static void *create_update(const problem *task)
+{
+    if (!halogen_reference.mesh->updates) return NULL;
+    generated *own = create_default(task);
+    own->fields = reference_update_fields(
+        (reference_array){task->exchange, .extents = task->extents}, own->lists);
+    return own;
+}
+
+static void update(void *state)
+{
+    const generated *own = state;
+    reference_require(halogen_update(own->context, own->fields, own->reference->field_count));
+}
+
+const contender halogen_by_update = {"update", create_update, update, generated_destroy};
 const contender halogen_default = {"default", create_default, exchange, generated_destroy};
 const contender halogen_over_mpi = {"mpi", create_over_mpi, exchange, generated_destroy};
 const contender halogen_in_chunks = {"chunks", create_in_chunks, exchange, generated_destroy};

@@ -35,5 +35,6 @@ void generated_destroy(void *state)
     reference_require(halogen_context_destroy(own->context));
     for (int i = 0; i < own->reference->field_count; ++i) free(own->lists[i]);
     free(own->lists);
+    free(own->fields);
     free(own);
 }

@@ -9,7 +9,7 @@
 
 #define WARM_UP_ROUNDS 10
 
-#define MOST_CONTENDERS 12
+#define MOST_CONTENDERS 16
 
 /* All of a contest work on the same arrays, since a cache favours the lines that many touch. So
  * `direct`, which brings its own, has a second contest. Each list ends with NULL. */
@@ -23,6 +23,7 @@ static const contender *const on_own_arrays[] = {&halogen_default,
                                                  &halogen_in_chunks,
                                                  &halogen_over_rma,
                                                  &halogen_from_tables,
+                                                 &halogen_by_update,
                                                  &memory_floor,
                                                  &floor_with_shm,
                                                  &floor_with_mpi,
@@ -124,7 +125,7 @@ int main(int argc, char **argv)
     for (int domain = 0; domain < domain_count; ++domain) {
         domain_rank[domain] = (int)((int64_t)domain * rank_count / domain_count);
     }
-    for (const reference_exchange *one = halogen_reference.exchanges; one->name; ++one) {
+    for (const reference_exchange *one = halogen_reference.exchanges; one->create; ++one) {
         problem task = problem_create(one, extents, domain_rank);
         compete(&task, on_own_arrays, "", rounds);
         if (one->op == REFERENCE_COPY) {
