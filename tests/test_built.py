@@ -18,13 +18,17 @@ from support.commands import (
 )
 from support.mesh_files import MESHES, needs_real_meshes
 from support.random_descriptions import random_description
+from support.random_pairs import random_pairs
 
 LOOSE = ROOT / "tests" / "built" / "loose.yaml"
 FESOM = ROOT / "examples" / "fesom"
 
 
-def buildable(rng, seed, reductions):
-    description, extents = random_description(rng, seed, reductions)
+def buildable(rng, seed, kind):
+    if kind == "pairs":
+        description, extents = random_pairs(rng, seed)
+    else:
+        description, extents = random_description(rng, seed, kind == "reductions")
     for field in description["fields"].values():
         if "size" in field:
             field["size"] = int(np.max(field["size"]))
@@ -38,10 +42,10 @@ def assert_right(program, description, ranks, rng, extents, kernels, **environme
     assert set((program.parent / "arrays" / "kernels").read_text().split()) == {kernels}
 
 
-@pytest.mark.parametrize("kind", ["copies", "reductions"])
+@pytest.mark.parametrize("kind", ["copies", "reductions", "pairs"])
 def test_halves_match_the_oracle(tmp_path, link, costly_seed, kind):
     rng = np.random.default_rng([costly_seed, len(kind), 7])
-    description, extents = buildable(rng, costly_seed, kind == "reductions")
+    description, extents = buildable(rng, costly_seed, kind)
     compiler, more = [
         (SANITIZED, {"HALOGEN_DEBUG": "1"}),
         (OPENMP, {"HALOGEN_THREADS": "3", "OMP_WAIT_POLICY": "passive"}),
@@ -105,10 +109,13 @@ def test_ids_match_the_oracle_and_the_generator(tmp_path, link, pair_seed):
     assert_right(program, description, 2, rng, {}, "specialised", DRIVER_FORM="ids")
 
 
-@pytest.mark.parametrize(("backend", "number"), [("cuda", 3), ("hip", 0), ("omp", 1)])
-def test_devices_run_from_tables(tmp_path, backend, number):
+@pytest.mark.parametrize(
+    ("backend", "number", "kind"),
+    [("cuda", 3, "reductions"), ("hip", 0, "pairs"), ("omp", 1, "reductions")],
+)
+def test_devices_run_from_tables(tmp_path, backend, number, kind):
     rng = np.random.default_rng([number, 9])
-    description, extents = buildable(rng, number, reductions=True)
+    description, extents = buildable(rng, number, kind)
     gen = generate(tmp_path, description, "--backend", backend, "--unroll", "none")
     program = devices.build(UNOPTIMISED, gen, backend, driver.SOURCE)
     settings = {"DRIVER_FORM": "halves", "HALOGEN_TABLES": "1"}
@@ -117,7 +124,7 @@ def test_devices_run_from_tables(tmp_path, backend, number):
 
 def test_a_record_describes_the_same_exchanges(tmp_path, link):
     rng = np.random.default_rng(10)
-    description, extents = buildable(rng, 3, reductions=True)
+    description, extents = buildable(rng, 3, "pairs")
     program = link(GCC, generate(tmp_path, description, "--unroll", "none"), driver.SOURCE)
     record = tmp_path / "a" / "b" / "random.yaml"
     inputs = driver.random_inputs(rng, description, extents)
@@ -138,7 +145,8 @@ def test_bad_meshes_are_refused_on_all_ranks(tmp_path, link):
 
 
 def test_check_program_uses_a_sample_mesh(tmp_path, link):
-    done = mpiexec(2, link(GCC, generate(tmp_path, LOOSE)), HALOGEN_STATS="1")
+    whole_pairs = LOOSE.read_text().replace("  half: {fields: {x: halo}}\n", "")
+    done = mpiexec(2, link(GCC, generate(tmp_path, whole_pairs)), HALOGEN_STATS="1")
     assert "loose_check passed on 2 ranks" in done.stdout
     assert "fill (tables)" in done.stderr
 

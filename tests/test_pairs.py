@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from test_bad_input import assert_refused
 
+from halogen_hpc.plan import packing
 from support import devices, driver
 from support.commands import GCC, contents, expand, generate, mpiexec
 from support.random_pairs import random_pairs
@@ -26,6 +27,17 @@ def test_random_pairs_match_the_oracle(tmp_path, link, pair_seed):
     for ranks in (1, 2):
         outputs = driver.drive(program, description, inputs, ranks, rng, extents)
         driver.assert_matches_oracle(description, inputs, outputs)
+
+
+def test_a_huge_pair_is_left_to_the_runtime(tmp_path, link, monkeypatch):
+    monkeypatch.setattr(packing, "MOST_SHAPES", 0)
+    rng = np.random.default_rng(16)
+    description, extents = random_pairs(rng, 2)
+    program = link(GCC, generate(tmp_path, description, "--unroll", "none"), driver.SOURCE)
+    inputs = driver.random_inputs(rng, description, extents)
+    outputs = driver.drive(program, description, inputs, 3, rng, extents)
+    driver.assert_matches_oracle(description, inputs, outputs)
+    assert set((tmp_path / "arrays" / "kernels").read_text().split()) == {"tables"}
 
 
 def test_expand_keeps_the_pairs(tmp_path):

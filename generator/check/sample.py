@@ -40,13 +40,27 @@ def with_sample_mesh(description: Description) -> Description:
     )
 
 
+def _may_swap(description: Description) -> bool:
+    """If there are pairs, and no exchange has just one field of a pair."""
+    whole = [
+        exchange.partner_of(number) != number
+        for exchange in description.exchanges
+        for number, member in enumerate(exchange.members)
+        if member.field.partner
+    ]
+    return bool(whole) and all(whole)
+
+
 def _pattern(description: Description, pattern: Pattern) -> Pattern:
     """Each domain sends a run, a reversed run and a scattered list, each to another. Unless a copy
-    uses the pattern, they all lead to the same points."""
+    uses the pattern, they all lead to the same points. With pairs, the reversed run swaps."""
     uses = [
         (e.op, m.field) for e in description.exchanges for m in e.members if m.pattern is pattern
     ]
-    length = min([_POINTS, *(f.size for _, f in uses if f.size is not None)]) // (2 * _DOMAINS)
+    swaps = _may_swap(description)
+    # Swapped links join the arrays of two patterns, so those must be laid out alike.
+    fields = description.fields if swaps else [field for _, field in uses]
+    length = min([_POINTS, *(f.size for f in fields if f.size is not None)]) // (2 * _DOMAINS)
     signed = not any(field.vector and op not in (Op.COPY, Op.ADD) for op, field in uses)
     copies = any(op is Op.COPY for op, _ in uses)
     run = np.arange(length, dtype=np.int64)
@@ -58,6 +72,7 @@ def _pattern(description: Description, pattern: Pattern) -> Pattern:
             step * length + order,
             (_DOMAINS + step * copies) * length + run,
             np.where(run % 3 < step * signed, -1, 1).astype(np.int8),
+            swap=swaps and step == 1,
         )
         for source in range(_DOMAINS)
         for step, order in enumerate(orders)

@@ -452,6 +452,7 @@ class Recipe(NamedTuple):
     digest: int
     kernels: Mapping[str, Generic]  # by kind
     packed: Packed | None = None
+    partner: int = 0  # as in `halogen_member`
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,12 +20,13 @@ _DIGIT_BITS = 4
 def pack(name: str, transfers: Transfers, sizes: tuple[int, ...]) -> Packed:
     """A transfer is two numbers: how far its destination is from the last one's, and the same for
     its source, with the sign as the lowest bit. Each link begins at point 0."""
-    ordered = transfers.take(np.lexsort((transfers.source, transfers.target)))
-    firsts, counts = group_bounds(ordered.target, ordered.source)
+    ordered = transfers.take(np.lexsort((transfers.swapped, transfers.source, transfers.target)))
+    firsts, counts = group_bounds(ordered.target, ordered.source, ordered.swapped)
     btoh, htob = (_steps(points, firsts) for points in (ordered.btoh, ordered.htob))
     letters, ends = _spelled(np.column_stack([btoh, htob << 1 | ordered.negated]).ravel())
     offsets = np.concatenate([[0], ends])[2 * firsts]
-    links = np.column_stack([ordered.source[firsts], ordered.target[firsts], counts, offsets])
+    heads = ordered.take(firsts)
+    links = np.column_stack([heads.source, heads.target, counts, offsets, heads.swapped])
     return Packed(name, links, letters.tobytes().decode("ascii"), sizes)
 
 

@@ -86,7 +86,7 @@ class _ExchangePlanner:
         by_shape: dict[Hashable, list[_FieldRoute]] = defaultdict(list)
         for entry in routes:
             by_shape[entry.shape_key].append(entry)
-        may_pack = self._may_pack(routes)
+        may_pack = self._may_pack()
         packs = may_pack and len(by_shape) > packing.MOST_SHAPES
         steps, uses = ({}, {}) if packs else self._steps(routes)
         tables = _distinct(t for listed in steps.values() for step in listed for t in _tables(step))
@@ -128,13 +128,10 @@ class _ExchangePlanner:
             recipes,
         )
 
-    def _may_pack(self, routes: list[_FieldRoute]) -> bool:
-        """The runtime's planner knows neither partners nor points beyond 31 bits."""
-        return (
-            self._unroll is not Unroll.FULL
-            and not any(entry.route.swapped for entry in routes)
-            and all(size < 2**31 for m in self._exchange.members for size in m.field.sizes)
-        )
+    def _may_pack(self) -> bool:
+        """The runtime's planner knows no points beyond 31 bits."""
+        sizes = (size for member in self._exchange.members for size in member.field.sizes)
+        return self._unroll is not Unroll.FULL and all(size < 2**31 for size in sizes)
 
     def _routes(self) -> Iterator[_FieldRoute]:
         exchange = self._exchange
@@ -234,7 +231,8 @@ class _ExchangePlanner:
                 )
             if member.field.nproma:
                 parts.append(repr((member.field.nproma, layout.blocks)))
-            if any(bundle.swapped for bundle in moved):
+            may_swap = self._checked.description.takes_builder and member.field.partner
+            if may_swap or any(bundle.swapped for bundle in moved):
                 parts.append(repr(member.field.partner))
         return digest(parts)
 

@@ -1,12 +1,14 @@
 """What an exchange needs for a mesh that is built at run time: a table kernel of each kind that
 `halogen_kinds.h` lists, and the digest by which the runtime knows the mesh that was compiled in."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model import Exchange, Member, Op
+from ..model import Exchange, Link, Op, Pattern, Topology
+from ..transfers import Bundle, Lists
 from ..validate import Checked
 from .ir import (
     MOVE,
@@ -89,8 +91,11 @@ def plan_recipes(
 ) -> tuple[Recipe, ...]:
     shared: dict[tuple[Layout, _Kind], Generic] = {}
     packed: dict[object, Packed] = {}
+    topology = checked.description.topology
+    patterns = {member.pattern for member in exchange.members}
+    digests = {pattern: 0 if packs else _digest(topology, pattern) for pattern in patterns}
     recipes = []
-    for member, layout in zip(exchange.members, layouts, strict=True):
+    for number, (member, layout) in enumerate(zip(exchange.members, layouts, strict=True)):
         kernels = {}
         for name, kind in _kinds(exchange, member.field.vector).items():
             if (layout, kind) not in shared:
@@ -102,30 +107,44 @@ def plan_recipes(
                 )
             kernels[name] = shared[layout, kind]
         field = member.field
-        key = (member.pattern, field.vector, field.sizes)
+        partner = exchange.partner_of(number)
+        # A pair's transfers depend on both its patterns.
+        other = exchange.members[partner].pattern if partner != number else None
+        key = (member.pattern, other, field.vector, field.sizes)
         if packs and key not in packed:
             packed[key] = pack(
                 symbols.new(f"packed_{member.pattern.name}"),
                 checked.of(exchange, member),
                 field.sizes,
             )
-        digest = 0 if packs else _digest(checked, exchange, member)
-        recipes.append(Recipe(member, digest, kernels, packed.get(key)))
+        place = 1 + partner if other else -1 if field.partner else 0
+        recipes.append(Recipe(member, digests[member.pattern], kernels, packed.get(key), place))
     return tuple(recipes)
 
 
-def _digest(checked: Checked, exchange: Exchange, member: Member) -> int:
-    """Of the member's pattern, as a builder computes it. 0 if no builder could give it."""
-    sizes = np.array(checked.description.topology.sizes(member.pattern.location), dtype=np.uint64)
+def pattern_bundles(pattern: Pattern) -> list[Bundle]:
+    """The pattern as a builder holds it, for any field: with all its signs and swaps."""
+    between: dict[tuple[int, int, bool], list[Link]] = defaultdict(list)
+    for link in pattern.links:
+        between[link.target, link.source, link.swap].append(link)
+    bundles = (
+        Bundle(source, target, swap, Lists.of(links, False, in_place=source == target and not swap))
+        for (target, source, swap), links in sorted(between.items())
+        if any(len(link.htob) for link in links)
+    )
+    return [bundle for bundle in bundles if len(bundle.lists.htob)]
+
+
+def _digest(topology: Topology, pattern: Pattern) -> int:
+    """As a builder computes it. 0 if no builder could give the pattern."""
+    sizes = np.array(topology.sizes(pattern.location), dtype=np.uint64)
     if sizes.max(initial=0) >= 2**31:
         return 0
     total = _mixed_sum((~np.arange(len(sizes))).astype(np.uint64), sizes)
-    for source, target, _, lists in checked.bundles(exchange, member, signed=True):
-        htob, btoh = lists.htob, lists.btoh
-        if exchange.reverse:
-            source, target, htob, btoh = target, source, btoh, htob
-        ends = np.array([target << 32 | source], dtype=np.uint64)
-        total += _mixed_sum(ends, (btoh << 32 | htob << 1 | lists.negated).astype(np.uint64))
+    for source, target, swapped, lists in pattern_bundles(pattern):
+        ends = np.array([target << 32 | source << 2 | swapped], dtype=np.uint64)
+        points = lists.btoh << 32 | lists.htob << 1 | lists.negated
+        total += _mixed_sum(ends, points.astype(np.uint64))
     return total % 2**64
 
 

@@ -30,11 +30,3 @@ def check_buildable(description: Description, field_nodes: Mapping[str, Node]) -
             raise InputError(
                 entries["size"].at, message, "a builder may give any number of domains"
             )
-    for exchange in description.exchanges:
-        for member in exchange.members:
-            if member.pattern.swaps and member.field.partner:
-                raise InputError(
-                    member.at,
-                    f"pattern {member.pattern.name} has links with 'swap', which no builder gives",
-                    "leave 'fallback' out",
-                )

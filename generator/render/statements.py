@@ -17,6 +17,7 @@ from .tree import (
     Element,
     Expression,
     For,
+    If,
     Name,
     Node,
     Operator,
@@ -30,6 +31,7 @@ from .tree import (
 
 VALUE = Name("value")
 _LIST, _NEXT, _TURN, _NEGATED = map(Name, ("list", "next", "k", "HALOGEN_NEGATED"))
+_PARTIAL, _BRACKETED = map(Name, ("partial", "HALOGEN_BRACKETED"))
 _OPERATORS = {Op.ADD: Operator.PLUS, Op.MUL: Operator.TIMES}
 
 
@@ -71,12 +73,11 @@ class Statements:
     def fold_list(self, kernel: Generic, step: StepMembers) -> list[Node]:
         """Folds the list that `list_declaration` names, whose length is known at run time."""
         length, first = step.first(1), step.first(0)
+        if kernel.role is Role.FOLD:
+            return self._fold_partials(length, own_turn=first)
 
         def term(turn: Expression) -> Expression:
             point = Element(_LIST, turn)
-            if kernel.role is Role.FOLD:
-                old, stashed = self._read(point, True), self._read(point, False)
-                return Choice(equals(turn, first), old, stashed)
             if not kernel.statement.form.flags:
                 return self._read(point, in_place=kernel.role is Role.HTOH)
             negated = self._negated(self._read(Binary(point, Operator.MINUS, _NEGATED), False))
@@ -97,9 +98,33 @@ class Statements:
         ]
         if kernel.role is Role.HTOH:
             return [*fold, For(_TURN, length, [store(Element(_LIST, _TURN))])]
+        return [*fold, store(plus(first, ROW))]
+
+    def _fold_partials(self, length: Expression, own_turn: Expression) -> list[Node]:
+        """A domain's partial result is one term, or several in brackets."""
+
+        def point(turn: Expression) -> Expression:
+            return Binary(Element(_LIST, turn), Operator.MODULO, _BRACKETED)
+
+        def term(turn: Expression) -> Expression:
+            old, stashed = self._read(point(turn), True), self._read(point(turn), False)
+            return Choice(equals(turn, own_turn), old, stashed)
+
+        def goes_on(turn: Expression) -> Expression:
+            return Binary(Element(_LIST, turn), Operator.BIT_AND, _BRACKETED)
+
+        follows = goes_on(Binary(_TURN, Operator.MINUS, 1))
+        one_turn: list[Node] = [
+            Declare(f"const {self.c_type}", _NEXT, term(_TURN)),
+            Assign([_PARTIAL], Choice(follows, self._combine(_PARTIAL, _NEXT), _NEXT)),
+            If(equals(goes_on(_TURN), 0), [Assign([VALUE], self._combine(VALUE, _PARTIAL))]),
+        ]
         return [
-            *fold,
-            store(Element(_LIST, first) if kernel.role is Role.FOLD else plus(first, ROW)),
+            Assign([VALUE], term(0)),
+            Declare(self.c_type, _PARTIAL, VALUE),
+            For(_TURN, length, one_turn, start=1),
+            *self._make_canonical(in_vectors=False),
+            Assign([self.element(self.arrays.target, point(own_turn))], VALUE),
         ]
 
     @property

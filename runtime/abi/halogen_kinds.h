@@ -36,6 +36,8 @@ typedef enum halogen_kind {
 
 /* Marks a point of a list whose value is negated. */
 #define HALOGEN_NEGATED (UINT32_C(1) << 31)
+/* Marks a point of a fold that the next one is combined with first. */
+#define HALOGEN_BRACKETED HALOGEN_NEGATED
 
 typedef struct halogen_run {
     int32_t to, from, to_stride, from_stride, count;

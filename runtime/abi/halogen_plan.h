@@ -114,12 +114,13 @@ typedef struct halogen_link {
 typedef struct halogen_packed_link {
     int from, to;
     size_t count, offset;
+    bool swap;
 } halogen_packed_link;
 
 /* A field's transfers, in an exchange too large to have links of its own. */
 typedef struct halogen_packed {
     size_t link_count;
-    const halogen_packed_link *links; /* by `to`, and then by `from` */
+    const halogen_packed_link *links; /* by `to`, `from` and `swap` */
     const char (*text)[HALOGEN_PACKED_ROW + 1];
     const int *sizes; /* of the field, by domain */
 } halogen_packed;
@@ -133,6 +134,7 @@ typedef struct halogen_member {
     ptrdiff_t block;              /* arrays are padded to a multiple of this */
     const halogen_packed *packed; /* NULL if the plan has links */
     halogen_kernel *kernels[HALOGEN_KIND_COUNT];
+    int partner; /* 1 + its index; 0 for none; -1 if the field's partner is not in the exchange */
 } halogen_member;
 
 /* Replaces the exchange's plan by one from tables, unless the generated one suits the mesh. */

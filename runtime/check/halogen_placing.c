@@ -23,10 +23,11 @@ void reference_give_halves(halogen_builder *builder, int index_base, const int *
             int *sign = narrowed(link->sign, link->count, 0);
             const int count = (int)link->count;
             if (domain_rank[link->from] == rank)
-                halogen_builder_send(builder, pattern->name, link->from, link->to, count, htob);
+                (link->swap ? halogen_builder_send_swapped : halogen_builder_send)(
+                    builder, pattern->name, link->from, link->to, count, htob);
             if (domain_rank[link->to] == rank)
-                halogen_builder_receive(builder, pattern->name, link->from, link->to, count, btoh,
-                                        sign);
+                (link->swap ? halogen_builder_receive_swapped : halogen_builder_receive)(
+                    builder, pattern->name, link->from, link->to, count, btoh, sign);
             free(htob);
             free(btoh);
             free(sign);

@@ -199,6 +199,25 @@ module halogen
             integer(c_int), intent(in), optional :: sign(*)
         end function
 
+        integer(c_int) function c_send_swapped(builder, pattern, from, to, count, htob) &
+            bind(c, name="halogen_builder_send_swapped")
+            import
+            type(c_ptr), value :: builder
+            character(kind=c_char), intent(in) :: pattern(*)
+            integer(c_int), value :: from, to, count
+            integer(c_int), intent(in) :: htob(*)
+        end function
+
+        integer(c_int) function c_receive_swapped(builder, pattern, from, to, count, btoh, sign) &
+            bind(c, name="halogen_builder_receive_swapped")
+            import
+            type(c_ptr), value :: builder
+            character(kind=c_char), intent(in) :: pattern(*)
+            integer(c_int), value :: from, to, count
+            integer(c_int), intent(in) :: btoh(*)
+            integer(c_int), intent(in), optional :: sign(*)
+        end function
+
         integer(c_int) function c_ids(builder, pattern, domain, ids, owned, orientation) &
             bind(c, name="halogen_builder_ids")
             import
@@ -468,12 +487,18 @@ contains
             trim(location)//c_null_char, int(count, c_int)), status)
     end subroutine
 
-    subroutine halogen_builder_send(builder, pattern, from, to, htob, status)
+    subroutine halogen_builder_send(builder, pattern, from, to, htob, status, swap)
         type(halogen_builder), intent(in) :: builder
         character(*), intent(in) :: pattern
         integer, intent(in) :: from, to, htob(:)
         integer, intent(out), optional :: status
-        call halogen_report(c_send(builder%handle, trim(pattern)//c_null_char, int(from, c_int), &
+        logical, intent(in), optional :: swap
+        procedure(c_send), pointer :: send
+        send => c_send
+        if (present(swap)) then
+            if (swap) send => c_send_swapped
+        end if
+        call halogen_report(send(builder%handle, trim(pattern)//c_null_char, int(from, c_int), &
             int(to, c_int), size(htob, kind=c_int), int(htob, c_int)), status)
     end subroutine
 
@@ -488,20 +513,26 @@ contains
             int(length, c_int), int(wanted, c_int))
     end subroutine
 
-    subroutine halogen_builder_receive(builder, pattern, from, to, btoh, sign, status)
+    subroutine halogen_builder_receive(builder, pattern, from, to, btoh, sign, status, swap)
         type(halogen_builder), intent(in) :: builder
         character(*), intent(in) :: pattern
         integer, intent(in) :: from, to, btoh(:)
         integer, intent(in), optional :: sign(:)
         integer, intent(out), optional :: status
+        logical, intent(in), optional :: swap
+        procedure(c_receive), pointer :: receive
         integer(c_int), allocatable :: signs(:)
         integer(c_int) :: code
+        receive => c_receive
+        if (present(swap)) then
+            if (swap) receive => c_receive_swapped
+        end if
         code = HALOGEN_OK
         if (present(sign)) then
             signs = int(sign, c_int)
             call check_length(builder, pattern, to, size(sign), size(btoh), code)
         end if
-        if (code == HALOGEN_OK) code = c_receive(builder%handle, trim(pattern)//c_null_char, &
+        if (code == HALOGEN_OK) code = receive(builder%handle, trim(pattern)//c_null_char, &
             int(from, c_int), int(to, c_int), size(btoh, kind=c_int), int(btoh, c_int), signs)
         call halogen_report(code, status)
     end subroutine

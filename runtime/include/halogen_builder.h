@@ -35,6 +35,15 @@ halogen_status halogen_builder_send(halogen_builder *builder, const char *patter
 halogen_status halogen_builder_receive(halogen_builder *builder, const char *pattern, int from,
                                        int to, int count, const int *btoh, const int *sign);
 
+/* The two halves of a link with `swap`, as at a rotated seam: a field reads `htob` in the array of
+ * its partner, or in its own if it has none. Creating an exchange checks that those points are in
+ * range. Swapped halves join only with each other. */
+halogen_status halogen_builder_send_swapped(halogen_builder *builder, const char *pattern, int from,
+                                            int to, int count, const int *htob);
+halogen_status halogen_builder_receive_swapped(halogen_builder *builder, const char *pattern,
+                                               int from, int to, int count, const int *btoh,
+                                               const int *sign);
+
 /* The global id of each of the domain's points. A point with a negative id is joined to nothing.
  *
  * If any rank passes `owned`, which is not 0 at the points that the domain owns, the pattern leads

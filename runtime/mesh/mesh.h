@@ -26,18 +26,24 @@ halogen_status halogen_pairs_sort(halogen_pairs *pairs, uint64_t minor_mask);
 /* The first pair after `first` that has another `major`, or the end. */
 const halogen_pair *halogen_end_of_equals(const halogen_pairs *pairs, const halogen_pair *first);
 
-/* ---- Transfers, as pairs that sort by target, source, destination point and source point ---- */
+/* ---- Transfers, as pairs that sort by target, source, flags, destination and source point ---- */
+
+/* Flags in `major`. A link is a run of transfers with the same ends and flags. */
+enum {
+    HALOGEN_SWAPPED = 1, /* the source is in the array of the field's partner */
+    HALOGEN_UNFOLDED = 2 /* a term that travels by itself; only the planner of reductions sets it */
+};
 
 static inline halogen_pair halogen_transfer(int from, uint32_t htob, int to, uint32_t btoh,
                                             bool negated)
 {
-    return (halogen_pair){(uint64_t)to << 32 | (uint64_t)from,
+    return (halogen_pair){(uint64_t)to << 32 | (uint64_t)from << 2,
                           (uint64_t)btoh << 32 | (uint64_t)htob << 1 | negated};
 }
 
 static inline int halogen_from(const halogen_pair *transfer)
 {
-    return (int)(uint32_t)transfer->major;
+    return (int)((uint32_t)transfer->major >> 2);
 }
 
 static inline int halogen_to(const halogen_pair *transfer)
@@ -60,7 +66,25 @@ static inline bool halogen_is_negated(const halogen_pair *transfer)
     return transfer->minor & 1;
 }
 
+static inline unsigned halogen_flags(const halogen_pair *transfer)
+{
+    return transfer->major & (HALOGEN_SWAPPED | HALOGEN_UNFOLDED);
+}
+
+static inline bool halogen_is_swapped(const halogen_pair *transfer)
+{
+    return transfer->major & HALOGEN_SWAPPED;
+}
+
+static inline halogen_pair halogen_with_swap(halogen_pair transfer, bool swapped)
+{
+    return (halogen_pair){(transfer.major & ~(uint64_t)HALOGEN_SWAPPED) | swapped, transfer.minor};
+}
+
 /* ---- topology.c ---- */
+
+/* Sorts them, keeps one of each, and drops the points that are sent to themselves unchanged. */
+halogen_status halogen_keep_distinct(const char *pattern, int index_base, halogen_pairs *transfers);
 
 /* Domains and transfers that the runtime can plan from. */
 typedef struct halogen_topology {

@@ -1,7 +1,32 @@
-/* A context's hold on the mesh that a builder gave. */
+/* The distinct transfers of a mesh that a builder gave, and a context's hold on them. */
 #include "mesh/mesh.h"
 
 #include <stdlib.h>
+
+halogen_status halogen_keep_distinct(const char *pattern, int index_base, halogen_pairs *transfers)
+{
+    const unsigned base = (unsigned)index_base;
+    HALOGEN_TRY(halogen_pairs_sort(transfers, HALOGEN_BY_BOTH));
+    size_t kept = 0;
+    halogen_pair last = {UINT64_MAX, 0};
+    for (size_t i = 0; i < transfers->count; ++i) {
+        const halogen_pair one = transfers->items[i];
+        const bool repeats = one.major == last.major && one.minor >> 1 == last.minor >> 1;
+        if (repeats && one.minor != last.minor) {
+            return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
+                                "pattern %s lists domain%d[%u] -> domain%d[%u] with both signs",
+                                pattern, halogen_from(&one), halogen_htob(&one) + base,
+                                halogen_to(&one), halogen_btoh(&one) + base);
+        }
+        const bool is_idle = halogen_from(&one) == halogen_to(&one) &&
+                             halogen_htob(&one) == halogen_btoh(&one) &&
+                             !halogen_is_negated(&one) && !halogen_is_swapped(&one);
+        if (!repeats && !is_idle) transfers->items[kept++] = one;
+        last = one;
+    }
+    transfers->count = kept;
+    return HALOGEN_OK;
+}
 
 void halogen_topology_free(halogen_topology *topology)
 {

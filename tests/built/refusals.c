@@ -1,5 +1,5 @@
-/* Gives a builder one bad mesh after another, on two ranks with a domain of 6 cells each. Every
- * rank must get the error, with its cause. */
+/* Gives a builder one bad mesh after another, on two ranks with a domain of 6 cells and 8
+ * edges each. Every rank must get the error, with its cause. */
 #include "halogen_payload.h"
 #include "loose.h"
 
@@ -22,6 +22,7 @@ static void begin(int index_base)
 {
     halogen_builder_create(&loose_mesh, index_base, &builder);
     halogen_builder_points(builder, rank, "cell", 6);
+    halogen_builder_points(builder, rank, "edge", 8);
 }
 
 static void send(int from, int to, int count, const int *points)
@@ -110,6 +111,46 @@ static void bad_uses(void)
     }
 }
 
+static void swap(const char *pattern, int from, int htob, int to, int btoh)
+{
+    if (rank == from) halogen_builder_send_swapped(builder, pattern, from, to, 1, &htob);
+    if (rank == to) halogen_builder_receive_swapped(builder, pattern, from, to, 1, &btoh, NULL);
+}
+
+static void bad_swaps(void)
+{
+    begin(0);
+    if (rank == 0) halogen_builder_send_swapped(builder, "halo", 0, 1, LIST(0));
+    receive(0, 1, LIST(5), NULL);
+    refused(NULL, "its two ends disagree on which points swap");
+    begin(1);
+    swap("halo", 0, 0, 1, 6);
+    refused(NULL, "HtoB point 0 is out of range");
+    begin(0);
+    swap("halo", 0, 8, 1, 5);
+    refused(loose_pair_create, "y at domain0[8] of pattern halo is out of range: field y has 8");
+    begin(0);
+    swap("halo", 0, 7, 1, 5);
+    refused(loose_fill_create, "domain0[7] of pattern halo is out of range: field h has 6");
+    begin(0);
+    swap("halo", 0, 0, 1, 5);
+    refused(loose_half_create, "makes field x read its partner, which is not in exchange half");
+    begin(0);
+    swap("halo", 0, 0, 1, 5);
+    send(0, 1, LIST(0));
+    receive(0, 1, LIST(5), NULL);
+    refused(loose_pair_create, "two sources, x at domain0[0] and y at domain0[0]");
+    begin(0);
+    swap("halo", 0, 0, 1, 5);
+    send(0, 1, LIST(0));
+    receive(0, 1, LIST(5), (int[]){-1});
+    refused(loose_fill_create, "lists domain0[0] -> domain1[5] with both signs");
+    begin(0);
+    swap("halo", 0, 7, 1, 5);
+    swap("unused", 1, 5, 0, 2);
+    refused(loose_pair_create, "y at domain0[7] -> x at domain1[5] -> y at domain0[2]");
+}
+
 static void bad_ids(void)
 {
     const int64_t ids[6] = {7, INT64_MAX - rank, -1, -1, -1, -1};
@@ -172,6 +213,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     bad_halves();
     bad_uses();
+    bad_swaps();
     bad_ids();
     bad_domains();
     good_mesh_with_a_payload();

@@ -70,6 +70,13 @@ contains
         call refused("a list has 1 values for 8 points")
 
         call halogen_builder_create(strip_mesh(), 1, builder)
+        call halogen_builder_points(builder, rank, "cell", 8)
+        call halogen_builder_send(builder, "seam", rank, rank, [2], swap=.true.)
+        call halogen_builder_receive(builder, "seam", rank, rank, [6])
+        call halogen_builder_finish(builder, MPI_COMM_WORLD, context, status=status)
+        call refused("disagree on which points swap")
+
+        call halogen_builder_create(strip_mesh(), 1, builder)
         do domain = rank, 1, ranks
             call halogen_builder_points(builder, domain, "cell", 8)
             if (by_ids) then
@@ -77,8 +84,9 @@ contains
                     int([-1, domain, -1, -1, -1, 1 - domain, -1, -1], int64), &
                     [(i == 2, i=1, 8)], [(merge(1, -1, i == 2), i=1, 8)])
             else
-                call halogen_builder_send(builder, "seam", domain, 1 - domain, [2])
-                call halogen_builder_receive(builder, "seam", 1 - domain, domain, [6], [-1])
+                call halogen_builder_send(builder, "seam", domain, 1 - domain, [2], swap=domain == 0)
+                call halogen_builder_receive(builder, "seam", 1 - domain, domain, [6], [-1], &
+                    swap=domain == 1)
             end if
         end do
         call halogen_builder_finish(builder, MPI_COMM_WORLD, context, halogen_options(tables=.true.))

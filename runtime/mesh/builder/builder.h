@@ -6,6 +6,8 @@
 
 #include "halogen_builder.h"
 
+#define HALOGEN_MOST_DOMAINS (1 << 24)
+
 /* ---- Copies of ids, as pairs that sort by id, domain and point ---- */
 
 static inline halogen_pair halogen_id_copy(int64_t id, int domain, uint32_t point, bool owned,

@@ -100,8 +100,10 @@ static halogen_status add_domain(halogen_builder *builder, int domain, int **poi
 
 static halogen_status check_domain(int domain)
 {
-    if (domain >= 0) return HALOGEN_OK;
-    return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "there is no domain %d: they count from 0", domain);
+    if (domain >= 0 && domain < HALOGEN_MOST_DOMAINS) return HALOGEN_OK;
+    return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
+                        "there is no domain %d: they count from 0, and to at most %d", domain,
+                        HALOGEN_MOST_DOMAINS - 1);
 }
 
 static halogen_status set_points(halogen_builder *builder, int domain, const char *name, int count)
@@ -163,50 +165,90 @@ static halogen_status check_signs(const char *pattern, const char *what, const i
     return HALOGEN_OK;
 }
 
-static halogen_status add_half(halogen_builder *builder, const char *pattern, int from, int to,
-                               bool sends, int count, const int *points, const int *sign)
+/* The arguments of a call that gives half of a link. */
+typedef struct half_link {
+    const char *pattern;
+    int from, to, count;
+    const int *points, *sign;
+    bool sends, swaps;
+} half_link;
+
+/* Only an exchange knows the partner whose array a swapped source is in, and checks its end. */
+static halogen_status check_point(const half_link *half, const list_place *place, int base,
+                                  int point)
 {
-    const int domain = sends ? from : to;
-    const int base = builder->index_base;
+    const bool is_in_partner = half->sends && half->swaps;
+    if (point >= base && (is_in_partner || point - base < place->points)) return HALOGEN_OK;
+    char range[HALOGEN_MESSAGE_LENGTH / 2] = "points are numbered";
+    if (!is_in_partner) {
+        snprintf(range, sizeof range, "domain%d has %d points on %s,",
+                 half->sends ? half->from : half->to, place->points, place->location);
+    }
+    const bool suits_other_base = point == (base ? 0 : place->points);
+    return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
+                        "pattern %s, link domain%d -> domain%d: %s point %d is out of range: "
+                        "%s counting from %d%s",
+                        half->pattern, half->from, half->to, half->sends ? "HtoB" : "BtoH", point,
+                        range, base, suits_other_base ? "; is index_base right?" : "");
+}
+
+static halogen_status add_half(halogen_builder *builder, const half_link *half)
+{
+    const int from = half->from;
+    const int to = half->to;
+    const bool sends = half->sends;
     list_place place;
-    HALOGEN_TRY(check_domain(from < to ? from : to));
-    HALOGEN_TRY(find_target(builder, pattern, domain, &place));
-    if (count < 0)
-        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "pattern %s: a list has %d points", pattern,
-                            count);
-    if (count > 0 && !points) return HALOGEN_IS_NULL(sends ? "HtoB" : "BtoH");
-    HALOGEN_TRY(check_signs(pattern, "a sign", sign, count));
-    halogen_pairs *half = sends ? &place.given->sends : &place.given->receives;
-    HALOGEN_TRY(halogen_pairs_reserve(half, (size_t)count));
-    for (int i = 0; i < count; ++i) {
-        if (points[i] < base || points[i] - base >= place.points) {
-            const bool suits_other_base = points[i] == (base ? 0 : place.points);
-            return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
-                                "pattern %s, link domain%d -> domain%d: %s point %d is out of "
-                                "range: domain%d has %d points on %s, counting from %d%s",
-                                pattern, from, to, sends ? "HtoB" : "BtoH", points[i], domain,
-                                place.points, place.location, base,
-                                suits_other_base ? "; is index_base right?" : "");
-        }
-        const uint32_t point = (uint32_t)(points[i] - base);
-        half->items[half->count++] =
-            halogen_transfer(from, sends ? point : 0, to, sends ? 0 : point, sign && sign[i] < 0);
+    HALOGEN_TRY(check_domain(from));
+    HALOGEN_TRY(check_domain(to));
+    HALOGEN_TRY(find_target(builder, half->pattern, sends ? from : to, &place));
+    if (half->count < 0) {
+        return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "pattern %s: a list has %d points",
+                            half->pattern, half->count);
+    }
+    if (half->count > 0 && !half->points) return HALOGEN_IS_NULL(sends ? "HtoB" : "BtoH");
+    HALOGEN_TRY(check_signs(half->pattern, "a sign", half->sign, half->count));
+    halogen_pairs *list = sends ? &place.given->sends : &place.given->receives;
+    HALOGEN_TRY(halogen_pairs_reserve(list, (size_t)half->count));
+    for (int i = 0; i < half->count; ++i) {
+        HALOGEN_TRY(check_point(half, &place, builder->index_base, half->points[i]));
+        const uint32_t point = (uint32_t)(half->points[i] - builder->index_base);
+        const halogen_pair transfer = halogen_transfer(
+            from, sends ? point : 0, to, sends ? 0 : point, half->sign && half->sign[i] < 0);
+        list->items[list->count++] = halogen_with_swap(transfer, half->swaps);
     }
     return HALOGEN_OK;
+}
+
+static halogen_status give_half(halogen_builder *builder, half_link half)
+{
+    if (!builder) return HALOGEN_IS_NULL("the builder");
+    return remember(builder, add_half(builder, &half));
 }
 
 halogen_status halogen_builder_send(halogen_builder *builder, const char *pattern, int from, int to,
                                     int count, const int *htob)
 {
-    if (!builder) return HALOGEN_IS_NULL("the builder");
-    return remember(builder, add_half(builder, pattern, from, to, true, count, htob, NULL));
+    return give_half(builder, (half_link){pattern, from, to, count, htob, .sends = true});
 }
 
 halogen_status halogen_builder_receive(halogen_builder *builder, const char *pattern, int from,
                                        int to, int count, const int *btoh, const int *sign)
 {
-    if (!builder) return HALOGEN_IS_NULL("the builder");
-    return remember(builder, add_half(builder, pattern, from, to, false, count, btoh, sign));
+    return give_half(builder, (half_link){pattern, from, to, count, btoh, .sign = sign});
+}
+
+halogen_status halogen_builder_send_swapped(halogen_builder *builder, const char *pattern, int from,
+                                            int to, int count, const int *htob)
+{
+    return give_half(builder,
+                     (half_link){pattern, from, to, count, htob, .sends = true, .swaps = true});
+}
+
+halogen_status halogen_builder_receive_swapped(halogen_builder *builder, const char *pattern,
+                                               int from, int to, int count, const int *btoh,
+                                               const int *sign)
+{
+    return give_half(builder, (half_link){pattern, from, to, count, btoh, sign, .swaps = true});
 }
 
 halogen_status halogen_builder_check_length(halogen_builder *builder, const char *pattern,

@@ -5,8 +5,6 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#define MOST_DOMAINS (1 << 24)
-
 /* The members of a domain's row in the census. Its counts of points follow. */
 enum {
     HOLDERS,
@@ -102,7 +100,7 @@ static halogen_status take_census(census *all, const halogen_builder *builder, M
     HALOGEN_TRY(halogen_reduce_in_place(comm, &domains, 1, MPI_INT64_T, MPI_SUM));
     all->row_length = FIRST_LOCATION + (size_t)builder->mesh->outline->location_count;
     if (domains == 0) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "no rank has given a domain");
-    if (domains > MOST_DOMAINS || (size_t)domains * all->row_length > INT_MAX) {
+    if (domains > HALOGEN_MOST_DOMAINS || (size_t)domains * all->row_length > INT_MAX) {
         return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT, "the ranks hold %lld domains, which is too many",
                             (long long)domains);
     }

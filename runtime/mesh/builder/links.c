@@ -28,13 +28,18 @@ static halogen_status refuse_link(const char *pattern, const halogen_given *give
 {
     const ptrdiff_t packed = length_of_link(&given->sends, link->major);
     const ptrdiff_t unpacked = length_of_link(&given->receives, link->major);
-    return HALOGEN_FAIL(HALOGEN_ERROR_MISMATCH,
-                        "pattern %s: link domain%d -> domain%d packs %td point%s but unpacks %td%s",
-                        pattern, halogen_from(link), halogen_to(link), packed,
-                        packed == 1 ? "" : "s", unpacked,
-                        packed == 0     ? ": its sending half is missing"
+    const uint64_t other = link->major ^ HALOGEN_SWAPPED;
+    const char *cause = packed == 0     ? ": its sending half is missing"
                         : unpacked == 0 ? ": its receiving half is missing"
-                                        : "");
+                                        : "";
+    if (packed + length_of_link(&given->sends, other) ==
+        unpacked + length_of_link(&given->receives, other))
+        cause = ": its two ends disagree on which points swap";
+    return HALOGEN_FAIL(
+        HALOGEN_ERROR_MISMATCH,
+        "pattern %s: %slink domain%d -> domain%d packs %td point%s but unpacks %td%s", pattern,
+        halogen_is_swapped(link) ? "swapped " : "", halogen_from(link), halogen_to(link), packed,
+        packed == 1 ? "" : "s", unpacked, cause);
 }
 
 /* Makes whole transfers of the receiving halves. The sending halves have been brought here. */
@@ -56,30 +61,6 @@ static halogen_status join_halves(const char *pattern, halogen_given *given)
     return HALOGEN_OK;
 }
 
-/* A transfer that is listed twice counts once, and a point sent to itself unchanged is dropped. */
-static halogen_status keep_distinct(const char *pattern, int base, halogen_pairs *transfers)
-{
-    HALOGEN_TRY(halogen_pairs_sort(transfers, HALOGEN_BY_BOTH));
-    size_t kept = 0;
-    halogen_pair last = {UINT64_MAX, 0};
-    for (size_t i = 0; i < transfers->count; ++i) {
-        const halogen_pair one = transfers->items[i];
-        const bool repeats = one.major == last.major && one.minor >> 1 == last.minor >> 1;
-        if (repeats && one.minor != last.minor) {
-            return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
-                                "pattern %s lists domain%d[%u] -> domain%d[%u] with both signs",
-                                pattern, halogen_from(&one), halogen_htob(&one) + (unsigned)base,
-                                halogen_to(&one), halogen_btoh(&one) + (unsigned)base);
-        }
-        const bool is_idle = halogen_from(&one) == halogen_to(&one) &&
-                             halogen_htob(&one) == halogen_btoh(&one) && !halogen_is_negated(&one);
-        if (!repeats && !is_idle) transfers->items[kept++] = one;
-        last = one;
-    }
-    transfers->count = kept;
-    return HALOGEN_OK;
-}
-
 halogen_status halogen_connect_pattern(const halogen_context *context, int pattern,
                                        halogen_given *given, halogen_pairs *transfers)
 {
@@ -96,6 +77,6 @@ halogen_status halogen_connect_pattern(const halogen_context *context, int patte
     status = halogen_meet_ids(context, pattern, &given->ids, given->has_owners, transfers);
     halogen_pairs_free(&given->ids);
     HALOGEN_TRY(halogen_deliver(context, status, transfers, HALOGEN_TO_BOTH_ENDS));
-    status = keep_distinct(name, halogen_topology_of(context)->index_base, transfers);
+    status = halogen_keep_distinct(name, halogen_topology_of(context)->index_base, transfers);
     return halogen_agree(context->comm, status, NULL, NULL);
 }

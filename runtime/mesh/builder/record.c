@@ -58,8 +58,9 @@ static halogen_status write_list_file(const recorder *out, const char *pattern, 
                                       const halogen_pair *first, const halogen_pair *end)
 {
     char path[PATH_BYTES];
-    snprintf(path, sizeof path, "%s/%s.%s.%d-%d.%s", out->folder, out->context->mesh->name, pattern,
-             halogen_from(first), halogen_to(first), list.key);
+    snprintf(path, sizeof path, "%s/%s.%s.%d-%d%s.%s", out->folder, out->context->mesh->name,
+             pattern, halogen_from(first), halogen_to(first),
+             halogen_is_swapped(first) ? ".swap" : "", list.key);
     fprintf(out->file, "{file: %s}", path + strlen(out->folder) + 1);
     FILE *file = fopen(path, "w");
     if (!file) return cannot_write(path);
@@ -104,7 +105,7 @@ static halogen_status write_links(const recorder *out, const char *pattern,
         if (out->context->domain_rank[halogen_to(first)] != rank) continue;
         fprintf(out->file, "\n      - {from: %d, to: %d", halogen_from(first), halogen_to(first));
         for (int k = 0; k < 3; ++k) HALOGEN_TRY(write_list(out, pattern, columns[k], first, end));
-        fputs("}", out->file);
+        fputs(halogen_is_swapped(first) ? ", swap: true}" : "}", out->file);
         *has_links = true;
     }
     return HALOGEN_OK;

@@ -43,7 +43,7 @@ static halogen_status lower_copied_link(halogen_lowering *field, const halogen_p
                                         const halogen_pair *end)
 {
     halogen_table_route *route = NULL;
-    HALOGEN_TRY(halogen_add_route(field, halogen_from(first), halogen_to(first), &route));
+    HALOGEN_TRY(halogen_add_route(field, first, &route));
     halogen_note_reach(route, first, end);
     const ptrdiff_t count = route->buffer_points = end - first;
     ptrdiff_t plain = 0;

@@ -31,8 +31,8 @@ halogen_status halogen_unpack_transfers(const halogen_context *context,
             btoh += step_of(read_number(packed, &place));
             const uint64_t source = read_number(packed, &place);
             htob += step_of(source >> 1);
-            transfers->items[transfers->count++] =
-                halogen_transfer(link->from, htob, link->to, btoh, source & 1);
+            transfers->items[transfers->count++] = halogen_with_swap(
+                halogen_transfer(link->from, htob, link->to, btoh, source & 1), link->swap);
         }
     }
     return HALOGEN_OK;

@@ -17,7 +17,9 @@ static uint32_t read_terms(const halogen_pair **next, const halogen_pair *end, b
 {
     const halogen_pair *one = *next;
     const uint32_t destination = halogen_btoh(one);
-    bool lacks_old_value = halogen_from(one) == halogen_to(one);
+    const bool is_unfolded = halogen_flags(one) & HALOGEN_UNFOLDED;
+    if (is_unfolded) end = one + 1;
+    bool lacks_old_value = !is_unfolded && halogen_from(one) == halogen_to(one);
     uint32_t length = 0;
     for (; one < end && halogen_btoh(one) == destination; ++one) {
         if (lacks_old_value && halogen_htob(one) >= destination) {
@@ -46,9 +48,10 @@ static bool holds(const halogen_partials *partials, const halogen_term_list *lis
 halogen_status halogen_partials_create(const halogen_pair *first, const halogen_pair *end,
                                        bool vector, halogen_partials *partials)
 {
+    const bool is_unfolded = halogen_flags(first) & HALOGEN_UNFOLDED;
     size_t destinations = 0;
     for (const halogen_pair *one = first; one < end; ++one)
-        destinations += one == first || halogen_btoh(one) != halogen_btoh(one - 1);
+        destinations += is_unfolded || one == first || halogen_btoh(one) != halogen_btoh(one - 1);
     size_t buckets = 1;
     while (buckets < 2 * destinations) buckets *= 2;
     *partials = (halogen_partials){

@@ -13,12 +13,13 @@ typedef struct halogen_term_list {
 typedef struct halogen_partials {
     uint32_t *terms;          /* points, perhaps with HALOGEN_NEGATED */
     halogen_term_list *lists; /* equal ones are mostly merged */
-    uint32_t *destinations;   /* ascending */
+    uint32_t *destinations;   /* ascending; repeated for each term of an unfolded link */
     uint32_t *list_of;        /* by destination */
     size_t list_count, destination_count;
 } halogen_partials;
 
-/* From the transfers of one link. Within a domain, a destination's old value is a term too. */
+/* From the transfers of one link. Within a domain, a destination's old value is a term too.
+ * On an unfolded link, each transfer is a list of its own. */
 halogen_status halogen_partials_create(const halogen_pair *first, const halogen_pair *end,
                                        bool vector, halogen_partials *partials);
 void halogen_partials_free(halogen_partials *partials);

@@ -3,64 +3,58 @@
 
 #include <stdlib.h>
 
-static halogen_status reverse_transfers(const halogen_pairs *forward, halogen_pairs *backward)
-{
-    HALOGEN_TRY(halogen_pairs_reserve(backward, forward->count));
-    for (; backward->count < forward->count; ++backward->count) {
-        const halogen_pair *one = &forward->items[backward->count];
-        backward->items[backward->count] =
-            halogen_transfer(halogen_to(one), halogen_btoh(one), halogen_from(one),
-                             halogen_htob(one), halogen_is_negated(one));
-    }
-    return halogen_pairs_sort(backward, HALOGEN_BY_BOTH);
-}
-
-/* Packed transfers are checked and in the exchange's direction already. */
-static halogen_status find_transfers(halogen_lowering *field, halogen_pairs *made)
-{
-    const halogen_context *context = field->context;
-    field->transfers = made;
-    if (!field->topology) return halogen_unpack_transfers(context, field->member->packed, made);
-    const halogen_pairs *forward = &field->topology->transfers[field->member->pattern];
-    if (field->plan->recipe->reverse) {
-        HALOGEN_TRY(reverse_transfers(forward, made));
-    } else {
-        field->transfers = forward;
-    }
-    return halogen_check_transfers(field);
-}
-
+/* The partner's transfers say which of the field's points it reads. Packed ones are checked
+ * already. */
 static halogen_status lower_field(halogen_lowering *field)
 {
-    halogen_pairs made = {0};
-    halogen_status status = find_transfers(field, &made);
+    halogen_pairs made[2] = {{0}};
+    halogen_status status = halogen_find_transfers(field, &made[0]);
+    if (status == HALOGEN_OK && field->partner != field)
+        status = halogen_find_transfers(field->partner, &made[1]);
+    if (status == HALOGEN_OK && field->topology) status = halogen_check_transfers(field);
     if (status == HALOGEN_OK)
         status = field->plan->reduces ? halogen_lower_reduction(field) : halogen_lower_copy(field);
-    field->transfers = NULL;
-    halogen_pairs_free(&made);
+    field->transfers = field->partner->transfers = NULL;
+    halogen_pairs_free(&made[0]);
+    halogen_pairs_free(&made[1]);
     return status;
 }
 
-static bool have_same_tables(const halogen_member *one, const halogen_member *other)
+static bool have_same_points(const halogen_member *one, const halogen_member *other)
 {
     return one->pattern == other->pattern && one->vector == other->vector &&
            one->size == other->size && one->block == other->block && one->packed == other->packed;
+}
+
+/* Which of a pair comes first matters only to the order of a reduction's terms. */
+static int place_in_pair(const halogen_lowering *field)
+{
+    if (field->member->partner <= 0) return field->member->partner;
+    return 1 + (field->plan->reduces && field->partner < field);
+}
+
+static bool have_same_tables(const halogen_lowering *one, const halogen_lowering *other)
+{
+    return place_in_pair(one) == place_in_pair(other) &&
+           have_same_points(one->member, other->member) &&
+           have_same_points(one->partner->member, other->partner->member);
 }
 
 /* The same on all ranks. A link follows its opposite, which touches the same cache lines. */
 static int in_message_order(const void *left_link, const void *right_link)
 {
     const halogen_link *links[2] = {left_link, right_link};
-    int keys[2][4];
+    int keys[2][5];
     for (int i = 0; i < 2; ++i) {
         const bool ascends = links[i]->from < links[i]->to;
         keys[i][0] = links[i]->shape->field;
         keys[i][1] = ascends ? links[i]->from : links[i]->to;
         keys[i][2] = ascends ? links[i]->to : links[i]->from;
         keys[i][3] = links[i]->from;
+        keys[i][4] = (int)((const halogen_table_shape *)links[i]->shape)->route->flags;
     }
     int key = 0;
-    while (key < 3 && keys[0][key] == keys[1][key]) ++key;
+    while (key < 4 && keys[0][key] == keys[1][key]) ++key;
     return keys[0][key] - keys[1][key];
 }
 
@@ -80,8 +74,9 @@ static halogen_status list_links(halogen_tables *tables, const halogen_lowering 
         for (const halogen_table_route *route = fields[i].routes; route; route = route->next) {
             if (!route->jobs) continue;
             halogen_table_shape *shape = &shapes[count];
+            const int read = route->flags & HALOGEN_SWAPPED ? (int)(fields[i].partner - fields) : i;
             *shape = (halogen_table_shape){
-                {i, i, route->to_reach, route->from_reach, route->to_is_run, route->from_is_run,
+                {i, read, route->to_reach, route->from_reach, route->to_is_run, route->from_is_run,
                  route->buffer_points, .scratch_points = route->scratch_points},
                 route};
             HALOGEN_TRY(halogen_make_steps(tables, fields[i].member, &layouts[i], shape));
@@ -103,11 +98,14 @@ halogen_status halogen_make_tables(const halogen_context *context, const halogen
     if (!fields) return HALOGEN_OUT_OF_MEMORY("the tables of an exchange");
     tables->plan = *plan;
     for (int i = 0; i < field_count; ++i) {
-        const halogen_member *members = plan->recipe->members;
-        fields[i] = (halogen_lowering){context,     topology,         plan,
-                                       &members[i], layouts[i].field, .tables = tables};
+        const halogen_member *member = &plan->recipe->members[i];
+        halogen_lowering *partner = &fields[member->partner > 0 ? member->partner - 1 : i];
+        fields[i] = (halogen_lowering){context, topology,          plan, member, layouts[i].field,
+                                       tables,  .partner = partner};
+    }
+    for (int i = 0; i < field_count; ++i) {
         int alike = 0;
-        while (!have_same_tables(&members[alike], &members[i])) ++alike;
+        while (!have_same_tables(&fields[alike], &fields[i])) ++alike;
         fields[i].routes = fields[alike].routes;
         if (alike == i) HALOGEN_TRY(lower_field(&fields[i]));
     }

@@ -19,6 +19,7 @@ typedef struct halogen_table_job {
 /* What passes from one domain to another, for one field. */
 typedef struct halogen_table_route {
     int from, to;
+    unsigned flags;                   /* of its transfers */
     ptrdiff_t from_points, to_points; /* in the field's arrays */
     ptrdiff_t from_reach, to_reach;
     bool from_is_run, to_is_run;
@@ -48,9 +49,22 @@ typedef struct halogen_lowering {
     const halogen_member *member;
     const char *field;
     halogen_tables *tables;
-    const halogen_pairs *transfers; /* in the direction of the exchange */
+    struct halogen_lowering *partner; /* this one, if it has none */
+    const halogen_pairs *transfers;   /* that write the field, in the direction of the exchange */
     halogen_table_route *routes;
 } halogen_lowering;
+
+/* The field whose array one of `field`'s transfers reads. */
+static inline const halogen_lowering *halogen_source_of(const halogen_lowering *field,
+                                                        const halogen_pair *transfer)
+{
+    return halogen_is_swapped(transfer) ? field->partner : field;
+}
+
+static inline const char *halogen_pattern_of(const halogen_lowering *field)
+{
+    return field->topology->outline->patterns[field->member->pattern];
+}
 
 /* ---- routes.c ---- */
 
@@ -66,9 +80,10 @@ halogen_role halogen_role_of(halogen_kind kind);
 /* Memory that is not cleared, and lasts as long as the tables; or NULL. */
 void *halogen_tables_take(halogen_tables *tables, size_t count, size_t bytes);
 void halogen_tables_free(halogen_tables *tables);
-/* More than any point that a transfer has in the domain. */
-size_t halogen_mesh_points(const halogen_lowering *field, int domain);
-halogen_status halogen_add_route(halogen_lowering *field, int from, int to,
+/* The points of the field's array in the domain, before any padding to blocks. */
+size_t halogen_array_points(const halogen_lowering *field, int domain);
+/* For the transfers that have the ends and flags of `link`. */
+halogen_status halogen_add_route(halogen_lowering *field, const halogen_pair *link,
                                  halogen_table_route **route);
 void halogen_note_reach(halogen_table_route *route, const halogen_pair *first,
                         const halogen_pair *end);
@@ -80,6 +95,14 @@ halogen_status halogen_add_job(halogen_lowering *field, halogen_table_route *rou
 
 halogen_status halogen_unpack_transfers(const halogen_context *context,
                                         const halogen_packed *packed, halogen_pairs *transfers);
+
+/* ---- transfers.c ---- */
+
+/* Sets `field->transfers`, to a list of the topology or to `made`, which the caller frees. */
+halogen_status halogen_find_transfers(halogen_lowering *field, halogen_pairs *made);
+/* A copy in which the terms are HALOGEN_UNFOLDED wherever one domain gives a destination some from
+ * both arrays. The destination's old value counts as such a term. */
+halogen_status halogen_flag_unfolded(const halogen_pairs *transfers, halogen_pairs *flagged);
 
 /* ---- check.c ---- */
 
@@ -102,7 +125,8 @@ halogen_status halogen_make_steps(halogen_tables *tables, const halogen_member *
 
 /* Whether the links of a plan that has a recipe are right for the context's mesh. */
 bool halogen_suits_specialised(const halogen_context *context, const halogen_plan *plan);
-/* Makes `tables->plan` from the recipe of `plan`. It calls no MPI. */
+/* Makes `tables->plan` from the recipe of `plan`. It calls no MPI. Partners name each other, and
+ * have the same layout and the same `vector`. */
 halogen_status halogen_make_tables(const halogen_context *context, const halogen_topology *topology,
                                    const halogen_plan *plan, const halogen_layout *layouts,
                                    halogen_tables *tables);

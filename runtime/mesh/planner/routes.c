@@ -33,9 +33,10 @@ static void close_tables(halogen_exchange *exchange)
 
 const halogen_extension halogen_tables_extension = {.close_exchange = close_tables};
 
-size_t halogen_mesh_points(const halogen_lowering *field, int domain)
+size_t halogen_array_points(const halogen_lowering *field, int domain)
 {
     const halogen_topology *topology = field->topology;
+    if (field->member->size >= 0) return (size_t)field->member->size;
     if (!topology) return (size_t)field->member->packed->sizes[domain];
     return (size_t)halogen_points_of(topology, domain,
                                      topology->outline->pattern_locations[field->member->pattern]);
@@ -43,23 +44,23 @@ size_t halogen_mesh_points(const halogen_lowering *field, int domain)
 
 static ptrdiff_t padded_points(const halogen_lowering *field, int domain)
 {
-    const ptrdiff_t size = field->member->size;
-    return (ptrdiff_t)halogen_round_up(size >= 0 ? (size_t)size
-                                                 : halogen_mesh_points(field, domain),
+    return (ptrdiff_t)halogen_round_up(halogen_array_points(field, domain),
                                        (size_t)field->member->block);
 }
 
-halogen_status halogen_add_route(halogen_lowering *field, int from, int to,
+halogen_status halogen_add_route(halogen_lowering *field, const halogen_pair *link,
                                  halogen_table_route **route)
 {
     *route = halogen_tables_take(field->tables, 1, sizeof **route);
     if (!*route) return HALOGEN_OUT_OF_MEMORY("a link");
-    **route = (halogen_table_route){from,
-                                    to,
-                                    padded_points(field, from),
-                                    padded_points(field, to),
-                                    .receiver = *route,
-                                    .next = field->routes};
+    **route =
+        (halogen_table_route){halogen_from(link),
+                              halogen_to(link),
+                              halogen_flags(link),
+                              padded_points(halogen_source_of(field, link), halogen_from(link)),
+                              padded_points(field, halogen_to(link)),
+                              .receiver = *route,
+                              .next = field->routes};
     field->routes = *route;
     return HALOGEN_OK;
 }
