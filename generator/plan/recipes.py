@@ -1,12 +1,15 @@
 """What an exchange needs for a mesh that is built at run time: a table kernel of each kind that
 `halogen_kinds.h` lists, and the digest by which the runtime knows the mesh that was compiled in."""
 
+from collections import defaultdict
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model import Exchange, Member, Op
+from ..model import Exchange, Link, Op, Pattern, Topology
+from ..transfers import Bundle, Lists
 from ..validate import Checked
 from .ir import (
     MOVE,
@@ -54,20 +57,20 @@ def _join(length: int) -> _Kind:
     return _Kind(Role.HTOH, form, tuple(map(Lookup, columns)))
 
 
-def _kinds(exchange: Exchange, vector: bool) -> dict[str, _Kind]:
+def _kinds(op: Op, is_adjoint: bool, vector: bool) -> dict[str, _Kind]:
     moves = {"pack": _Kind(Role.HTOB, MOVE, _OUT)}
-    if exchange.op is Op.COPY:
+    if op is Op.COPY:
         for suffix, form in [("", MOVE), *[("_negated", NEGATE)] * vector]:
             moves[f"copy{suffix}"] = _Kind(Role.HTOH, form, _BOTH)
             moves[f"unpack{suffix}"] = _Kind(Role.BTOH, form, _IN)
     kinds = moves | {f"{name}_runs": kind._replace(walk=Walk.RUNS) for name, kind in moves.items()}
-    if exchange.op is Op.COPY:
+    if op is Op.COPY:
         return kinds
 
     # The form of a list stands for any length.
-    listed = Form((0,), (Term(1, flag=1 if vector and exchange.op is Op.ADD else None),) * 2)
+    listed = Form((0,), (Term(1, flag=1 if vector and op is Op.ADD else None),) * 2)
     combined = Form((0,), (_OLD, Term(1)))
-    if exchange.adjoint_of:
+    if is_adjoint:
         kinds["clear"] = _Kind(Role.ZTOH, Form((0,), ()), (Lookup(0),))
     else:
         kinds["watch"] = _Kind(Role.HTOW, MOVE, _OUT)
@@ -84,48 +87,81 @@ def _kinds(exchange: Exchange, vector: bool) -> dict[str, _Kind]:
     }
 
 
+class TableKernels:
+    """Those of one op. Fields with the same layout share them."""
+
+    def __init__(self, op: Op, symbols: Symbols, is_adjoint: bool = False) -> None:
+        self._op, self._symbols, self._is_adjoint = op, symbols, is_adjoint
+        self._made: dict[tuple[Layout, _Kind], Generic] = {}
+
+    def of(self, layout: Layout, vector: bool) -> dict[str, Generic]:
+        kinds = _kinds(self._op, self._is_adjoint, vector)
+        return {name: self._kernel(name, kind, layout) for name, kind in kinds.items()}
+
+    def _kernel(self, name: str, kind: _Kind, layout: Layout) -> Generic:
+        if (layout, kind) not in self._made:
+            symbol = self._symbols.new(f"{name}_{layout_name(layout)}")
+            statement = Statement(kind.form, kind.indices)
+            ahead = prefetched_columns(kind.role, layout, statement, kind.walk)
+            kernel = Generic(symbol, kind.role, layout, statement, 32, kind.walk, ahead)
+            self._made[layout, kind] = kernel
+        return self._made[layout, kind]
+
+
 def plan_recipes(
     checked: Checked, exchange: Exchange, layouts: tuple[Layout, ...], symbols: Symbols, packs: bool
 ) -> tuple[Recipe, ...]:
-    shared: dict[tuple[Layout, _Kind], Generic] = {}
+    table_kernels = TableKernels(exchange.op, symbols, exchange.adjoint_of is not None)
     packed: dict[object, Packed] = {}
+    topology = checked.description.topology
+    patterns = {member.pattern for member in exchange.members}
+    digests = {pattern: 0 if packs else pattern_digest(topology, pattern) for pattern in patterns}
     recipes = []
-    for member, layout in zip(exchange.members, layouts, strict=True):
-        kernels = {}
-        for name, kind in _kinds(exchange, member.field.vector).items():
-            if (layout, kind) not in shared:
-                symbol = symbols.new(f"{name}_{layout_name(layout)}")
-                statement = Statement(kind.form, kind.indices)
-                ahead = prefetched_columns(kind.role, layout, statement, kind.walk)
-                shared[layout, kind] = Generic(
-                    symbol, kind.role, layout, statement, 32, kind.walk, ahead
-                )
-            kernels[name] = shared[layout, kind]
+    for number, (member, layout) in enumerate(zip(exchange.members, layouts, strict=True)):
+        kernels = table_kernels.of(layout, member.field.vector)
         field = member.field
-        key = (member.pattern, field.vector, field.sizes)
+        partner = exchange.partner_of(number)
+        # A pair's transfers depend on both its patterns.
+        other = exchange.members[partner].pattern if partner != number else None
+        key = (member.pattern, other, field.vector, field.sizes)
         if packs and key not in packed:
             packed[key] = pack(
                 symbols.new(f"packed_{member.pattern.name}"),
-                checked.of(exchange, member),
+                checked.bundles(exchange, member),
                 field.sizes,
             )
-        digest = 0 if packs else _digest(checked, exchange, member)
-        recipes.append(Recipe(member, digest, kernels, packed.get(key)))
+        place = 1 + partner if other else -1 if field.partner else 0
+        recipes.append(Recipe(member, digests[member.pattern], kernels, packed.get(key), place))
     return tuple(recipes)
 
 
-def _digest(checked: Checked, exchange: Exchange, member: Member) -> int:
-    """Of the member's pattern, as a builder computes it. 0 if no builder could give it."""
-    sizes = np.array(checked.description.topology.sizes(member.pattern.location), dtype=np.uint64)
+def pattern_bundles(pattern: Pattern) -> list[Bundle]:
+    """The pattern as a builder holds it, for any field: with all its signs and swaps."""
+    between: dict[tuple[int, int, bool], list[Link]] = defaultdict(list)
+    for link in pattern.links:
+        if len(link.htob):
+            between[link.target, link.source, link.swap].append(link)
+    known: dict[Hashable, Lists] = {}  # which a regular mesh has few of
+    bundles = []
+    for (target, source, swap), links in sorted(between.items()):
+        in_place = source == target and not swap
+        key = (in_place, *((id(k.htob), id(k.btoh), id(k.sign)) for k in links))
+        if key not in known:
+            known[key] = Lists.of(links, False, in_place)
+        bundles.append(Bundle(source, target, swap, known[key]))
+    return [bundle for bundle in bundles if len(bundle.lists.htob)]
+
+
+def pattern_digest(topology: Topology, pattern: Pattern) -> int:
+    """As a builder computes it. 0 if no builder could give the pattern."""
+    sizes = np.array(topology.sizes(pattern.location), dtype=np.uint64)
     if sizes.max(initial=0) >= 2**31:
         return 0
     total = _mixed_sum((~np.arange(len(sizes))).astype(np.uint64), sizes)
-    for source, target, _, lists in checked.bundles(exchange, member, signed=True):
-        htob, btoh = lists.htob, lists.btoh
-        if exchange.reverse:
-            source, target, htob, btoh = target, source, btoh, htob
-        ends = np.array([target << 32 | source], dtype=np.uint64)
-        total += _mixed_sum(ends, (btoh << 32 | htob << 1 | lists.negated).astype(np.uint64))
+    for source, target, swapped, lists in pattern_bundles(pattern):
+        ends = np.array([target << 32 | source << 2 | swapped], dtype=np.uint64)
+        points = lists.btoh << 32 | lists.htob << 1 | lists.negated
+        total += _mixed_sum(ends, points.astype(np.uint64))
     return total % 2**64
 
 

@@ -14,7 +14,17 @@ from support.random_descriptions import TYPES, pick
 
 SOURCE = ROOT / "tests" / "c" / "update_driver.c"
 GROUPS = 3
-C_TYPES = "float64 float32 int64 int32 int16 int8 logical complex128 complex64".split()
+C_TYPES = [
+    "float64",
+    "float32",
+    "int64",
+    "int32",
+    "int16",
+    "int8",
+    "logical",
+    "complex128",
+    "complex64",
+]
 C_OPS = ["copy", "add", "mul", "min", "max"]
 EXTENTS = ("width", "layers", "point_stride", "value_stride", "nproma")
 
