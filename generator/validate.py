@@ -12,7 +12,7 @@ from .arrays import starts_group
 from .errors import Findings, InputError, Position, counted
 from .meshes.incidence import contains
 from .model import Description, Exchange, Link, Member, Op, Pattern, Topology
-from .transfers import Bundle, Lists, Transfers, concatenated
+from .transfers import Bundle, Lists, concatenated
 
 
 class _Side(NamedTuple):
@@ -38,9 +38,6 @@ class Checked:
         if signed or member.field.vector:
             return found
         return [b._replace(lists=b.lists.unsigned) if b.lists.is_signed else b for b in found]
-
-    def of(self, exchange: Exchange, member: Member) -> Transfers:
-        return Transfers.of(self.bundles(exchange, member))
 
 
 def validate(description: Description) -> Checked:

@@ -5,7 +5,7 @@ import pytest
 
 from support import devices, updates
 from support.builds import UNOPTIMISED
-from support.commands import GCC, OPENMP, SANITIZED, generate, mpiexec
+from support.commands import OPENMP, SANITIZED, generate, mpiexec
 from support.random_descriptions import random_description
 from support.random_pairs import random_pairs
 

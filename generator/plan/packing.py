@@ -4,12 +4,14 @@ Tables and descriptors for all links would take a compiler gigabytes, and a stri
 The runtime's `halogen_unpack_transfers` reads this form.
 """
 
+from collections.abc import Iterable
+from operator import attrgetter
+
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import group_bounds
 from ..model import Points
-from ..transfers import Transfers
+from ..transfers import Bundle, concatenated
 from .ir import Packed
 
 MOST_SHAPES = 10_000
@@ -17,16 +19,26 @@ MOST_TABLE_ENTRIES = 6_000_000
 _DIGIT_BITS = 4
 
 
-def pack(name: str, transfers: Transfers, sizes: tuple[int, ...]) -> Packed:
+def pack(name: str, bundles: Iterable[Bundle], sizes: tuple[int, ...]) -> Packed:
     """A transfer is two numbers: how far its destination is from the last one's, and the same for
-    its source, with the sign as the lowest bit. Each link begins at point 0."""
-    ordered = transfers.take(np.lexsort((transfers.source, transfers.target)))
-    firsts, counts = group_bounds(ordered.target, ordered.source)
-    btoh, htob = (_steps(points, firsts) for points in (ordered.btoh, ordered.htob))
-    letters, ends = _spelled(np.column_stack([btoh, htob << 1 | ordered.negated]).ravel())
-    offsets = np.concatenate([[0], ends])[2 * firsts]
-    links = np.column_stack([ordered.source[firsts], ordered.target[firsts], counts, offsets])
-    return Packed(name, links, letters.tobytes().decode("ascii"), sizes)
+    its source, with the sign as the lowest bit. Each link begins at point 0, and equal links share
+    their text."""
+    ordered = sorted(bundles, key=attrgetter("target", "source", "swapped"))
+    different = {bundle.lists.digest: bundle.lists for bundle in ordered}
+    lists = list(different.values())
+    counts = np.array([len(one.htob) for one in lists], dtype=np.int64)
+    firsts = counts.cumsum() - counts
+    btoh = _steps(concatenated([one.btoh for one in lists]), firsts)
+    htob = _steps(concatenated([one.htob for one in lists]), firsts)
+    negated = np.concatenate([np.empty(0, np.bool_), *(one.negated for one in lists)])
+    letters, ends = _spelled(np.column_stack([btoh, htob << 1 | negated]).ravel())
+    offsets = dict(zip(different, np.concatenate([[0], ends])[2 * firsts].tolist(), strict=True))
+    links = [
+        (source, target, len(its.htob), offsets[its.digest], swapped)
+        for source, target, swapped, its in ordered
+    ]
+    rows = np.array(links, dtype=np.int64).reshape(-1, 5)
+    return Packed(name, rows, letters.tobytes().decode("ascii"), sizes)
 
 
 def _steps(points: Points, firsts: Points) -> Points:

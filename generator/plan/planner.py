@@ -34,6 +34,7 @@ from .layouts import layout_of, padded_sizes
 from .names import Symbols, exported_symbols, shape_name
 from .recipes import plan_recipes
 from .reductions import lower_reduction
+from .updates import UpdatesPlan, plan_updates
 
 T = TypeVar("T", bound=Hashable)
 
@@ -44,6 +45,7 @@ class Plan:
     signature: int
     exchanges: tuple[ExchangePlan, ...]
     devices: tuple[DevicePlan, ...]  # by exchange, if they were asked for
+    updates: UpdatesPlan | None
 
 
 class _FieldRoute(NamedTuple):
@@ -64,13 +66,18 @@ def plan(checked: Checked, unroll: Unroll, for_devices: bool = False) -> Plan:
     sizes = (repr((location, topology.sizes(location))) for location in sorted(topology.locations))
     outline = [repr((p.name, p.location)) for p in topology.patterns.values()]
     parts = [*sizes, *outline * description.takes_builder]
+    if description.updates:
+        parts += [f"update {pattern.name}" for pattern in description.updates.patterns]
     signature = digest([description.name, str(len(topology.domains)), *parts])
-    exchanges = tuple(
-        _ExchangePlanner(checked, e, unroll).plan() for e in progress.track(description.exchanges)
-    )
+
+    def plan_exchange(its_checked: Checked, exchange: Exchange) -> ExchangePlan:
+        return _ExchangePlanner(its_checked, exchange, unroll).plan()
+
+    exchanges = tuple(plan_exchange(checked, e) for e in progress.track(description.exchanges))
     reserved = exported_symbols(description)
     devices = tuple(plan_device(e, unroll, reserved) for e in exchanges if for_devices)
-    return Plan(description, signature, exchanges, devices)
+    updates = plan_updates(description, plan_exchange)
+    return Plan(description, signature, exchanges, devices, updates)
 
 
 class _ExchangePlanner:
@@ -78,7 +85,9 @@ class _ExchangePlanner:
         self._checked = checked
         self._exchange = exchange
         self._unroll = unroll
-        self._layouts = tuple(layout_of(member.field) for member in exchange.members)
+        self._layouts = tuple(
+            layout_of(member.field, exchange.serves_updates) for member in exchange.members
+        )
         self._symbols = Symbols(exported_symbols(checked.description))
 
     def plan(self) -> ExchangePlan:
@@ -86,7 +95,7 @@ class _ExchangePlanner:
         by_shape: dict[Hashable, list[_FieldRoute]] = defaultdict(list)
         for entry in routes:
             by_shape[entry.shape_key].append(entry)
-        may_pack = self._may_pack(routes)
+        may_pack = self._may_pack()
         packs = may_pack and len(by_shape) > packing.MOST_SHAPES
         steps, uses = ({}, {}) if packs else self._steps(routes)
         tables = _distinct(t for listed in steps.values() for step in listed for t in _tables(step))
@@ -128,13 +137,10 @@ class _ExchangePlanner:
             recipes,
         )
 
-    def _may_pack(self, routes: list[_FieldRoute]) -> bool:
-        """The runtime's planner knows neither partners nor points beyond 31 bits."""
-        return (
-            self._unroll is not Unroll.FULL
-            and not any(entry.route.swapped for entry in routes)
-            and all(size < 2**31 for m in self._exchange.members for size in m.field.sizes)
-        )
+    def _may_pack(self) -> bool:
+        """The runtime's planner knows no points beyond 31 bits."""
+        sizes = (size for member in self._exchange.members for size in member.field.sizes)
+        return self._unroll is not Unroll.FULL and all(size < 2**31 for size in sizes)
 
     def _routes(self) -> Iterator[_FieldRoute]:
         exchange = self._exchange
@@ -234,7 +240,8 @@ class _ExchangePlanner:
                 )
             if member.field.nproma:
                 parts.append(repr((member.field.nproma, layout.blocks)))
-            if any(bundle.swapped for bundle in moved):
+            may_swap = self._checked.description.takes_builder and member.field.partner
+            if may_swap or any(bundle.swapped for bundle in moved):
                 parts.append(repr(member.field.partner))
         return digest(parts)
 

@@ -16,7 +16,7 @@ from ..model import Axis, Description, Exchange, Field, Member, Op, Pattern, Val
 from ..validate import Checked, validate
 from .ir import ExchangePlan, Generic, Packed
 from .layouts import layout_of
-from .names import Symbols
+from .names import Symbols, exported_symbols
 from .packing import pack
 from .recipes import TableKernels, pattern_bundles, pattern_digest
 
@@ -81,14 +81,16 @@ def plan_updates(
     patterns = description.updates.patterns
     return UpdatesPlan(
         tuple(_plan_pattern(description, pattern, plan_exchange) for pattern in patterns),
-        dict(_table_kernels(patterns[0])),
+        dict(_table_kernels(description, patterns[0])),
     )
 
 
-def _table_kernels(any_pattern: Pattern) -> Iterator[tuple[Variant, Mapping[str, Generic]]]:
-    symbols = Symbols(set())
+def _table_kernels(
+    description: Description, any_pattern: Pattern
+) -> Iterator[tuple[Variant, Mapping[str, Generic]]]:
+    symbols = Symbols(exported_symbols(description))
     for op in (Op.COPY, Op.ADD):
-        kernels = TableKernels(op, symbols, prefix=f"{op.value}_" * (op is not Op.COPY))
+        kernels = TableKernels(op, symbols)
         for value_type, is_wide in product(_FLOATS, (False, True)):
             variant = Variant(op, value_type, is_wide, is_layered=True, vector=True)
             yield variant, kernels.of(layout_of(variant.field(any_pattern, ())), vector=True)

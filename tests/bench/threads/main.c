@@ -163,7 +163,7 @@ int main(int argc, char **argv)
     if (omp_get_thread_num() == 1) second_core = sched_getcpu();
 
     int *domain_rank = reference_allocate((size_t)halogen_reference.domain_count, sizeof(int));
-    for (const reference_exchange *one = halogen_reference.exchanges; one->name; ++one) {
+    for (const reference_exchange *one = halogen_reference.exchanges; one->create; ++one) {
         problem task = problem_create(one, NULL, domain_rank);
         compete(&task, rounds, second_core);
         problem_destroy(&task);
