@@ -11,7 +11,7 @@ from ..plan import Plan
 from . import fortran
 from .environment import BANNER, environment_for
 from .layout import Build, Entry, generated_files
-from .runtime import RuntimeFile, runtime_files
+from .runtime import RuntimeFile, public_headers, runtime_files
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ def render(plan: Plan, reference: Reference, build: Build) -> Output:
         own=_by_folder(generated, ".c", ".cu", ".hip"),
         runtime=_by_folder(runtime, ".c", ".cu", ".hip"),
         modules=_by_folder(generated, ".f90"),
+        public_headers=[f"{description.name}.h", *public_headers(runtime)],
     )
 
     def fill(entry: Entry) -> str:

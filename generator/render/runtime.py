@@ -2,7 +2,7 @@
 one source with only the parts that the description needs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,6 +57,10 @@ class RuntimeFile:
 def abi_number() -> int:
     header = shipped_headers()["halogen.h"].read_text(encoding="utf-8")
     return int(re.findall(r"#define HALOGEN_ABI (\d+)", header)[0])
+
+
+def public_headers(files: Iterable[str]) -> list[str]:
+    return sorted(name for name in files if (RUNTIME / "include" / name).is_file())
 
 
 def _files(*patterns: str) -> list[Path]:
