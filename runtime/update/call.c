@@ -19,9 +19,9 @@ static bool is_wanted(const halogen_context *context, const halogen_found_links 
 
 /* Returns how many links this rank has. Unless `links` is NULL, it lists them field by field, with
  * copies of their shapes that have the call's numbers for the fields. */
-static size_t list_links(const halogen_context *context, const halogen_call *call,
-                         const halogen_found_links *by_field, halogen_link *links,
-                         halogen_table_shape *shapes)
+static size_t gather_links(const halogen_context *context, const halogen_call *call,
+                           const halogen_found_links *by_field, halogen_link *links,
+                           halogen_table_shape *shapes)
 {
     size_t count = 0;
     for (int field = 0; field < call->count; ++field) {
@@ -54,11 +54,11 @@ static halogen_status make_plan(halogen_context *context, halogen_call *call,
         HALOGEN_TRY(halogen_find_links(context, call, layouts, i, &found[i]));
         *uses_tables |= found[i].are_tables;
     }
-    const size_t count = list_links(context, call, found, NULL, NULL);
+    const size_t count = gather_links(context, call, found, NULL, NULL);
     halogen_link *links = halogen_tables_take(memory, count, sizeof *links);
     halogen_table_shape *shapes = halogen_tables_take(memory, count, sizeof *shapes);
     if (!links || !shapes) return HALOGEN_OUT_OF_MEMORY("an update");
-    list_links(context, call, found, links, shapes);
+    gather_links(context, call, found, links, shapes);
     memory->plan = (halogen_plan){context->mesh,
                                   call->name,
                                   .field_count = call->count,
