@@ -80,6 +80,24 @@ MISTAKES = {
     ),
     "adjoint of a sum": ("  dynamics:\n", "  dynamics:\n    op: add\n    adjoint: ^true\n", "copy"),
     "signs with max": ("u: edge_halo}", "u: ^edge_halo}\n    op: max", "vector field u"),
+    "logical vector": ("vector: true", "vector: ^true, type: logical", "logical value has no sign"),
+    **{
+        f"{op} of {kind}": (
+            "true}\nexchanges:\n",
+            f"true}}\n  z: {{location: cell, type: {kind}}}\nexchanges:\n"
+            f"  other: {{fields: {{h: cell_halo, z: cell_halo}}, {op.replace(' ', ' ^')}}}\n",
+            f"cannot take the {kind} field z",
+            cause,
+        )
+        for op, kind, cause in [
+            ("op: min", "complex64", "no order"),
+            ("op: max", "complex128", "no order"),
+            ("op: mul", "complex128", "mixes the two parts"),
+            ("op: add", "int8", "only copied"),
+            ("op: max", "logical", "max is 'or'"),
+            ("adjoint: true", "int16", "an adjoint adds"),
+        ]
+    },
     "no levels": ("levels: 79", "levels: ^0", "at least 1"),
     "bad order": ("levels: 79", "order: ^[point, level]", "once each"),
     "not a boolean": ("vector: true", "vector: ^maybe", "true or false"),

@@ -18,6 +18,8 @@ def test_calls_on_one_rank_and_on_two(tmp_path):
     mpiexec(2, tmp_path / "calls")
     done = mpiexec(1, tmp_path / "calls", "then fail without a status", expect=1)
     assert "halogen: error: the exchange is NULL" in done.stderr
+    run("mpifort", "-O2", f"-I{gen}", SOURCES / "types.f90", inputs[1], "-o", tmp_path / "types")
+    mpiexec(2, tmp_path / "types")
 
 
 def test_long_names_fit_their_lines_or_are_refused(tmp_path):

@@ -5,13 +5,21 @@ from functools import cache
 import pytest
 
 from support import ROOT, emulator
-from support.commands import SANITIZED, WARNINGS, Compiler, generate, mpiexec, run, runtime_objects
+from support.commands import (
+    SANITIZED,
+    THREAD_SANITIZED,
+    WARNINGS,
+    Compiler,
+    generate,
+    mpiexec,
+    run,
+    runtime_objects,
+)
 
 MAIN = ROOT / "tests" / "memory" / "scenario.c"
 EMULATED = {"cuda": "cuda/halogen_cuda.cu", "hip": "hip/halogen_hip.hip"}
 DEVICES = ["omp", *EMULATED]
 OFFLOADING = Compiler("clang", ("-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"))
-RACE_CHECKED = Compiler("gcc", ("-O1", "-g", "-fsanitize=thread"))
 
 ANYWHERE = [
     "allocate_and_query",
@@ -81,7 +89,7 @@ def test_ranks_of_a_node_take_devices_in_turn(program):
 def test_threads_do_not_race(program):
     # Older thread sanitizers cannot start in a fully randomised address space, and crash in the
     # memory hooks that MPI's UCX library installs when it is loaded.
-    run("setarch", "-R", program("none", RACE_CHECKED), "threads", UCX_MEM_EVENTS="no")
+    run("setarch", "-R", program("none", THREAD_SANITIZED), "threads", UCX_MEM_EVENTS="no")
 
 
 def test_the_header_is_valid_cpp(gen):

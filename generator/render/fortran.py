@@ -15,7 +15,7 @@ _TYPES = {
     ValueType.INT32: "integer(c_int32_t)",
     ValueType.INT16: "integer(c_int16_t)",
     ValueType.INT8: "integer(c_int8_t)",
-    ValueType.LOGICAL: "logical",
+    ValueType.LOGICAL: "logical(kind(0_c_int32_t))",
     ValueType.COMPLEX128: "complex(c_double_complex)",
     ValueType.COMPLEX64: "complex(c_float_complex)",
 }

@@ -39,6 +39,7 @@ struct halogen_mesh {
 typedef struct halogen_layout {
     const char *field;
     halogen_type type; /* never complex: such a field has floats, and twice the width */
+    bool is_complex;
     ptrdiff_t width, layers;
     size_t nproma, inner; /* 0 unless a layer of the field is in blocks: see halogen_blocked.h */
 } halogen_layout;

@@ -28,25 +28,39 @@ halogen_status halogen_fortran_builder_finish(halogen_builder *builder, int comm
         builder, is_running ? MPI_Comm_f2c((MPI_Fint)comm) : MPI_COMM_NULL, options, context);
 }
 
+/* Only a caller in C leaves it to the callee to make an array contiguous. */
+void *halogen_fortran_apply(void *(*callee)(void *), void *descriptor)
+{
+    return callee(descriptor);
+}
+
+static halogen_type declared_type(const halogen_layout *layout)
+{
+    if (!layout->is_complex) return layout->type;
+    return layout->type == HALOGEN_FLOAT64 ? HALOGEN_COMPLEX128 : HALOGEN_COMPLEX64;
+}
+
 static halogen_status check_array(const halogen_exchange *exchange, int field, int local,
                                   facts array)
 {
-    static const char *const kinds[] = {[HALOGEN_FLOAT64] = "real(8)",
-                                        [HALOGEN_FLOAT32] = "real(4)",
-                                        [HALOGEN_INT64] = "integer(8)",
-                                        [HALOGEN_INT32] = "integer(4)"};
+    static const char *const kinds[] = {
+        [HALOGEN_FLOAT64] = "real(8)",     [HALOGEN_FLOAT32] = "real(4)",
+        [HALOGEN_INT64] = "integer(8)",    [HALOGEN_INT32] = "integer(4)",
+        [HALOGEN_INT16] = "integer(2)",    [HALOGEN_INT8] = "integer(1)",
+        [HALOGEN_LOGICAL] = "logical",     [HALOGEN_COMPLEX128] = "complex(8)",
+        [HALOGEN_COMPLEX64] = "complex(4)"};
     const halogen_context *context = exchange->context;
     const halogen_layout *layout = &exchange->layouts[field];
-    const size_t needed =
-        exchange->array_needs[field * context->local_count + local] / halogen_value_bytes(layout);
+    const size_t needed = exchange->array_needs[field * context->local_count + local] /
+                          (halogen_value_bytes(layout) << layout->is_complex);
     const char *name = exchange->plan->name;
     const int domain = context->local_domains[local];
     if (array.type < 0) return HALOGEN_OK;
-    if (array.type != (int)layout->type) {
+    if (array.type != (int)declared_type(layout)) {
         return HALOGEN_FAIL(
             HALOGEN_ERROR_ARGUMENT,
             "exchange %s: the array of field %s for domain %d is %s, but must be %s", name,
-            layout->field, domain, kinds[array.type], kinds[layout->type]);
+            layout->field, domain, kinds[array.type], kinds[declared_type(layout)]);
     }
     if (array.size < 0 || !array.is_contiguous) {
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,

@@ -86,7 +86,8 @@ module halogen
     end type
 
     interface halogen_array
-        module procedure of_float64, of_float32, of_int64, of_int32
+        module procedure of_float64, of_float32, of_int64, of_int32, of_int16, of_int8
+        module procedure of_logical, of_complex128, of_complex64
     end interface
 
     interface halogen_context_create
@@ -145,6 +146,12 @@ module halogen
             type(c_ptr), value :: exchange
             integer(c_int), value :: field, count
             type(halogen_array), intent(in) :: arrays(*)
+        end function
+
+        type(c_ptr) function c_apply(callee, array) bind(c, name="halogen_fortran_apply")
+            import
+            type(c_funptr), value :: callee
+            type(*), target, asynchronous :: array(..)
         end function
 
         integer(c_int) function c_test(exchange, done) bind(c, name="halogen_test")
@@ -345,34 +352,68 @@ contains
 
     ! ---- Arrays. Only with bind(c) does gfortran pass `records%member` without copying it. ----
 
-    recursive type(halogen_array) function described(array, type, is_contiguous) result(found)
+    ! Called from C, it gets a copy of an array that has gaps, and so gives another address.
+    recursive type(c_ptr) function packed_address(array) bind(c, name="")
+        type(*), intent(in), target, contiguous :: array(..)
+        packed_address = c_loc(array)
+    end function
+
+    recursive type(halogen_array) function described(array, type) result(found) bind(c, name="")
         type(*), target, asynchronous :: array(..)
-        integer, intent(in) :: type
-        logical, intent(in) :: is_contiguous
+        integer(c_int), intent(in) :: type
         found%size = size(array, kind=c_int64_t)
-        found%type = int(type, c_int)
-        found%is_contiguous = is_contiguous .or. found%size <= 1
+        found%type = type
+        found%is_contiguous = is_contiguous(array) .or. found%size <= 1
+        ! gfortran's is_contiguous misses a gap that is smaller than a value.
+        if (found%is_contiguous .and. found%size > 1) found%is_contiguous = &
+            c_associated(c_apply(c_funloc(packed_address), array), c_loc(array))
         if (found%size > 0 .and. found%is_contiguous) found%address = c_loc(array)
     end function
 
     recursive type(halogen_array) function of_float64(array) result(found) bind(c, name="")
         real(c_double), intent(inout), target, asynchronous :: array(..)
-        found = described(array, 0, is_contiguous(array))
+        found = described(array, 0_c_int)
     end function
 
     recursive type(halogen_array) function of_float32(array) result(found) bind(c, name="")
         real(c_float), intent(inout), target, asynchronous :: array(..)
-        found = described(array, 1, is_contiguous(array))
+        found = described(array, 1_c_int)
     end function
 
     recursive type(halogen_array) function of_int64(array) result(found) bind(c, name="")
         integer(c_int64_t), intent(inout), target, asynchronous :: array(..)
-        found = described(array, 2, is_contiguous(array))
+        found = described(array, 2_c_int)
     end function
 
     recursive type(halogen_array) function of_int32(array) result(found) bind(c, name="")
         integer(c_int32_t), intent(inout), target, asynchronous :: array(..)
-        found = described(array, 3, is_contiguous(array))
+        found = described(array, 3_c_int)
+    end function
+
+    recursive type(halogen_array) function of_int16(array) result(found) bind(c, name="")
+        integer(c_int16_t), intent(inout), target, asynchronous :: array(..)
+        found = described(array, 4_c_int)
+    end function
+
+    recursive type(halogen_array) function of_int8(array) result(found) bind(c, name="")
+        integer(c_int8_t), intent(inout), target, asynchronous :: array(..)
+        found = described(array, 5_c_int)
+    end function
+
+    ! bind(c) takes no logical of 32 bits. A pointer is the other dummy that is never a copy.
+    recursive type(halogen_array) function of_logical(array) result(found)
+        logical(kind(0_c_int32_t)), intent(in), pointer, asynchronous :: array(..)
+        found = described(array, 6_c_int)
+    end function
+
+    recursive type(halogen_array) function of_complex128(array) result(found) bind(c, name="")
+        complex(c_double_complex), intent(inout), target, asynchronous :: array(..)
+        found = described(array, 7_c_int)
+    end function
+
+    recursive type(halogen_array) function of_complex64(array) result(found) bind(c, name="")
+        complex(c_float_complex), intent(inout), target, asynchronous :: array(..)
+        found = described(array, 8_c_int)
     end function
 
     recursive subroutine halogen_take(exchange, field, arrays, addresses, code)

@@ -15,6 +15,13 @@ fields:
   size: {location: cell, type: int32}
   halogen: {location: cell, type: float32, components: 2, order: [component, point, level]}
   status: {location: cell, type: int64}
+  z: {location: cell, type: complex128, vector: true}
+  c: {location: cell, type: complex64, levels: 2}
+  short: {location: cell, type: int16, vector: true}
+  byte: {location: cell, type: int8}
+  wet: {location: cell, type: logical}
 exchanges:
   halo: {fields: {u: seam, size: seam, halogen: seam}}
   sum: {fields: {status: seam}, op: add}
+  others: {fields: {z: seam, c: seam, short: seam, byte: seam}}
+  flags: {fields: {wet: seam, z: seam}}
