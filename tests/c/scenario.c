@@ -42,8 +42,7 @@ ring_field new_field(halogen_context *context, int levels)
 {
     const size_t values = 4 * (size_t)levels;
     const size_t count = (size_t)halogen_local_count(context);
-    ring_field field = {context, levels,
-                        .is_shared = context->transport->copies_directly};
+    ring_field field = {context, levels, .is_shared = context->transport->copies_directly};
     void *shared = NULL;
     if (field.is_shared)
         OK(halogen_shared_allocate(context, count * values * sizeof(double), &shared));

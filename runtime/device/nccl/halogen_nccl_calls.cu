@@ -2,8 +2,8 @@
 #ifdef __HIPCC__
 #define HALOGEN_HIP
 #endif
-#include "halogen_vendor.h"
 #include "halogen_nccl_calls.h"
+#include "halogen_vendor.h"
 
 #include <string.h>
 #ifdef HALOGEN_HIP

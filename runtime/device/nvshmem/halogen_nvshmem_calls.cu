@@ -1,6 +1,6 @@
 /* Compile it with -rdc=true, and link its device code with libnvshmem_device.a. */
-#include "halogen_vendor.h"
 #include "halogen_nvshmem_calls.h"
+#include "halogen_vendor.h"
 
 #include <nvshmem.h>
 #include <nvshmemx.h>
