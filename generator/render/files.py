@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from .. import progress
 from ..check import Reference
-from ..model import Description, Topology
+from ..model import Description, Op, Topology
 from ..plan import Plan
 from . import fortran
 from .environment import BANNER, environment_for
@@ -39,6 +39,7 @@ def render(plan: Plan, reference: Reference, build: Build) -> Output:
         sizes=fortran.sizes(points, shapes),
         signature=plan.signature,
         reference=reference,
+        reduces=any(exchange.op != Op.COPY for exchange in description.exchanges),
         own=_by_folder(generated, ".c", ".cu", ".hip"),
         runtime=_by_folder(runtime, ".c", ".cu", ".hip"),
         modules=_by_folder(generated, ".f90"),

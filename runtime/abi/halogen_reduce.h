@@ -12,6 +12,28 @@
     (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
 #error "halogen's reductions need IEEE arithmetic: compile this file with -fno-fast-math"
 #endif
+/* Clang and Intel's compilers have relaxed modes that define none of those macros. A pragma ends
+ * them for the rest of the file, except -fno-honor-nans, which shows where a test for NaN folds. */
+#if defined(__clang__) && !defined(__NVCC__)
+#if __has_attribute(error) && !defined(__HIP_DEVICE_COMPILE__)
+void halogen_refuse_flags(void)
+    __attribute__((error("halogen's reductions need IEEE arithmetic: add -fno-fast-math")));
+__attribute__((used)) static void halogen_probe_flags(double value)
+{
+    if (__builtin_constant_p(value != value)) halogen_refuse_flags();
+}
+#endif
+#if __has_warning("-Wnan-infinity-disabled")
+#pragma clang diagnostic error "-Wnan-infinity-disabled"
+#endif
+#pragma clang diagnostic ignored "-Wignored-pragmas" /* some targets have only the second */
+#pragma float_control(precise, on)
+#if __clang_major__ >= 13
+#pragma clang fp reassociate(off)
+#endif
+#elif defined(__INTEL_COMPILER)
+#pragma float_control(precise, on)
+#endif
 #if FLT_EVAL_METHOD == 1 || FLT_EVAL_METHOD == 2
 #error "halogen's reductions must round each step to its own type: on x86, use -mfpmath=sse"
 #endif

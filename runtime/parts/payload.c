@@ -6,6 +6,7 @@
  * and packs into the other of two buffers meanwhile. So do destroy and MPI_Finalize, which need not
  * deliver what is still under way. */
 #include "core/core.h"
+#include "core/finalizer.h"
 
 #include "halogen_payload.h"
 
@@ -36,7 +37,7 @@ typedef struct halogen_payload {
     parcel_batch (*batches)[2]; /* by place. Senders alternate, and all others use the first. */
     halogen_payload_calls calls;
     void *data;
-    int key; /* of its attribute on MPI_COMM_SELF, which MPI_Finalize deletes first */
+    halogen_finalizer finalizer;
     char name[];
 } halogen_payload;
 
@@ -341,21 +342,9 @@ static void place_parcels(const halogen_exchange *exchange)
     }
 }
 
-static int settle_at_the_end(MPI_Comm self, int key, void *exchange, void *unused)
+static void settle_at_the_end(void *exchange)
 {
-    (void)self;
-    (void)key;
-    (void)unused;
     settle_parcels(exchange);
-    MPI_Comm_free_keyval(&payload_of(exchange)->key);
-    return MPI_SUCCESS;
-}
-
-static halogen_status watch_for_the_end(halogen_exchange *exchange, halogen_payload *payload)
-{
-    HALOGEN_TRY(HALOGEN_MPI(MPI_Comm_create_keyval, MPI_COMM_NULL_COPY_FN, settle_at_the_end,
-                            &payload->key, NULL));
-    return HALOGEN_MPI(MPI_Comm_set_attr, MPI_COMM_SELF, payload->key, exchange);
 }
 
 /* Collective. Takes over the payload, and destroys the exchange if it fails. */
@@ -363,12 +352,11 @@ static halogen_status attach_payload(halogen_exchange **exchange, halogen_payloa
 {
     halogen_attachments *list = &(*exchange)->attachments;
     halogen_payload **place = halogen_attach(list, &payload_extension, sizeof(void *));
-    payload->key = MPI_KEYVAL_INVALID;
     if (place) *place = payload;
-    const halogen_status status = halogen_agree((*exchange)->context->comm,
-                                                place ? watch_for_the_end(*exchange, payload)
-                                                      : HALOGEN_OUT_OF_MEMORY("a payload"),
-                                                NULL, NULL);
+    halogen_status status =
+        place ? halogen_set_finalizer(&payload->finalizer, settle_at_the_end, *exchange)
+              : HALOGEN_OUT_OF_MEMORY("a payload");
+    status = halogen_agree((*exchange)->context->comm, status, NULL, NULL);
     if (status == HALOGEN_OK && place) return HALOGEN_OK;
     halogen_free_exchange(*exchange);
     if (!place) free_payload(payload);
@@ -396,11 +384,11 @@ halogen_status halogen_payload_create(const halogen_exchange *like, halogen_exch
     return HALOGEN_OK;
 }
 
-/* Deleting the attribute settles the parcels. The memory of any that were not taken stays. */
+/* The memory of parcels that were never taken stays with MPI. */
 static void close_payload(halogen_exchange *exchange)
 {
-    const int key = payload_of(exchange)->key;
-    if (key != MPI_KEYVAL_INVALID) MPI_Comm_delete_attr(MPI_COMM_SELF, key);
+    halogen_clear_finalizer(&payload_of(exchange)->finalizer);
+    settle_parcels(exchange);
     for (size_t i = 0; i <= exchange->channel_count; ++i) {
         for (int parity = 0; parity < 2; ++parity) {
             parcel_batch *batch = &payload_of(exchange)->batches[i][parity];

@@ -8,6 +8,8 @@
  * it would never come while the model blocks in MPI, and the peers would hang. */
 #include "transports/slabs.h"
 
+#include "core/finalizer.h"
+
 #include <stdlib.h>
 
 typedef struct rma_state {
@@ -193,6 +195,29 @@ static const halogen_channel_ops *choose_rma(const halogen_exchange *exchange, i
     return &rma_channel;
 }
 
+/* A sender may still fetch a receipt from this rank, and MPI_Finalize need not answer it. */
+static void serve_until_all_finalise(void *context)
+{
+    halogen_agree(((halogen_context *)context)->comm, HALOGEN_OK, NULL, NULL);
+}
+
+static halogen_status close_rma(halogen_context *context);
+static const halogen_extension rma_extension = {.close_context = close_rma};
+
+static halogen_status close_rma(halogen_context *context)
+{
+    halogen_clear_finalizer(halogen_attached(&context->attachments, &rma_extension));
+    return HALOGEN_OK;
+}
+
+static halogen_status prepare_rma(halogen_context *context)
+{
+    halogen_finalizer *own = halogen_attach(&context->attachments, &rma_extension, sizeof *own);
+    if (!own) return HALOGEN_OUT_OF_MEMORY("a context");
+    HALOGEN_TRY(halogen_set_finalizer(own, serve_until_all_finalise, context));
+    return halogen_prepare_windows(context);
+}
+
 static halogen_status open_windows_on_all_ranks(halogen_context *context)
 {
     halogen_windows *windows = halogen_windows_of(context);
@@ -200,7 +225,7 @@ static halogen_status open_windows_on_all_ranks(halogen_context *context)
 }
 
 const halogen_transport_ops halogen_rma_transport = {
-    .prepare_context = halogen_prepare_windows,
+    .prepare_context = prepare_rma,
     .open_context = open_windows_on_all_ranks,
     .choose = choose_rma,
     .prepare_exchange = halogen_reserve_block,

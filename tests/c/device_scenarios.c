@@ -312,7 +312,22 @@ static void offsets_beyond_32_bits(void)
     close_device();
 }
 
+/* On one rank. */
+static void one_device_array_for_two_domains(void)
+{
+    open_device();
+    halogen_exchange *joined = NULL;
+    OK(ring_joined_create(context, LEVELS, &joined));
+    ring_field field = new_device_field(LEVELS, 0);
+    double *const twice[] = {field.arrays[0], field.arrays[1], field.arrays[1], field.arrays[3]};
+    FAILS(ring_joined_start_device(joined, streams[0], twice), HALOGEN_ERROR_ARGUMENT, "one array");
+    OK(halogen_exchange_destroy(joined));
+    free_device_field(&field);
+    close_device();
+}
+
 static const scenario device_scenarios[] = {
+    {"one_device_array_for_two_domains", one_device_array_for_two_domains},
     {"producer_and_reader_on_one_stream", producer_and_reader_on_one_stream},
     {"pack_waits_for_the_producer", pack_waits_for_the_producer},
     {"unpack_waits_for_a_reader_of_the_old_halo", unpack_waits_for_a_reader_of_the_old_halo},

@@ -16,7 +16,7 @@ typedef struct scenario {
 /* Each list ends with a name of NULL. */
 extern const scenario set_up_scenarios[], round_scenarios[], team_scenarios[], progress_scenarios[],
     several_scenarios[], payload_scenarios[], insight_scenarios[], transport_scenarios[],
-    lasting_scenarios[];
+    lasting_scenarios[], slip_scenarios[];
 extern const scenario *const scenario_lists[]; /* those that the program has, and NULL */
 
 extern int rank, rank_count;

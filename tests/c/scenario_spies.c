@@ -7,11 +7,17 @@
 #include <time.h>
 #include <unistd.h>
 
-const scenario *const scenario_lists[] = {set_up_scenarios,  round_scenarios,
-                                          team_scenarios,    progress_scenarios,
-                                          several_scenarios, payload_scenarios,
-                                          insight_scenarios, transport_scenarios,
-                                          lasting_scenarios, NULL};
+const scenario *const scenario_lists[] = {set_up_scenarios,
+                                          round_scenarios,
+                                          team_scenarios,
+                                          progress_scenarios,
+                                          several_scenarios,
+                                          payload_scenarios,
+                                          insight_scenarios,
+                                          transport_scenarios,
+                                          lasting_scenarios,
+                                          slip_scenarios,
+                                          NULL};
 
 static void expect_a_thread_that_may_call_mpi(void)
 {
