@@ -12,7 +12,7 @@ from .arrays import starts_group
 from .errors import Findings, InputError, Position, counted
 from .meshes.incidence import contains
 from .model import Description, Exchange, Link, Member, Op, Pattern, Topology
-from .transfers import Bundle, Lists, Transfers, concatenated
+from .transfers import Bundle, Lists, concatenated
 
 
 class _Side(NamedTuple):
@@ -38,9 +38,6 @@ class Checked:
         if signed or member.field.vector:
             return found
         return [b._replace(lists=b.lists.unsigned) if b.lists.is_signed else b for b in found]
-
-    def of(self, exchange: Exchange, member: Member) -> Transfers:
-        return Transfers.of(self.bundles(exchange, member))
 
 
 def validate(description: Description) -> Checked:
@@ -116,8 +113,7 @@ def _check_partner(exchange: Exchange, member: Member) -> None:
             f"which is not in exchange {exchange.name}",
             f"add {field.partner} to the fields of this exchange",
         )
-    # A written pattern means what its links say. On a computed one, u would take the neighbour's u.
-    lone_vector = field.vector and not field.partner and not pattern.written
+    lone_vector = field.vector and not field.partner and not pattern.takes_lone_vectors
     if lone_vector or pattern.partner_location not in (None, read.location):
         found = f"its partner {read.name} is on {read.location}" if field.partner else "it has none"
         remedy = f"declare the other component on {pattern.partner_location}"

@@ -107,6 +107,7 @@ class Layout:
     width: Product
     layers: Product
     blocks: Blocks | None = None
+    is_sized_at_call: bool = False  # so not even a specialised kernel knows the points in a layer
 
     @property
     def is_wide(self) -> bool:
@@ -452,6 +453,7 @@ class Recipe(NamedTuple):
     digest: int
     kernels: Mapping[str, Generic]  # by kind
     packed: Packed | None = None
+    partner: int = 0  # as in `halogen_member`
 
 
 @dataclass(frozen=True, eq=False)

@@ -174,8 +174,13 @@ static halogen_status check_overlap(const halogen_exchange *exchange)
     written_array *const arrays = state->arrays;
     for (size_t i = 0; i < state->count; ++i) {
         const uintptr_t start = (uintptr_t)exchange->arrays[arrays[i].index];
-        if (start == arrays[i].start) continue;
+        const size_t layer_bytes = exchange->sizes
+                                       ? halogen_layer_bytes(layout_at(exchange, arrays[i].index),
+                                                             exchange->sizes[arrays[i].index], true)
+                                       : arrays[i].layer_bytes;
+        if (start == arrays[i].start && layer_bytes == arrays[i].layer_bytes) continue;
         arrays[i].start = start;
+        arrays[i].layer_bytes = layer_bytes;
         state->is_checked = false;
     }
     if (state->is_checked) return HALOGEN_OK;
