@@ -1,7 +1,10 @@
 """Meshes that a builder gives at start-up, and their records."""
 
+import json
+
 import numpy as np
 import pytest
+from test_bad_input import assert_refused
 
 from support import ROOT, devices, driver
 from support.builds import UNOPTIMISED
@@ -14,6 +17,7 @@ from support.commands import (
     generate,
     halogen,
     mpiexec,
+    on_mesh,
     save,
 )
 from support.mesh_files import MESHES, needs_real_meshes
@@ -22,6 +26,11 @@ from support.random_pairs import random_pairs
 
 LOOSE = ROOT / "tests" / "built" / "loose.yaml"
 FESOM = ROOT / "examples" / "fesom"
+
+
+@pytest.fixture(scope="module")
+def loose(tmp_path_factory):
+    return generate(tmp_path_factory.mktemp("loose"), LOOSE)
 
 
 def buildable(rng, seed, kind):
@@ -132,16 +141,50 @@ def test_a_record_describes_the_same_exchanges(tmp_path, link):
     outputs = driver.drive(program, description, inputs, 3, rng, extents, **settings)
     for path in record.parent.iterdir():
         (tmp_path / path.name).write_bytes(path.read_bytes())
-    driver.assert_matches_oracle(expand(tmp_path, record.read_text()), inputs, outputs)
+    whole = expand(tmp_path, record.read_text())
+    driver.assert_matches_oracle(whole, inputs, outputs)
 
-    record.write_text("# mine\n")
-    with pytest.raises(AssertionError, match="is not a record, so it stays"):
-        driver.drive(program, description, inputs, 2, rng, extents, **settings)
-    assert record.read_text() == "# mine\n"
+    # The user's own description, with a field that the recording build lacked.
+    own = {key: description[key] for key in ("format", "name", "exchanges")}
+    own |= {"index_base": 1, "fields": description["fields"] | {"new": {"location": "y"}}}
+    for file in ("a/b/random.mesh.yaml", "a/b/random.yaml"):
+        found = expand(tmp_path, own | {"mesh": {"kind": "recorded", "file": file}})
+        assert found["fields"].pop("new")["location"] == "y"
+        assert found == whole
+
+    for path in (record.with_suffix(".mesh.yaml"), record):
+        path.write_text("# mine\n")
+        with pytest.raises(AssertionError, match=f"{path.name} is not a record, so it stays"):
+            driver.drive(program, description, inputs, 2, rng, extents, **settings)
+        assert path.read_text() == "# mine\n"
+    assert not list(record.parent.glob("*.draft"))
 
 
-def test_bad_meshes_are_refused_on_all_ranks(tmp_path, link):
-    mpiexec(2, link(SANITIZED, generate(tmp_path, LOOSE), LOOSE.with_name("refusals.c")))
+@pytest.mark.parametrize(
+    ("file", "words"), [("absent.yaml", "cannot read"), ("mesh.yaml", "mesh.yaml is no record")]
+)
+def test_a_recorded_mesh_needs_a_record(tmp_path, file, words):
+    marked = f"format: 1\nname: a\nmesh: {{kind: recorded, file: ^{file}}}\n"
+    assert_refused(tmp_path, marked, words)
+
+
+def test_several_communicators_record_into_one_folder(tmp_path, link, loose):
+    program = link(SANITIZED, loose, LOOSE.with_name("writers.c"))
+    done = mpiexec(3, program, tmp_path, HALOGEN_STATS="1", HALOGEN_TRACE=str(tmp_path / "t.json"))
+    for file in ("loose.yaml", "loose.mesh.yaml"):
+        found = expand(tmp_path, on_mesh(kind="recorded", file=file))
+        writer = found["domains"][0]["size"]["cell"] - 3000
+        (only,) = found["patterns"]["halo"]["links"]
+        assert only["HtoB"] == [k * k % 1009 + writer for k in range(writer + 20)]
+    assert not list(tmp_path.glob("*.draft"))
+    traces = [json.loads(path.read_text()) for path in tmp_path.glob("t*.json")]
+    assert [trace["traceEvents"][0]["args"]["name"] for trace in traces] == ["rank 0"] * 3
+    starts = [line.split()[0] for line in done.stderr.splitlines()]
+    assert starts == ["halogen:", "exchange", "fill", "mean", "max"] * 3
+
+
+def test_bad_meshes_are_refused_on_all_ranks(link, loose):
+    mpiexec(2, link(SANITIZED, loose, LOOSE.with_name("refusals.c")))
 
 
 def test_check_program_uses_a_sample_mesh(tmp_path, link):

@@ -58,6 +58,8 @@ def test_every_kind_has_a_starter_that_generates(tmp_path, kind):
             ["one"],
             [("one", "one", "16:16,1:16::1:1,1:16"), ("one", "one", "1:16,16:16::1:16,1:1")],
         )
+    if kind == "recorded":
+        (tmp_path / "model.mesh.yaml").write_text(starter(tmp_path, "explicit").read_text())
     if kind in FILES:
         (tmp_path / FILES[kind][1]).symlink_to(MESHES / FILES[kind][0])
     assert (generate(tmp_path, path) / "model_halo.c").exists()

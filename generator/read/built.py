@@ -1,11 +1,14 @@
-"""`mesh: {kind: runtime}`, and what any description must keep to if a builder may give its mesh."""
+"""The mesh kinds `runtime` and `recorded`, and what any description must keep to if a builder may
+give its mesh."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
-from ..errors import InputError
+from ..errors import Findings, InputError
 from ..model import Description, Pattern, Topology
 from . import values
-from .document import Node
+from .document import Node, Table, read_document
+from .explicit import read_explicit
 from .names import Namespace
 
 
@@ -20,6 +23,31 @@ def read_runtime_mesh(node: Node, _index_base: int) -> Topology:
         for name, key in table.keys.items()
     }
     return Topology((), locations.names, patterns, lambda _: {})
+
+
+def read_recorded_mesh(node: Node, _index_base: int) -> Topology:
+    """From either file of a record. Its lists have their own `index_base`."""
+    named = values.record(node, "a recorded mesh", ["kind", "file"])["file"]
+    path = Path(named.at.source.path).parent / values.text(named, "file", "a path")
+    root = read_document(path, named.at)
+    entries = root.values if isinstance(root, Table) else {}
+    if "domains" not in entries or "patterns" not in entries:
+        raise InputError(
+            named.at,
+            f"{path} is no record: it lacks 'domains' or 'patterns'",
+            "run the model with HALOGEN_RECORD=FOLDER, and name FOLDER/NAME.mesh.yaml",
+        )
+    base = 0
+    if "index_base" in entries:
+        base = values.integer(entries["index_base"], "index_base", 0, 1)
+    with Findings() as findings:
+        topology = read_explicit(entries["domains"], entries["patterns"], base, {}, findings)
+    return topology
+
+
+def is_recorded(mesh: Node | None) -> bool:
+    """The model that made a record has a builder, so such a mesh has a fallback by default."""
+    return isinstance(mesh, Table) and values.text(mesh.values["kind"], "kind") == "recorded"
 
 
 def check_buildable(description: Description, field_nodes: Mapping[str, Node]) -> None:

@@ -20,7 +20,7 @@ from ..model import (
     Topology,
 )
 from . import values
-from .built import check_buildable
+from .built import check_buildable, is_recorded
 from .document import Node, Scalar, read_document
 from .explicit import read_explicit
 from .mesh_kinds import read_mesh
@@ -66,7 +66,7 @@ def read_description(path: Path) -> Description:
         for key, node in _declarations(entries, "exchanges", exchange_names):
             with findings.part():
                 exchanges += _read_exchange(key, node, topology, fields, broken, exchange_names)
-    fallback = values.flag(entries, "fallback")
+    fallback = values.flag(entries, "fallback", default=is_recorded(entries.get("mesh")))
     read = Description(name, topology, tuple(fields.values()), tuple(exchanges), base, fallback)
     if "updates" in entries:
         read = replace(read, updates=read_updates(entries["updates"], read))

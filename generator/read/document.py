@@ -62,8 +62,8 @@ class Table:
 Node = Scalar | Sequence | Table
 
 
-def read_document(path: Path) -> Node:
-    source = decode(path, read_bytes(path, Position(Source(str(path)))))
+def read_document(path: Path, named_at: Position | None = None) -> Node:
+    source = decode(path, read_bytes(path, named_at or Position(Source(str(path)))))
     try:
         return _TreeBuilder(source).document()
     except yaml.MarkedYAMLError as error:

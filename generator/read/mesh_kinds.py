@@ -10,7 +10,7 @@ from ..meshes.icosahedral import Icosahedral
 from ..meshes.ids import IdMesh
 from ..model import Topology
 from . import tiled_kinds, unstructured_kinds, values
-from .built import read_runtime_mesh
+from .built import read_recorded_mesh, read_runtime_mesh
 from .document import Node, Sequence
 from .domains import read_domains
 from .mesh_settings import WIDEST_HALO, check_size, per_axis
@@ -89,6 +89,7 @@ KINDS: dict[str, Callable[[Node, int], Topology]] = {
     "icosahedral": _icosahedral,
     "ids": _ids,
     "runtime": read_runtime_mesh,
+    "recorded": read_recorded_mesh,
     **tiled_kinds.KINDS,
     **unstructured_kinds.KINDS,
 }

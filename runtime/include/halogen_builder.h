@@ -62,8 +62,9 @@ halogen_status halogen_builder_finish(halogen_builder *builder, MPI_Comm comm,
 /* For a builder that will not be finished. NULL is ignored. */
 void halogen_builder_destroy(halogen_builder *builder);
 
-/* Collective. Rank 0 writes the mesh as FOLDER/NAME.yaml with its list files, which halogen turns
- * into specialised kernels. HALOGEN_RECORD=FOLDER does the same within finish. */
+/* Collective. Rank 0 writes the mesh as FOLDER/NAME.mesh.yaml, for `mesh: {kind: recorded}`, and
+ * within a whole description as FOLDER/NAME.yaml. halogen turns either into specialised kernels.
+ * HALOGEN_RECORD=FOLDER does the same within finish. */
 halogen_status halogen_record(const halogen_context *context, const char *folder);
 
 #ifdef __cplusplus

@@ -6,6 +6,8 @@
 
 #include "halogen_builder.h"
 
+#include <stdio.h>
+
 #define HALOGEN_MOST_DOMAINS (1 << 24)
 
 /* ---- Copies of ids, as pairs that sort by id, domain and point ---- */
@@ -52,6 +54,24 @@ typedef enum halogen_address {
  * that are addressed to this rank. Those from one rank keep their order. */
 halogen_status halogen_deliver(const halogen_context *context, halogen_status status,
                                halogen_pairs *pairs, halogen_address address);
+
+/* ---- drafts.c ---- */
+
+#define HALOGEN_PATH_BYTES 4096
+
+typedef struct halogen_draft {
+    char path[HALOGEN_PATH_BYTES]; /* that it will have; set before it is opened */
+    char own_path[HALOGEN_PATH_BYTES + 64];
+    FILE *file;
+} halogen_draft;
+
+/* A failure with the cause in `errno`. */
+halogen_status halogen_cannot_record(const char *path);
+halogen_status halogen_make_folders(const char *folder);
+/* For writing, and for reading back. */
+halogen_status halogen_draft_open(halogen_draft *draft);
+/* Puts the draft in place if `status` is HALOGEN_OK, and else removes it. It need not be open. */
+halogen_status halogen_draft_close(halogen_draft *draft, halogen_status status);
 
 /* ---- links.c ---- */
 

@@ -1,22 +1,23 @@
-/* Writes a built mesh as a description. Rank 0 takes the transfers of one rank at a time. */
+/* Writes a built mesh, by itself and within a description. Rank 0 takes the transfers of one rank
+ * at a time.
+ *
+ * Another communicator or job may record into the same folder at once. Each file is replaced in one
+ * step, and a list file is named after its content, so that no record's lists ever change. */
 #include "mesh/builder/builder.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define HEADING "# Recorded by halogen."
 #define LONGEST_INLINE_LIST 16
 #define LONGEST_FOLDER 3800
-#define PATH_BYTES 4096
 
 typedef struct recorder {
     const halogen_context *context;
     const char *folder;
-    char path[PATH_BYTES], draft[PATH_BYTES];
-    FILE *file;
+    halogen_draft mesh, description;
     halogen_status status;
     halogen_pairs arrived;
     int most_words; /* in a message */
@@ -42,31 +43,21 @@ static long sign_of(const halogen_pair *transfer)
     return halogen_is_negated(transfer) ? -1 : 1;
 }
 
-static halogen_status cannot_write(const char *path)
-{
-    return HALOGEN_FAIL(HALOGEN_ERROR_SYSTEM, "cannot record the mesh in %.300s: %s", path,
-                        strerror(errno));
-}
-
-static halogen_status close_file(FILE *file, const char *path)
-{
-    const bool failed = ferror(file);
-    return fclose(file) != 0 || failed ? cannot_write(path) : HALOGEN_OK;
-}
-
 static halogen_status write_list_file(const recorder *out, const char *pattern, column list,
                                       const halogen_pair *first, const halogen_pair *end)
 {
-    char path[PATH_BYTES];
-    snprintf(path, sizeof path, "%s/%s.%s.%d-%d%s.%s", out->folder, out->context->mesh->name,
-             pattern, halogen_from(first), halogen_to(first),
-             halogen_is_swapped(first) ? ".swap" : "", list.key);
-    fprintf(out->file, "{file: %s}", path + strlen(out->folder) + 1);
-    FILE *file = fopen(path, "w");
-    if (!file) return cannot_write(path);
+    uint64_t digest = 0;
     for (const halogen_pair *next = first; next < end; ++next)
-        fprintf(file, "%ld\n", list.value(next));
-    return close_file(file, path);
+        digest = halogen_digest(digest, (uint64_t)list.value(next));
+    halogen_draft draft;
+    snprintf(draft.path, sizeof draft.path, "%s/%s.%s.%d-%d.%016" PRIx64 ".%s", out->folder,
+             out->context->mesh->name, pattern, halogen_from(first), halogen_to(first), digest,
+             list.key);
+    fprintf(out->mesh.file, "{file: %s}", draft.path + strlen(out->folder) + 1);
+    HALOGEN_TRY(halogen_draft_open(&draft));
+    for (const halogen_pair *next = first; next < end; ++next)
+        fprintf(draft.file, "%ld\n", list.value(next));
+    return halogen_draft_close(&draft, HALOGEN_OK);
 }
 
 static halogen_status write_list(const recorder *out, const char *pattern, column list,
@@ -78,18 +69,18 @@ static halogen_status write_list(const recorder *out, const char *pattern, colum
     for (const halogen_pair *next = first + 1; is_even && next < end; ++next)
         is_even = list.value(next) - list.value(next - 1) == step;
     if (list.value == sign_of && is_even && step == 0) {
-        if (start < 0) fputs(", sign: -1", out->file);
+        if (start < 0) fputs(", sign: -1", out->mesh.file);
         return HALOGEN_OK;
     }
-    fprintf(out->file, ", %s: ", list.key);
+    fprintf(out->mesh.file, ", %s: ", list.key);
     if (is_even && step != 0 && end - first > 2) {
-        fprintf(out->file, "{start: %ld, count: %td, step: %ld}", start, end - first, step);
+        fprintf(out->mesh.file, "{start: %ld, count: %td, step: %ld}", start, end - first, step);
         return HALOGEN_OK;
     }
     if (end - first > LONGEST_INLINE_LIST) return write_list_file(out, pattern, list, first, end);
     for (const halogen_pair *next = first; next < end; ++next)
-        fprintf(out->file, "%s%ld", next == first ? "[" : ", ", list.value(next));
-    fputs("]", out->file);
+        fprintf(out->mesh.file, "%s%ld", next == first ? "[" : ", ", list.value(next));
+    fputs("]", out->mesh.file);
     return HALOGEN_OK;
 }
 
@@ -103,81 +94,77 @@ static halogen_status write_links(const recorder *out, const char *pattern,
         const halogen_pair *end = halogen_end_of_equals(transfers, first);
         i += (size_t)(end - first);
         if (out->context->domain_rank[halogen_to(first)] != rank) continue;
-        fprintf(out->file, "\n      - {from: %d, to: %d", halogen_from(first), halogen_to(first));
+        fprintf(out->mesh.file, "\n      - {from: %d, to: %d", halogen_from(first),
+                halogen_to(first));
         for (int k = 0; k < 3; ++k) HALOGEN_TRY(write_list(out, pattern, columns[k], first, end));
-        fputs(halogen_is_swapped(first) ? ", swap: true}" : "}", out->file);
+        fputs(halogen_is_swapped(first) ? ", swap: true}" : "}", out->mesh.file);
         *has_links = true;
     }
     return HALOGEN_OK;
 }
 
-/* ---- The file ---- */
+/* ---- The two files ---- */
 
-static halogen_status make_folders(const char *folder)
+/* Only an earlier record may be replaced. */
+static halogen_status open_record(const recorder *out, const char *suffix, halogen_draft *draft)
 {
-    char path[PATH_BYTES];
-    for (size_t length = 1; length <= strlen(folder); ++length) {
-        if (folder[length] != '/' && folder[length] != '\0') continue;
-        snprintf(path, sizeof path, "%.*s", (int)length, folder);
-        if (mkdir(path, 0777) != 0 && errno != EEXIST) return cannot_write(path);
-    }
-    return HALOGEN_OK;
-}
-
-/* An earlier record goes first, since its list files are about to change. */
-static halogen_status remove_earlier(const char *path)
-{
-    FILE *file = fopen(path, "r");
-    if (!file) return errno == ENOENT ? HALOGEN_OK : cannot_write(path);
+    snprintf(draft->path, sizeof draft->path, "%s/%s%s", out->folder, out->context->mesh->name,
+             suffix);
+    FILE *earlier = fopen(draft->path, "r");
+    if (!earlier)
+        return errno == ENOENT ? halogen_draft_open(draft) : halogen_cannot_record(draft->path);
     char line[sizeof HEADING] = "";
-    const bool is_record = fgets(line, sizeof line, file) && strcmp(line, HEADING) == 0;
-    fclose(file);
-    if (is_record) return remove(path) == 0 ? HALOGEN_OK : cannot_write(path);
+    const bool is_record = fgets(line, sizeof line, earlier) && strcmp(line, HEADING) == 0;
+    fclose(earlier);
+    if (is_record) return halogen_draft_open(draft);
     return HALOGEN_FAIL(HALOGEN_ERROR_SYSTEM,
-                        "%.300s is not a record, so it stays: record into another folder", path);
+                        "%.300s is not a record, so it stays: record into another folder",
+                        draft->path);
 }
 
-static halogen_status begin_file(recorder *out)
+static halogen_status begin_files(recorder *out)
 {
     const halogen_context *context = out->context;
     const halogen_outline *outline = context->mesh->outline;
     if (!out->folder || !*out->folder || strlen(out->folder) > LONGEST_FOLDER)
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the folder to record in is empty or too long");
-    snprintf(out->path, PATH_BYTES, "%s/%s.yaml", out->folder, context->mesh->name);
-    snprintf(out->draft, PATH_BYTES, "%s/%s.draft", out->folder, context->mesh->name);
-    HALOGEN_TRY(make_folders(out->folder));
-    HALOGEN_TRY(remove_earlier(out->path));
-    out->file = fopen(out->draft, "w");
-    if (!out->file) return cannot_write(out->draft);
-    fprintf(out->file, HEADING "\nformat: 1\nname: \"%s\"\nfallback: true\n\ndomains:\n",
-            context->mesh->name);
+    HALOGEN_TRY(halogen_make_folders(out->folder));
+    HALOGEN_TRY(open_record(out, ".yaml", &out->description));
+    HALOGEN_TRY(open_record(out, ".mesh.yaml", &out->mesh));
+    fputs(HEADING "\n\ndomains:\n", out->mesh.file);
     for (int domain = 0; domain < context->domain_count; ++domain) {
-        fputs("  - size: {", out->file);
+        fputs("  - size: {", out->mesh.file);
         for (int k = 0; k < outline->location_count; ++k) {
-            fprintf(out->file, "%s\"%s\": %d", k ? ", " : "", outline->locations[k],
+            fprintf(out->mesh.file, "%s\"%s\": %d", k ? ", " : "", outline->locations[k],
                     halogen_points_of(halogen_topology_of(context), domain, k));
         }
-        fputs("}\n", out->file);
+        fputs("}\n", out->mesh.file);
     }
-    fputs(outline->pattern_count ? "\npatterns:\n" : "\npatterns: {}\n", out->file);
+    fputs(outline->pattern_count ? "\npatterns:\n" : "\npatterns: {}\n", out->mesh.file);
     return HALOGEN_OK;
 }
 
-static halogen_status end_file(recorder *out, halogen_status status)
+/* It repeats the mesh, so that the two files can't come from different writers. */
+static halogen_status write_description(const recorder *out)
 {
-    if (!out->file) return status;
-    fputs("\n", out->file);
-    for (const char *const *piece = out->context->mesh->outline->declarations; *piece; ++piece)
-        fputs(*piece, out->file);
-    if (status == HALOGEN_OK) {
-        status = close_file(out->file, out->draft);
-    } else {
-        fclose(out->file);
-    }
-    if (status == HALOGEN_OK && rename(out->draft, out->path) != 0)
-        status = cannot_write(out->path);
-    if (status != HALOGEN_OK) remove(out->draft);
-    return status;
+    const halogen_mesh *mesh = out->context->mesh;
+    FILE *file = out->description.file;
+    fprintf(file, HEADING "\nformat: 1\nname: \"%s\"\nfallback: true", mesh->name);
+    if (fseek(out->mesh.file, (long)strlen(HEADING), SEEK_SET) != 0)
+        return halogen_cannot_record(out->mesh.path);
+    char block[BUFSIZ];
+    for (size_t bytes = 0; (bytes = fread(block, 1, sizeof block, out->mesh.file)) > 0;)
+        fwrite(block, 1, bytes, file);
+    fputs("\n", file);
+    for (const char *const *piece = mesh->outline->declarations; *piece; ++piece)
+        fputs(*piece, file);
+    return HALOGEN_OK;
+}
+
+static halogen_status end_files(recorder *out, halogen_status status)
+{
+    if (status == HALOGEN_OK && out->mesh.file) status = write_description(out);
+    return halogen_draft_close(&out->description, halogen_draft_close(&out->mesh, status));
 }
 
 /* ---- Gathering ---- */
@@ -217,7 +204,7 @@ static halogen_status gather_pattern(recorder *out, int pattern)
         return halogen_await(&request);
     }
     const char *name = outline->patterns[pattern];
-    fprintf(out->file, "  \"%s\":\n    location: \"%s\"\n    links:", name,
+    fprintf(out->mesh.file, "  \"%s\":\n    location: \"%s\"\n    links:", name,
             outline->locations[outline->pattern_locations[pattern]]);
     bool has_links = false;
     for (int rank = 0; rank < context->rank_count; ++rank) {
@@ -225,7 +212,7 @@ static halogen_status gather_pattern(recorder *out, int pattern)
         if (out->status == HALOGEN_OK)
             out->status = write_links(out, name, rank ? &out->arrived : own, rank, &has_links);
     }
-    fputs(has_links ? "\n" : " []\n", out->file);
+    fputs(has_links ? "\n" : " []\n", out->mesh.file);
     return HALOGEN_OK;
 }
 
@@ -244,7 +231,7 @@ static halogen_status gather(recorder *out)
     out->most_words = 2 * (int)longest;
     halogen_status status = HALOGEN_OK;
     if (context->rank == 0) status = halogen_pairs_reserve(&out->arrived, (size_t)longest);
-    if (context->rank == 0 && status == HALOGEN_OK) status = begin_file(out);
+    if (context->rank == 0 && status == HALOGEN_OK) status = begin_files(out);
     HALOGEN_TRY(halogen_agree(context->comm, status, NULL, NULL));
     for (int i = 0; i < pattern_count; ++i) HALOGEN_TRY(gather_pattern(out, i));
     return HALOGEN_OK;
@@ -262,6 +249,6 @@ halogen_status halogen_record(const halogen_context *context, const char *folder
     recorder out = {context, folder, .status = HALOGEN_OK};
     const halogen_status gathered = gather(&out);
     halogen_pairs_free(&out.arrived);
-    if (gathered != HALOGEN_OK) return end_file(&out, gathered);
-    return halogen_agree(context->comm, end_file(&out, out.status), NULL, NULL);
+    if (gathered != HALOGEN_OK) return end_files(&out, gathered);
+    return halogen_agree(context->comm, end_files(&out, out.status), NULL, NULL);
 }

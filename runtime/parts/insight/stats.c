@@ -4,6 +4,7 @@
 #include "halogen_stats.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static double seconds(int64_t nanoseconds)
@@ -110,30 +111,31 @@ static halogen_status reduce_figures(const halogen_context *context, const halog
     return halogen_await(&request);
 }
 
-static void print_row(const char *title, int width, const char *label, const double *figures,
-                      double share)
+static void print_row(FILE *table, const char *title, int width, const char *label,
+                      const double *figures, double share)
 {
-    fprintf(stderr, "%-*s %-4s %10.0f %9.1f %9.1f %11.3f", width, title, label,
+    fprintf(table, "%-*s %-4s %10.0f %9.1f %9.1f %11.3f", width, title, label,
             share * figures[HALOGEN_ROUNDS], share * figures[HALOGEN_SHM_PEERS],
             share * figures[HALOGEN_MPI_PEERS], 1e-6 * share * figures[HALOGEN_BYTES_SENT]);
     for (int i = 0; i < HALOGEN_ACTIVITY_COUNT; ++i)
-        fprintf(stderr, " %11.3f", 1e3 * share * figures[i]);
-    fputc('\n', stderr);
+        fprintf(table, " %11.3f", 1e3 * share * figures[i]);
+    fputc('\n', table);
 }
 
-halogen_status halogen_print_stats(const halogen_context *context, const halogen_account *first)
+static halogen_status print_table(FILE *table, const halogen_context *context,
+                                  const halogen_account *first)
 {
     int width = (int)strlen("exchange");
     for (const halogen_account *account = first; account; account = account->next) {
         if ((int)strlen(account->title) > width) width = (int)strlen(account->title);
     }
     if (context->rank == 0) {
-        fprintf(stderr, "halogen: %s on %d rank%s\n%-*s %-4s %10s %9s %9s %11s",
-                context->mesh->name, context->rank_count, context->rank_count > 1 ? "s" : "", width,
-                "exchange", "", "rounds", "shm peers", "mpi peers", "MB sent");
+        fprintf(table, "halogen: %s on %d rank%s\n%-*s %-4s %10s %9s %9s %11s", context->mesh->name,
+                context->rank_count, context->rank_count > 1 ? "s" : "", width, "exchange", "",
+                "rounds", "shm peers", "mpi peers", "MB sent");
         for (int i = 0; i < HALOGEN_ACTIVITY_COUNT; ++i)
-            fprintf(stderr, " %8s ms", halogen_activity_names[i]);
-        fputc('\n', stderr);
+            fprintf(table, " %8s ms", halogen_activity_names[i]);
+        fputc('\n', table);
     }
     for (const halogen_account *account = first; account; account = account->next) {
         double least[HALOGEN_FIGURE_COUNT];
@@ -143,9 +145,21 @@ halogen_status halogen_print_stats(const halogen_context *context, const halogen
         HALOGEN_TRY(reduce_figures(context, account, MPI_SUM, sum));
         HALOGEN_TRY(reduce_figures(context, account, MPI_MAX, most));
         if (context->rank != 0) continue;
-        print_row(account->title, width, "min", least, 1);
-        print_row("", width, "mean", sum, 1.0 / context->rank_count);
-        print_row("", width, "max", most, 1);
+        print_row(table, account->title, width, "min", least, 1);
+        print_row(table, "", width, "mean", sum, 1.0 / context->rank_count);
+        print_row(table, "", width, "max", most, 1);
     }
     return HALOGEN_OK;
+}
+
+/* In one write, since other contexts and jobs may print to the same place. */
+halogen_status halogen_print_stats(const halogen_context *context, const halogen_account *first)
+{
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *table = open_memstream(&text, &bytes);
+    const halogen_status status = print_table(table ? table : stderr, context, first);
+    if (table && fclose(table) == 0) fwrite(text, 1, bytes, stderr);
+    free(text);
+    return status;
 }

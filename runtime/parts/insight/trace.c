@@ -7,10 +7,12 @@
 #include "parts/insight/insight.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MOST_SPANS ((size_t)1 << 20) /* on each rank; pages that are never used cost nothing */
 #define SPANS_PER_MESSAGE 512
@@ -59,6 +61,26 @@ static halogen_status cannot_write(const halogen_trace *trace)
                         strerror(errno));
 }
 
+/* Another job may have the same path, so the file is emptied and written under a lock. Where a file
+ * can't be locked or emptied, as a pipe can't, the trace is still worth having. */
+static bool set_lock(const halogen_trace *trace, short kind)
+{
+    struct flock whole = {.l_type = kind, .l_whence = SEEK_SET};
+    return fcntl(fileno(trace->file), F_SETLK, &whole) == 0 || (errno != EAGAIN && errno != EACCES);
+}
+
+static halogen_status lock_and_empty(const halogen_context *context, const halogen_trace *trace)
+{
+    for (int64_t deadline = 0; !set_lock(trace, F_WRLCK);) {
+        if (!halogen_yield_until(&deadline, context->timeout)) continue;
+        return HALOGEN_FAIL(HALOGEN_ERROR_TIMEOUT,
+                            "HALOGEN_TRACE: another process has kept %s locked for %g s",
+                            trace->path, context->timeout);
+    }
+    const bool is_empty = ftruncate(fileno(trace->file), 0) == 0 || errno == EINVAL;
+    return is_empty ? HALOGEN_OK : cannot_write(trace);
+}
+
 halogen_status halogen_trace_open(const halogen_context *context, const char *path,
                                   halogen_trace **made)
 {
@@ -69,8 +91,11 @@ halogen_status halogen_trace_open(const halogen_context *context, const char *pa
     if (context->rank != 0) return HALOGEN_OK;
     /* Now, so that a bad path does not cost a whole run. */
     name_file(trace->path, room, path);
-    trace->file = fopen(trace->path, "w");
-    return trace->file ? HALOGEN_OK : cannot_write(trace);
+    trace->file = fopen(trace->path, "a");
+    if (!trace->file) return cannot_write(trace);
+    HALOGEN_TRY(lock_and_empty(context, trace));
+    set_lock(trace, F_UNLCK);
+    return HALOGEN_OK;
 }
 
 void halogen_trace_free(halogen_trace *trace)
@@ -219,9 +244,11 @@ halogen_status halogen_trace_write(const halogen_context *context, const halogen
     }
     if (context->rank != 0) return move_spans(context, insight, context->rank);
 
+    /* The other ranks wait for their turn even after a failure. Closing the file ends the lock. */
+    const halogen_status emptied = lock_and_empty(context, trace);
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", trace->file);
     for (int rank = 0; rank < context->rank_count; ++rank)
         HALOGEN_TRY(move_spans(context, insight, rank));
     fputs("\n]}\n", trace->file);
-    return fflush(trace->file) == 0 && !ferror(trace->file) ? HALOGEN_OK : cannot_write(trace);
+    return fflush(trace->file) == 0 && !ferror(trace->file) ? emptied : cannot_write(trace);
 }
