@@ -118,13 +118,14 @@ def _field(description: Description, field: Field) -> dict[str, Any]:
         entry["size"] = list(field.sizes)
     if field.nproma:
         entry["nproma"] = field.nproma
-    if field.partner:
-        entry["partner"] = field.partner
+    if field.partner or field.pairs_components:
+        entry["partner"] = field.partner or "components"
     return entry
 
 
 def _exchange(exchange: Exchange, has_adjoint: bool) -> dict[str, Any]:
-    fields = {member.field.name: member.pattern.name for member in exchange.members}
+    named = {f: [member.pattern.name for member in exchange.members_of(f)] for f in exchange.fields}
+    fields = {f.name: names if f.pairs_components else names[0] for f, names in named.items()}
     flags = {"reverse": exchange.reverse, "adjoint": has_adjoint}
     return {"fields": fields, "op": exchange.op.value} | {
         key: on for key, on in flags.items() if on

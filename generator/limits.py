@@ -12,3 +12,4 @@ VALUES_PER_ARRAY = 2**59  # so that every byte offset fits in 63 bits
 LIST_LENGTH = 100_000_000
 UNROLLED_STATEMENTS = 60_000
 DRAWN_POINTS = 30_000_000
+PAIRED_COMPONENTS = 16  # each of which gets links of its own

@@ -93,6 +93,7 @@ class Pattern:
     vector_advice: str | None = None  # set if it lacks the signs that a vector needs
     pair_advice: str | None = None  # set if it crosses a rotated seam without swapping
     component: str | None = None  # set if its signs suit only this component of a vector
+    family: tuple[str, ...] = ()  # if computed: the same halo's patterns for u, v and scalars
 
     @cached_property
     def links(self) -> tuple[Link, ...]:
@@ -151,19 +152,43 @@ class Field:
     partner: str | None = None
     nproma: Extent | None = None  # the points in a block, if the field is blocked
     size: int | None = None  # if one was stated for all domains
+    pairs_components: bool = False  # its first two are each other's partner
 
     @property
     def extents(self) -> tuple[Extent, ...]:
         return (self.levels, self.components, self.nproma or 1)
 
+    @property
+    def long_axes(self) -> tuple[Axis, ...]:
+        """The order, without a level or a component that is the only one."""
+        lengths = {Axis.LEVEL: self.levels, Axis.COMPONENT: self.components}
+        return tuple(axis for axis in self.order if lengths.get(axis) != 1)
+
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """A field as it takes part in an exchange."""
+    """A field as it takes part in an exchange, or one component of a field that pairs them."""
 
     field: Field
     pattern: Pattern
     at: Position
+    component: int | None = None
+
+    @property
+    def name(self) -> str:
+        return self.field.name + ("" if self.component is None else f"[{self.component}]")
+
+    @property
+    def partner(self) -> str | None:
+        """The name of the other member of its pair."""
+        if self.component in (0, 1):
+            return f"{self.field.name}[{1 - self.component}]"
+        return self.field.partner
+
+    @property
+    def vector(self) -> bool:
+        """Components beyond the pair are scalars."""
+        return self.field.vector and (self.component or 0) < 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,6 +202,14 @@ class Exchange:
     serves_updates: bool = False  # it is not declared, and its arrays get their lengths at the call
 
     @property
+    def fields(self) -> tuple[Field, ...]:
+        """In the order of start's arguments."""
+        return tuple(dict.fromkeys(member.field for member in self.members))
+
+    def members_of(self, field: Field) -> list[Member]:
+        return [member for member in self.members if member.field is field]
+
+    @property
     def extents(self) -> tuple[str, ...]:
         """The run-time extents in order of first use, which is their order as arguments."""
         used = (e for m in self.members for e in m.field.extents)
@@ -184,8 +217,8 @@ class Exchange:
 
     def partner_of(self, number: int) -> int:
         """The member that this one's swapping links read: itself, if it has no partner here."""
-        partner = self.members[number].field.partner
-        return next((k for k, m in enumerate(self.members) if m.field.name == partner), number)
+        partner = self.members[number].partner
+        return next((k for k, m in enumerate(self.members) if m.name == partner), number)
 
 
 @dataclass(frozen=True, eq=False)

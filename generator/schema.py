@@ -144,13 +144,16 @@ def _field() -> Schema:
         order=_said("The axes, fastest first.", _array({"enum": [axis.value for axis in Axis]})),
         vector=_said("Whether the signs of links apply.", _FLAG),
         size=_said("Replaces the location's number of points.", _one_or_each(_at_least(0))),
-        partner=_said("The other component of a pair.", _NAME),
+        partner=_said(
+            "The other field of a pair, or components for a pair within this one.", _NAME
+        ),
     )
 
 
 def schema() -> Schema:
+    patterns = _named(_one_or_each(_NAME)) | {"minProperties": 1}
     exchange = _record(
-        {"fields": _said("The pattern of each field.", _named(_NAME) | {"minProperties": 1})},
+        {"fields": _said("The pattern of each field, or of each paired component.", patterns)},
         op={"enum": [op.value for op in Op]},
         reverse=_said("Swap the two ends of every link.", _FLAG),
         adjoint=_said("Also make NAME_adjoint.", _FLAG),

@@ -35,7 +35,7 @@ class Checked:
         pattern lists some. `signed` keeps the signs for a scalar too."""
         joined = _joined(exchange, member)
         found = self.by_use[_use(exchange, joined)][joined.index(member)]
-        if signed or member.field.vector:
+        if signed or member.vector:
             return found
         return [b._replace(lists=b.lists.unsigned) if b.lists.is_signed else b for b in found]
 
@@ -79,28 +79,28 @@ def _joined(exchange: Exchange, member: Member) -> tuple[Member, ...]:
 
 
 def _use(exchange: Exchange, joined: tuple[Member, ...]) -> _Use:
-    sides = (_Side(m.pattern, m.field.name if len(joined) > 1 else "") for m in joined)
+    sides = (_Side(m.pattern, m.name if len(joined) > 1 else "") for m in joined)
     return tuple(sides), exchange.reverse
 
 
 def _check_partner(exchange: Exchange, member: Member) -> None:
     partner = _partner(exchange, member)
     field, pattern, read = member.field, member.pattern, partner.field
-    if field.vector and pattern.vector_advice:
-        message = f"pattern {pattern.name} is for scalars, and field {field.name} is a vector"
+    if member.vector and pattern.vector_advice:
+        message = f"pattern {pattern.name} is for scalars, and field {member.name} is a vector"
         raise InputError(member.at, message, pattern.vector_advice)
-    if field.partner and pattern.pair_advice and pattern.links:
+    if member.partner and pattern.pair_advice and pattern.links:
         raise InputError(
             member.at,
             f"pattern {pattern.name} never swaps at a rotated seam, "
-            f"but field {field.name} is a pair with {field.partner}",
+            f"but field {member.name} is a pair with {member.partner}",
             f"{pattern.pair_advice}; for two unrelated scalars, leave 'partner' out",
         )
     same_component = pattern.component and pattern.component == partner.pattern.component
-    if field.vector and partner is not member and same_component:
+    if member.vector and partner is not member and same_component:
         raise InputError(
             partner.at,
-            f"the partners {field.name} and {read.name} are both on patterns "
+            f"the partners {member.name} and {partner.name} are both on patterns "
             f"for {pattern.component}",
             "the components take different signs: use one u pattern and one v pattern",
         )
@@ -113,18 +113,21 @@ def _check_partner(exchange: Exchange, member: Member) -> None:
             f"which is not in exchange {exchange.name}",
             f"add {field.partner} to the fields of this exchange",
         )
-    lone_vector = field.vector and not field.partner and not pattern.takes_lone_vectors
+    lone_vector = member.vector and not member.partner and not pattern.takes_lone_vectors
     if lone_vector or pattern.partner_location not in (None, read.location):
-        found = f"its partner {read.name} is on {read.location}" if field.partner else "it has none"
+        found = f"its partner {partner.name} is on {read.location}"
         remedy = f"declare the other component on {pattern.partner_location}"
-        if not field.partner:
+        if not member.partner:
+            found = "it has none"
             remedy += f" with 'partner: {field.name}', name it as the partner of {field.name}, "
             remedy += "and put both in this exchange"
-        if lone_vector and field.components != 1:
-            remedy += "; the two components need a field each"
+        if lone_vector and field.components != 1 and pattern.partner_location == field.location:
+            remedy = (
+                f"if the array holds both, give {field.name} 'partner: components'; else {remedy}"
+            )
         raise InputError(
             member.at,
-            f"on pattern {pattern.name}, field {field.name} needs a partner on location "
+            f"on pattern {pattern.name}, field {member.name} needs a partner on location "
             f"{pattern.partner_location}, but {found}",
             f"across a rotated seam, x and y trade places: {remedy}",
         )
@@ -174,7 +177,7 @@ class _Checker:
         if exchange.op is Op.COPY and not self._is_checked_for_copy:
             self._is_checked_for_copy = True
             self._check_copy(exchange)
-        if exchange.op in (Op.COPY, Op.ADD) or not joined[0].field.vector:
+        if exchange.op in (Op.COPY, Op.ADD) or not joined[0].vector:
             return
         for bundle in (bundle for bundle in self._bundles if bundle.lists.is_signed):
             transfer = _Transfer.of(bundle, int(bundle.lists.negated.argmax()))

@@ -59,9 +59,9 @@ def test_a_pair_of_scalars_needs_patterns_that_swap(tmp_path, at):
 
 def test_the_refusal_gives_the_remedy(tmp_path):
     packed = described(CUBE, [("cell", "_u")], vector=True, components=2)
-    assert (
-        "declare the other component on cell with 'partner: a'" in outcome(tmp_path, packed).stderr
-    )
+    remedies = outcome(tmp_path, packed).stderr
+    assert "declare the other component on cell with 'partner: a'" in remedies
+    assert "give a 'partner: components'" in remedies
 
 
 def test_written_links_keep_their_meaning(tmp_path):

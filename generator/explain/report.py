@@ -197,7 +197,7 @@ def _exchange(
     sizes = [message.bytes for message in messages]
     fields = [
         FieldReport(
-            member.field.name,
+            member.name,
             member.pattern.name,
             sum(len(one.negated) for one in lists),
             sum(int(one.negated.sum()) for one in lists if one.is_signed),

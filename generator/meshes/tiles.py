@@ -83,8 +83,10 @@ class TiledMesh:
                 for_scalars = self._components_differ and not component
                 swaps = rotates and bool(on_faces or component)
                 for suffix, depth in depths.items():
+                    names = {of: f"{location}_{of}_halo{suffix}" for of in _COMPONENTS}
+                    for_any = f"{location}_halo{suffix}"
                     yield Pattern(
-                        "_".join(filter(None, [location, component, "halo"])) + suffix,
+                        names[component] if component else for_any,
                         location,
                         at,
                         partial(links, location, distinct, depth),
@@ -92,6 +94,7 @@ class TiledMesh:
                         vector_advice=advice if for_scalars else None,
                         pair_advice=advice if rotates and not swaps else None,
                         component=distinct,
+                        family=(*names.values(), for_any),
                     )
 
     def _find(self, slots: Slots, apart_at_tips: bool = False) -> Places:

@@ -461,6 +461,7 @@ class ExchangePlan:
     exchange: Exchange
     signature: int
     layouts: tuple[Layout, ...]  # by member
+    skipped_layers: Mapping[int, Product]  # for members that start later than their array
     tables: Mapping[Table, int]  # with the number of loops and steps that read each
     kernels: tuple[Specialised | Generic, ...]
     shapes: tuple[Shape, ...]

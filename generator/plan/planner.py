@@ -11,6 +11,7 @@ from ..model import Description, Exchange, Op
 from ..transfers import Bundle
 from ..validate import Checked
 from . import packing
+from .components import placed_bundles, placing
 from .copies import lower_copy
 from .device import DevicePlan, plan_device
 from .ir import (
@@ -85,9 +86,9 @@ class _ExchangePlanner:
         self._checked = checked
         self._exchange = exchange
         self._unroll = unroll
-        self._layouts = tuple(
-            layout_of(member.field, exchange.serves_updates) for member in exchange.members
-        )
+        self._fields = [placing(member).field for member in exchange.members]
+        self._layouts = tuple(layout_of(field, exchange.serves_updates) for field in self._fields)
+        self._bundles = [placed_bundles(checked, exchange, member) for member in exchange.members]
         self._symbols = Symbols(exported_symbols(checked.description))
 
     def plan(self) -> ExchangePlan:
@@ -130,6 +131,11 @@ class _ExchangePlanner:
             self._exchange,
             self._signature(),
             self._layouts,
+            {
+                number: skipped
+                for number, member in enumerate(self._exchange.members)
+                if member.component and (skipped := placing(member).skipped_layers)
+            },
             Counter(table for step in _distinct(used) for table in _tables(step)),
             _distinct([*(step.kernel for step in used), *for_builder]),
             tuple(shapes.values()),
@@ -139,18 +145,16 @@ class _ExchangePlanner:
 
     def _may_pack(self) -> bool:
         """The runtime's planner knows no points beyond 31 bits."""
-        sizes = (size for member in self._exchange.members for size in member.field.sizes)
+        sizes = (size for field in self._fields for size in field.sizes)
         return self._unroll is not Unroll.FULL and all(size < 2**31 for size in sizes)
 
     def _routes(self) -> Iterator[_FieldRoute]:
         exchange = self._exchange
         numbers: dict[Hashable, int] = {}  # a job's key is slow to hash, and is looked up often
-        for number, (member, layout) in enumerate(
-            zip(exchange.members, self._layouts, strict=True)
-        ):
-            bundles, sizes = self._checked.bundles(exchange, member), padded_sizes(member.field)
+        for number, (bundles, layout) in enumerate(zip(self._bundles, self._layouts, strict=True)):
+            sizes = padded_sizes(self._fields[number])
             partner = exchange.partner_of(number)
-            pair = Pair(sizes, padded_sizes(exchange.members[partner].field), partner < number)
+            pair = Pair(sizes, padded_sizes(self._fields[partner]), partner < number)
             if exchange.op is Op.COPY:
                 routes = lower_copy(bundles, pair)
             else:
@@ -162,11 +166,7 @@ class _ExchangePlanner:
 
     def _reading(self, number: int) -> list[Bundle]:
         """All that reads a member's arrays."""
-        exchange = self._exchange
-        own, other = (
-            self._checked.bundles(exchange, exchange.members[k])
-            for k in (number, exchange.partner_of(number))
-        )
+        own, other = self._bundles[number], self._bundles[self._exchange.partner_of(number)]
         return [one for one in own if not one.swapped] + [one for one in other if one.swapped]
 
     def _source_member(self, entry: _FieldRoute) -> int:
@@ -218,7 +218,7 @@ class _ExchangePlanner:
         links = _distinct((entry.route.source, entry.route.target) for entry in entries)
         source, target = links[0]
         written, read = pairs[0]
-        partner = members[read].field.name if len(pairs) == 1 and read != written else ""
+        partner = members[read].name if len(pairs) == 1 and read != written else ""
         return Use(
             fields, patterns, domains[source].name, domains[target].name, len(links), partner
         )
@@ -226,8 +226,9 @@ class _ExchangePlanner:
     def _signature(self) -> int:
         exchange = self._exchange
         parts = [exchange.name, exchange.op.value]
-        for member, layout in zip(exchange.members, self._layouts, strict=True):
-            moved = self._checked.bundles(exchange, member)
+        for member, layout, moved in zip(
+            exchange.members, self._layouts, self._bundles, strict=True
+        ):
             content = digest(
                 f"{b.source} {b.target} {b.swapped} {b.lists.digest.hex()}" for b in moved
             )
@@ -242,7 +243,7 @@ class _ExchangePlanner:
                 parts.append(repr((member.field.nproma, layout.blocks)))
             may_swap = self._checked.description.takes_builder and member.field.partner
             if may_swap or any(bundle.swapped for bundle in moved):
-                parts.append(repr(member.field.partner))
+                parts.append(repr(member.partner))
         return digest(parts)
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..model import Exchange, Link, Op, Pattern, Topology
 from ..transfers import Bundle, Lists
 from ..validate import Checked
+from .components import placed_bundles, placing
 from .ir import (
     MOVE,
     NEGATE,
@@ -118,19 +119,19 @@ def plan_recipes(
     digests = {pattern: 0 if packs else pattern_digest(topology, pattern) for pattern in patterns}
     recipes = []
     for number, (member, layout) in enumerate(zip(exchange.members, layouts, strict=True)):
-        kernels = table_kernels.of(layout, member.field.vector)
-        field = member.field
+        kernels = table_kernels.of(layout, member.vector)
+        sizes, step = placing(member).field.sizes, placing(member).point_step
         partner = exchange.partner_of(number)
         # A pair's transfers depend on both its patterns.
         other = exchange.members[partner].pattern if partner != number else None
-        key = (member.pattern, other, field.vector, field.sizes)
+        key = (member.pattern, other, member.vector, sizes, member.component, step)
         if packs and key not in packed:
             packed[key] = pack(
                 symbols.new(f"packed_{member.pattern.name}"),
-                checked.bundles(exchange, member),
-                field.sizes,
+                placed_bundles(checked, exchange, member),
+                sizes,
             )
-        place = 1 + partner if other else -1 if field.partner else 0
+        place = 1 + partner if other else -1 if member.partner else 0
         recipes.append(Recipe(member, digests[member.pattern], kernels, packed.get(key), place))
     return tuple(recipes)
 

@@ -21,6 +21,12 @@ from ..model import (
 )
 from . import values
 from .built import check_buildable, is_recorded
+from .components import (
+    KEYWORD,
+    check_mesh_is_compiled_in,
+    check_paired_components,
+    component_patterns,
+)
 from .document import Node, Scalar, read_document
 from .explicit import read_explicit
 from .mesh_kinds import read_mesh
@@ -57,7 +63,12 @@ def read_description(path: Path) -> Description:
         fields: dict[str, Field] = {}
         for key, node in declared:
             with findings.part():
-                fields[key.text] = _read_field(key, node, topology, extents)
+                field = _read_field(key, node, topology, extents)
+                # A field of that name comes first.
+                if field.partner == KEYWORD and KEYWORD not in field_nodes:
+                    check_paired_components(field, values.table(node, "a field").values["partner"])
+                    field = replace(field, partner=None, pairs_components=True)
+                fields[key.text] = field
         broken = field_nodes.keys() - fields.keys()
         if not broken:
             with findings.part():
@@ -72,6 +83,7 @@ def read_description(path: Path) -> Description:
         read = replace(read, updates=read_updates(entries["updates"], read))
     if read.takes_builder:
         check_buildable(read, field_nodes)
+    check_mesh_is_compiled_in(read)
     return read
 
 
@@ -176,9 +188,12 @@ def _read_exchange(
     if not table.keys:
         raise InputError(table.at, f"exchange {key.text} has no fields")
     members = tuple(
-        _read_member(fields[values.reference(field, "field", fields)], table.values[name], topology)
+        member
         for name, field in table.keys.items()
         if name not in broken
+        for member in _read_members(
+            fields[values.reference(field, "field", fields)], table.values[name], topology
+        )
     )
     op = values.choice(entries["op"], "op", Op) if "op" in entries else Op.COPY
     if "op" in entries:
@@ -195,12 +210,18 @@ def _read_exchange(
     return [exchange, Exchange(name, at, members, Op.ADD, not reverse, adjoint_of=key.text)]
 
 
-def _read_member(field: Field, node: Node, topology: Topology) -> Member:
-    pattern = topology.patterns[values.reference(node, "pattern", topology.patterns)]
-    if pattern.location != field.location:
-        raise InputError(
-            node.at,
-            f"field {field.name} is on location {field.location}, "
-            f"but pattern {pattern.name} is on {pattern.location}",
-        )
-    return Member(field, pattern, node.at)
+def _read_members(field: Field, node: Node, topology: Topology) -> list[Member]:
+    if field.pairs_components:
+        listed = enumerate(component_patterns(field, node, topology))
+        members = [Member(field, pattern, one.at, number) for number, (pattern, one) in listed]
+    else:
+        pattern = topology.patterns[values.reference(node, "pattern", topology.patterns)]
+        members = [Member(field, pattern, node.at)]
+    for member in members:
+        if member.pattern.location != field.location:
+            raise InputError(
+                member.at,
+                f"field {field.name} is on location {field.location}, "
+                f"but pattern {member.pattern.name} is on {member.pattern.location}",
+            )
+    return members

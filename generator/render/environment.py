@@ -88,8 +88,8 @@ def _create_head(name: str, exchange: Exchange, tail: str) -> str:
 def _start_head(name: str, exchange: Exchange, tail: str, kind: str) -> str:
     extra = {"": [], "_device": ["void *stream"], "_team": ["halogen_team team"]}[kind]
     parameters = ["halogen_exchange *exchange", *extra] + [
-        f"{spelling.c_type(m.field.type)} *const {spelling.field_parameter(m.field.name)}[]"
-        for m in exchange.members
+        f"{spelling.c_type(field.type)} *const {spelling.field_parameter(field.name)}[]"
+        for field in exchange.fields
     ]
     call = f"{name}_{exchange.name}_start{kind}"
     return spelling.call(f"halogen_status {call}", parameters, tail)
@@ -101,8 +101,7 @@ def _summary(exchange: Exchange, fortran: bool = False) -> list[str]:
         lines = [f"{exchange.name}: the adjoint of {exchange.adjoint_of}."]
     else:
         lines = [f"{exchange.name}: {exchange.op.value}{', reversed' * exchange.reverse}."]
-    for member in exchange.members:
-        field = member.field
+    for field in exchange.fields:
         extents: dict[str, Extent] = {
             "point": field.nproma or f"{field.location} points",
             "block": f"{field.location} blocks",
@@ -113,7 +112,9 @@ def _summary(exchange: Exchange, fortran: bool = False) -> list[str]:
         axes = f"({', '.join(lengths)})" if fortran else "".join(f"[{n}]" for n in lengths[::-1])
         vector = ", a vector" * field.vector
         partner = f", paired with {field.partner}" if field.partner else ""
+        partner += ", with paired components" * field.pairs_components
+        patterns = ", ".join(dict.fromkeys(m.pattern.name for m in exchange.members_of(field)))
         kind = field.type.value if fortran else spelling.c_type(field.type)
         declaration = f"{kind} {field.name}{axes}"
-        lines.append(f"  {declaration} on {member.pattern.name}{vector}{partner}")
+        lines.append(f"  {declaration} on {patterns}{vector}{partner}")
     return lines

@@ -96,7 +96,7 @@ def _minimal(
     if description.updates or any(exchange.op != Op.COPY for exchange in exchanges):
         headers.append("halogen_reduce.h")
         patterns.append(_ASSEMBLED["REDUCTIONS"])
-    if any(member.field.nproma for exchange in exchanges for member in exchange.members):
+    if any(f.nproma or f.pairs_components for exchange in exchanges for f in exchange.fields):
         headers.append("halogen_blocked.h")
     return {MINIMAL_SOURCE: _files(*patterns)}, headers
 

@@ -47,6 +47,9 @@ typedef struct halogen_layout {
      * `value_stride` leads from one group of `inner` values to the next. */
     ptrdiff_t point_stride, value_stride;
     int op; /* a `halogen_op` */
+    /* Of a component that starts after some layers of its array, with these points by domain. */
+    ptrdiff_t skipped_layers;
+    const ptrdiff_t *skipped_points;
 } halogen_layout;
 
 typedef struct halogen_extent {

@@ -425,6 +425,24 @@ bool reference_is_dropped(const reference_link *link, ptrdiff_t k)
     return link->from == link->to && link->htob[k] == link->btoh[k] && sign_of(link, k) > 0;
 }
 
+/* Where a field pairs its components, those stand in place of fields from here on. */
+static int member_of(const reference_array *array)
+{
+    return field_of(array)->component_links ? array->component : array->field;
+}
+
+static int partner_of(const reference_array *array)
+{
+    if (!field_of(array)->component_links) return field_of(array)->partner;
+    return array->component < 2 ? 1 - array->component : array->component;
+}
+
+static const reference_link *links_of(const reference_array *array, int member)
+{
+    reference_links *const *own = field_of(array)->component_links;
+    return reference_list(own ? own[member] : array->exchange->fields[member].links);
+}
+
 /* A link of one field's pattern as the exchange runs it, with the field at each end. */
 typedef struct joining {
     reference_link link;
@@ -435,10 +453,9 @@ typedef struct joining {
 static joining *list_joinings(const reference_array *array)
 {
     const reference_exchange *exchange = array->exchange;
-    const int pair[2] = {array->field, field_of(array)->partner};
+    const int pair[2] = {member_of(array), partner_of(array)};
     const int sides = pair[0] == pair[1] ? 1 : 2;
-    const reference_link *const links[2] = {reference_list(exchange->fields[pair[0]].links),
-                                            reference_list(exchange->fields[pair[1]].links)};
+    const reference_link *const links[2] = {links_of(array, pair[0]), links_of(array, pair[1])};
     size_t count = 0;
     for (int side = 0; side < sides; ++side) {
         for (const reference_link *link = links[side]; link->count; ++link) ++count;
@@ -460,7 +477,7 @@ static joining *list_joinings(const reference_array *array)
 
 static bool writes(const joining *joined, const reference_array *array)
 {
-    return joined->link.to == array->domain && joined->to_field == array->field;
+    return joined->link.to == array->domain && joined->to_field == member_of(array);
 }
 
 /* The distinct terms of the array's destinations, in order. Ends with a sign of 0. */
@@ -479,7 +496,7 @@ static term *list_terms(const reference_array *array, const joining *joinings)
             terms[count++] = (term){link->btoh[k], link->from, link->htob[k], joined->from_field,
                                     sign_of(link, k)};
             if (array->exchange->op == REFERENCE_COPY) continue;
-            terms[count++] = (term){link->btoh[k], link->to, link->btoh[k], array->field, 1};
+            terms[count++] = (term){link->btoh[k], link->to, link->btoh[k], member_of(array), 1};
         }
     }
     qsort(terms, count, sizeof *terms, in_fold_order);
@@ -495,9 +512,14 @@ static uint64_t value_of(const reference_array *array, const term *source, entry
 {
     reference_array holder = *array;
     holder.domain = source->domain;
-    holder.field = source->field;
+    if (field_of(array)->component_links) {
+        at.component = source->field;
+    } else {
+        holder.field = source->field;
+    }
     const uint64_t bits = initial(&holder, place_of(&holder, source->point, at));
-    return source->sign < 0 && field_of(array)->vector ? negate(part_type(array), bits) : bits;
+    const bool is_vector = field_of(array)->vector && array->component < 2;
+    return source->sign < 0 && is_vector ? negate(part_type(array), bits) : bits;
 }
 
 /* Folds within each domain, and then across domains. A copy has one term. */
@@ -524,6 +546,7 @@ static void set_point(const reference_array *array, void *values, ptrdiff_t poin
     const size_t bytes = part_bytes(array);
     for (ptrdiff_t level = 0; level < reference_axis_length(array, 'l'); ++level) {
         for (ptrdiff_t component = 0; component < reference_axis_length(array, 'c'); ++component) {
+            if (field_of(array)->component_links && component != array->component) continue;
             for (entry at = {level, component, 0}; at.part < parts_per_value(array); ++at.part)
                 store(values, bytes, place_of(array, point, at), fold(array, first, end, at));
         }
@@ -541,7 +564,7 @@ static void apply_exchange(const reference_array *array, void *values)
     for (const joining *joined = joinings; joined->link.count; ++joined) {
         const reference_link link = joined->link;
         if (!array->exchange->clears_sources || link.from != array->domain) continue;
-        if (joined->from_field != array->field) continue;
+        if (joined->from_field != member_of(array)) continue;
         for (ptrdiff_t k = 0; k < link.count; ++k) {
             if (!reference_is_dropped(&link, k))
                 set_point(array, values, link.htob[k], terms, terms);
@@ -577,7 +600,9 @@ long long reference_verify(const reference_array *array, const void *values)
     const ptrdiff_t count = value_count(array) * parts_per_value(array);
     void *expected = reference_allocate((size_t)count, bytes);
     reference_fill(array, expected);
-    apply_exchange(array, expected);
+    const ptrdiff_t turns = field_of(array)->component_links ? reference_axis_length(array, 'c') : 1;
+    reference_array one = *array;
+    for (one.component = 0; one.component < turns; ++one.component) apply_exchange(&one, expected);
     long long wrong = 0;
     for (ptrdiff_t place = 0; place < count; ++place) {
         const uint64_t found = load(values, bytes, place);

@@ -59,6 +59,7 @@ typedef struct reference_field {
     const ptrdiff_t *size;
     reference_links *links;
     const char *pattern;
+    reference_links *const *component_links; /* NULL unless its first two components are a pair */
 } reference_field;
 
 typedef struct reference_exchange {
@@ -107,6 +108,7 @@ typedef struct reference_array {
     const int *extents;
     uint64_t seed;
     bool exact; /* use only small whole numbers, whose sums are the same in any order */
+    int component; /* the one being worked out, where they have links of their own */
 } reference_array;
 
 /* Zeroed memory, or the end of the program. */

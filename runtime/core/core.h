@@ -266,6 +266,16 @@ typedef enum halogen_scope {
 /* Fails unless a round may be started. */
 halogen_status halogen_check_idle(halogen_exchange *exchange);
 /* Copies the lists, which the caller may reuse as soon as start returns. */
+
+/* From the caller's array to the component that a field of the plan stands for. */
+static inline size_t halogen_skipped_bytes(const halogen_exchange *exchange, int field, int local)
+{
+    const halogen_layout *layout = &exchange->layouts[field];
+    if (!layout->skipped_layers) return 0;
+    const ptrdiff_t points = layout->skipped_points[exchange->context->local_domains[local]];
+    return (size_t)layout->skipped_layers * halogen_layer_bytes(layout, points, true);
+}
+
 halogen_status halogen_take_arrays(halogen_exchange *exchange, const void *const *lists);
 /* With HALOGEN_TO_LAUNCH, the launch is left to whoever advances the round first. */
 halogen_status halogen_begin_round(halogen_exchange *exchange, const halogen_driver *driver,

@@ -115,7 +115,8 @@ halogen_status halogen_take_arrays(halogen_exchange *exchange, const void *const
                                     exchange->plan->name, exchange->layouts[field].field,
                                     context->local_domains[local]);
             }
-            exchange->arrays[index] = array;
+            const size_t skipped = halogen_skipped_bytes(exchange, field, local);
+            exchange->arrays[index] = array && skipped ? (char *)array + skipped : array;
         }
     }
     return exchange->check_arrays ? exchange->check_arrays(exchange) : HALOGEN_OK;

@@ -70,7 +70,9 @@ static halogen_status check_array(const halogen_exchange *exchange, int field, i
         return REFUSE_ARRAY("%s", fault ? fault : "is not contiguous");
 
     const size_t index = (size_t)field * (size_t)exchange->context->local_count + (size_t)local;
-    const size_t needed = exchange->array_needs[index] / (size_t)array->value_bytes;
+    const size_t reach = exchange->array_needs[index];
+    const size_t bytes = reach ? halogen_skipped_bytes(exchange, field, local) + reach : 0;
+    const size_t needed = bytes / (size_t)array->value_bytes;
     const halogen_form *form = forms && needed ? &forms[index] : NULL;
     const bool is_too_small = (size_t)array->size < needed;
     if (!is_too_small && (!form || halogen_has_form(array, form))) return HALOGEN_OK;
