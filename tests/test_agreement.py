@@ -60,8 +60,8 @@ def test_each_role_has_one_phase_and_one_pair_of_sides(gen):
 
 @pytest.mark.parametrize(("error", "kernels"), [(0, "specialised"), (1, "tables")])
 def test_a_builder_finds_the_generators_digest(tmp_path, link, monkeypatch, error, kernels):
-    right = recipes._digest
-    monkeypatch.setattr(recipes, "_digest", lambda *arguments: right(*arguments) ^ error)
+    right = recipes.pattern_digest
+    monkeypatch.setattr(recipes, "pattern_digest", lambda *arguments: right(*arguments) ^ error)
     description = expand(tmp_path, WIND)
     program = link(GCC, generate(tmp_path, WIND, "--unroll", "none"), driver.SOURCE)
     rng = np.random.default_rng(0)

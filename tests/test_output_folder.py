@@ -35,7 +35,7 @@ def test_missing_description(tmp_path):
 
 
 def test_only_files_whose_bytes_change_are_touched(tmp_path):
-    gen = generate(tmp_path, HEAT + SECOND)
+    gen = generate(tmp_path, HEAT + SECOND.replace("}}", "}, op: min}"))
     for path in gen.rglob("*"):
         os.utime(path, (0, 0))
     generate(tmp_path, HEAT + SECOND.replace("}}", "}, reverse: true, op: add}"))

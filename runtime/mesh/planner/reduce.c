@@ -283,7 +283,10 @@ static halogen_status lower_sources(halogen_lowering *field, const receiver *sou
     uint32_t *points = NULL;
     HALOGEN_TRY(halogen_add_job(field, source->own, job, &points));
     for (size_t i = 0; points && i < source->mark_count; ++i) {
-        if ((source->marks[i] & looked_at) == IS_READ) *points++ = (uint32_t)i;
+        if ((source->marks[i] & looked_at) != IS_READ) continue;
+        *points++ = (uint32_t)i;
+        ptrdiff_t *reach = clears ? &source->own->to_reach : &source->own->from_reach;
+        if ((ptrdiff_t)i >= *reach) *reach = (ptrdiff_t)i + 1;
     }
     return HALOGEN_OK;
 }
