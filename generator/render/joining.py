@@ -16,6 +16,9 @@ from .layout import DATA
 RUNTIME = DATA / "runtime"
 INTERNAL = "halogen_internal.h"
 _INCLUDE = re.compile(r'^#include "(.+)"\n', re.MULTILINE)
+_GUARDED = re.compile(r"#ifndef (\w+_H)\n#define \1\n+(.*)\n#endif\n$", re.DOTALL)
+# After a blank line, so that none is under a condition.
+_SYSTEM_INCLUDES = re.compile(r"(?<=\n\n)(?:#include <.+>\n)+")
 _OPEN_FOLDERS = ("include", "abi")  # their headers lie in the output folder itself
 
 
@@ -91,9 +94,19 @@ def _paragraphs(name: str, pieces: Sequence[Path]) -> Iterator[str]:
         header = _header(match[1])
         return "" if _is_private(header) else include(_destination(header))
 
+    included: set[str] = set()
+
+    def without_repeats(match: re.Match[str]) -> str:
+        lines = [line for line in match[0].splitlines(keepends=True) if line not in included]
+        included.update(lines)
+        return "".join(lines)
+
     if any(_is_private(header) and header not in pieces for header in _headers_of(pieces)):
         yield include(INTERNAL)
     for piece in pieces:
         if len(pieces) > 1:
             yield f"\n/* ======== {piece.relative_to(RUNTIME).as_posix()} ======== */\n"
-        yield _INCLUDE.sub(respell, _text(piece)).replace("\n\n\n", "\n\n")
+        text = _SYSTEM_INCLUDES.sub(without_repeats, _text(piece))
+        if name.endswith(".c"):  # which nothing includes twice
+            text = _GUARDED.sub(r"\2", text)
+        yield re.sub(r"\n{3,}", "\n\n", _INCLUDE.sub(respell, text))

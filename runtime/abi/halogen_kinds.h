@@ -1,10 +1,12 @@
-/* The kernels that serve a mesh built at run time. It needs no MPI, and is also C++.
+/* The kernels and transfers from which the runtime plans. It needs no MPI, and is also C++.
  *
- * Each reads a table of uint32_t, and a column that counts up starts at `first[0]`. A list has
+ * A kernel reads a table of uint32_t, and a column that counts up starts at `first[0]`. A list has
  * `first[1]` points. generator/plan/recipes.py has the statement of each kind. */
 #ifndef HALOGEN_KINDS_H
 #define HALOGEN_KINDS_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef enum halogen_kind {
@@ -42,5 +44,21 @@ typedef enum halogen_kind {
 typedef struct halogen_run {
     int32_t to, from, to_stride, from_stride, count;
 } halogen_run;
+
+#define HALOGEN_PACKED_ROW 92
+
+typedef struct halogen_packed_link {
+    int from, to;
+    size_t count, offset;
+    bool swap;
+} halogen_packed_link;
+
+/* A field's transfers, in an exchange too large to have links of its own. */
+typedef struct halogen_packed {
+    size_t link_count;
+    const halogen_packed_link *links; /* by `to`, `from` and `swap` */
+    const char (*text)[HALOGEN_PACKED_ROW + 1];
+    const int *sizes; /* of the field, by domain */
+} halogen_packed;
 
 #endif

@@ -3,7 +3,6 @@
 #define HALOGEN_PLAN_H
 
 #include "halogen.h"
-#include "halogen_kinds.h"
 #include "halogen_team.h"
 
 #include <stdint.h>
@@ -120,31 +119,15 @@ typedef struct halogen_link {
     const halogen_shape *shape;
 } halogen_link;
 
-#define HALOGEN_PACKED_ROW 92
-
-typedef struct halogen_packed_link {
-    int from, to;
-    size_t count, offset;
-    bool swap;
-} halogen_packed_link;
-
-/* A field's transfers, in an exchange too large to have links of its own. */
-typedef struct halogen_packed {
-    size_t link_count;
-    const halogen_packed_link *links; /* by `to`, `from` and `swap` */
-    const char (*text)[HALOGEN_PACKED_ROW + 1];
-    const int *sizes; /* of the field, by domain */
-} halogen_packed;
-
 /* A field of an exchange, for transfers that the runtime plans: a builder's, or packed ones. */
 typedef struct halogen_member {
     int pattern;
     uint64_t digest; /* of the pattern for which the plan's links were made */
     bool vector;
-    ptrdiff_t size;               /* of its arrays in points, or -1 for that of the location */
-    ptrdiff_t block;              /* arrays are padded to a multiple of this */
-    const halogen_packed *packed; /* NULL if the plan has links */
-    halogen_kernel *kernels[HALOGEN_KIND_COUNT];
+    ptrdiff_t size;  /* of its arrays in points, or -1 for that of the location */
+    ptrdiff_t block; /* arrays are padded to a multiple of this */
+    const struct halogen_packed *packed; /* NULL if the plan has links */
+    halogen_kernel *const *kernels;      /* by the kinds of halogen_kinds.h */
     int partner; /* 1 + its index; 0 for none; -1 if the field's partner is not in the exchange */
 } halogen_member;
 
@@ -184,8 +167,8 @@ typedef struct halogen_variant {
 typedef struct halogen_update_pattern {
     int number; /* in the outline */
     uint64_t digest;
-    const halogen_packed *transfers; /* NULL if only a builder gives them */
-    const halogen_plan *plan;        /* optional, with a field for each variant */
+    const struct halogen_packed *transfers; /* NULL if only a builder gives them */
+    const halogen_plan *plan;               /* optional, with a field for each variant */
     const halogen_variant *variants;
     int axis_count;
     const ptrdiff_t *shapes; /* by domain and axis, or NULL */

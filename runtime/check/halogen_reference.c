@@ -600,7 +600,8 @@ long long reference_verify(const reference_array *array, const void *values)
     const ptrdiff_t count = value_count(array) * parts_per_value(array);
     void *expected = reference_allocate((size_t)count, bytes);
     reference_fill(array, expected);
-    const ptrdiff_t turns = field_of(array)->component_links ? reference_axis_length(array, 'c') : 1;
+    const ptrdiff_t turns =
+        field_of(array)->component_links ? reference_axis_length(array, 'c') : 1;
     reference_array one = *array;
     for (one.component = 0; one.component < turns; ++one.component) apply_exchange(&one, expected);
     long long wrong = 0;

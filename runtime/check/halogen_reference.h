@@ -107,7 +107,7 @@ typedef struct reference_array {
     int field, domain;
     const int *extents;
     uint64_t seed;
-    bool exact; /* use only small whole numbers, whose sums are the same in any order */
+    bool exact;    /* use only small whole numbers, whose sums are the same in any order */
     int component; /* the one being worked out, where they have links of their own */
 } reference_array;
 

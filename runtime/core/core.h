@@ -73,19 +73,6 @@ static inline void halogen_unlock_context(halogen_context *context)
     atomic_store_explicit(&context->locked, false, memory_order_release);
 }
 
-/* For a part that the model calls: its state in the context, attached on first use; or NULL. */
-static inline void *halogen_attach_once(halogen_context *context,
-                                        const halogen_extension *extension, size_t bytes)
-{
-    void *state = halogen_attached(&context->attachments, extension);
-    if (state) return state;
-    halogen_lock_context(context);
-    state = halogen_attached(&context->attachments, extension);
-    if (!state) state = halogen_attach(&context->attachments, extension, bytes);
-    halogen_unlock_context(context);
-    return state;
-}
-
 static inline bool halogen_is_here(const halogen_context *context, int domain)
 {
     return context->domain_rank[domain] == context->rank;
@@ -265,7 +252,6 @@ typedef enum halogen_scope {
 
 /* Fails unless a round may be started. */
 halogen_status halogen_check_idle(halogen_exchange *exchange);
-/* Copies the lists, which the caller may reuse as soon as start returns. */
 
 /* From the caller's array to the component that a field of the plan stands for. */
 static inline size_t halogen_skipped_bytes(const halogen_exchange *exchange, int field, int local)
@@ -276,6 +262,7 @@ static inline size_t halogen_skipped_bytes(const halogen_exchange *exchange, int
     return (size_t)layout->skipped_layers * halogen_layer_bytes(layout, points, true);
 }
 
+/* Copies the lists, which the caller may reuse as soon as start returns. */
 halogen_status halogen_take_arrays(halogen_exchange *exchange, const void *const *lists);
 /* With HALOGEN_TO_LAUNCH, the launch is left to whoever advances the round first. */
 halogen_status halogen_begin_round(halogen_exchange *exchange, const halogen_driver *driver,

@@ -3,6 +3,8 @@
 #include "fortran/fortran.h"
 #include "update/update.h"
 
+#include "core/first_use.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 

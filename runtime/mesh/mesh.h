@@ -4,6 +4,8 @@
 
 #include "core/core.h"
 
+#include "halogen_kinds.h"
+
 /* ---- pairs.c ---- */
 
 /* Everything that set-up sorts or sends has this one form. */

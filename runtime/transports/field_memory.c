@@ -1,6 +1,8 @@
 /* Memory for the model's fields, which is in a window if the transport copies directly. */
 #include "transports/transports.h"
 
+#include "core/first_use.h"
+
 #include "halogen_shared.h"
 
 #include <stdlib.h>

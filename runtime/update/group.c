@@ -1,6 +1,8 @@
 /* The calls of halogen_update.h for host arrays. */
 #include "update/update.h"
 
+#include "core/first_use.h"
+
 #include <stdlib.h>
 
 /* ---- A context's groups ---- */

@@ -2,6 +2,8 @@
  * such kernels. Otherwise the planner makes tables, which all calls of the context share. */
 #include "update/update.h"
 
+#include "core/first_use.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -150,10 +152,9 @@ static halogen_status make_tables(const halogen_context *context, const halogen_
     const int field_count = key->patterns[1] < 0 ? 1 : 2;
     halogen_member members[2];
     for (int i = 0; i < field_count; ++i) {
-        members[i] =
-            (halogen_member){key->patterns[i], .vector = key->vector, .size = -1, .block = 1};
-        members[i].partner = field_count == 2 ? 2 - i : 0;
-        memcpy(members[i].kernels, key->kernels, sizeof members[i].kernels);
+        members[i] = (halogen_member){
+            key->patterns[i], .vector = key->vector,   .size = -1,
+            .block = 1,       .kernels = key->kernels, .partner = field_count == 2 ? 2 - i : 0};
     }
     const halogen_recipe recipe = {
         .reverse = key->reverse, .unsigned_op = unsigned_ops[key->op], .members = members};

@@ -2,6 +2,8 @@
  * context keeps them until it is destroyed, and lends them to its exchanges. */
 #include "parts/memory/memory.h"
 
+#include "core/first_use.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,6 +1,8 @@
 /* The thread that advances a context's rounds while the model computes. */
 #include "core/core.h"
 
+#include "core/first_use.h"
+
 #include "halogen_progress.h"
 
 #include <errno.h>
