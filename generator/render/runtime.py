@@ -32,7 +32,8 @@ _ASSEMBLED = {
 _PLANNER = ("mesh/*.c", "mesh/planner/*.c")
 _BUILDER = (*_PLANNER, "mesh/builder/*.c")
 _FOR_DEVICES = (*_PLANNER, "parts/memory/*.c")
-_FOR_UPDATES = (*_PLANNER, "parts/overlap.c", "parts/insight/*.c", "update/*.c")
+_INSIGHT = ("parts/insight/*.c", "parts/progress/thread.c")
+_FOR_UPDATES = (*_PLANNER, *_INSIGHT, "parts/overlap.c", "update/*.c")
 # A module is linked whole, with all that its procedures call.
 _FOR_FORTRAN = (
     *_BUILDER,
