@@ -167,6 +167,31 @@ def test_other_meshes_are_drawn(tmp_path, description, phrase, count):
     assert sum(dots(picture).values()) == count
 
 
+def test_updates_are_reported_as_the_declared_exchange_would_be(tmp_path):
+    mesh = {"kind": "icosahedral", "nbp": 5, "split": [2, 1]}
+    declared = with_field("e1", mesh, location="edge", vector=True)
+    alone = on_mesh(**mesh) | {"updates": {"patterns": ["e1"]}}
+    wanted, found = (explain(tmp_path, one, "--json", "--ranks", 3) for one in (declared, alone))
+    assert found["domains"] == wanted["domains"]
+    [exchange], [update] = wanted["exchanges"], found["updates"]
+    [field] = exchange["fields"]
+    assert (update["transfers"], update["sign_flips"]) == (field["transfers"], field["sign_flips"])
+    assert 8 * update["between_ranks"] == field["sent_bytes"]
+    assert update["messages"] == exchange["messages"]
+    assert dots(plot(tmp_path, alone)) == dots(plot(tmp_path, declared))
+    assert "update on e1" in words(plot(tmp_path, alone))
+    assert not explain(tmp_path, declared | alone, "--json", "--exchange", "step")["updates"]
+
+
+def test_updates_say_what_is_specialised(tmp_path):
+    cube = explain(tmp_path, (ROOT / "tests/updates/mesh.yaml").read_text())
+    assert re.search(r"cell_halo +cell +192 +\d+ +0 +192 +24 +copy\n", cube)
+    assert re.search(r"xface_u_halo +xface( +[1-9]\d*){5} +nothing\n", cube)
+    shared = on_mesh(kind="ids", domains=[{"ids": {"node": [0, 1]}}, {"ids": {"node": [1, 2]}}])
+    report = explain(tmp_path, shared | {"updates": {"patterns": ["node_shared"]}}, "--json")
+    assert report["updates"][0]["specialised_for"] == "add"
+
+
 def test_text_in_a_picture_is_escaped():
     name = "<a & 'b' \"c\">"
     text = svg.document(name, svg.Panel(9, 9, [svg.text(name, 0, 0, font_family=name)]))

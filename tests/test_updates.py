@@ -2,6 +2,7 @@
 
 import json
 
+import jsonschema
 import pytest
 
 from support import ROOT
@@ -91,4 +92,7 @@ def test_a_bad_key_is_refused(tmp_path, keys, words):
 
 def test_expand_keeps_the_updates(tmp_path):
     updates = {"patterns": ["cell_halo"], "points": "slowest"}
-    assert expand(tmp_path, LINE | {"updates": updates})["updates"] == updates
+    expanded = expand(tmp_path, LINE | {"updates": updates})
+    assert expanded["updates"] == updates
+    jsonschema.validate(expanded, json.loads(halogen("schema").stdout))
+    assert expand(tmp_path, expanded) == expanded

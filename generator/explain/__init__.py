@@ -1,6 +1,6 @@
-"""`halogen explain`: what a description's exchanges do on a number of ranks.
+"""`halogen explain`: what a description's exchanges and updates do on a number of ranks.
 
-`report` gathers the facts, from `traffic` and `compiled`. `text` and `plot` show them.
+`report` gathers the facts, from `traffic`, `compiled` and `updates`. `text` and `plot` show them.
 """
 
 from .plot import as_svg

@@ -1,4 +1,4 @@
-"""The whole picture: a map of each pattern in use, and the traffic of each exchange."""
+"""The whole picture: a map of each pattern in use, and the traffic of each exchange or update."""
 
 from collections.abc import Iterator
 
@@ -22,12 +22,17 @@ _CLOSE_UP = 380
 def as_svg(description: Description, report: Report) -> str:
     topology = description.topology
     names = [field.pattern for exchange in report.exchanges for field in exchange.fields]
+    names += [update.pattern for update in report.updates]
     patterns = [topology.patterns[name] for name in dict.fromkeys(names)]
     panels = list(_maps(topology, patterns or _first_patterns(topology)))
     for exchange in report.exchanges:
         matrix = draw_matrix(exchange.messages, report.ranks)
         panels.append(svg.headed(f"exchange {exchange.name}", totals(exchange), matrix))
-    if not report.exchanges:
+    for update in report.updates:
+        matrix = draw_matrix(update.messages, report.ranks)
+        note = f"{counted(len(update.messages), 'message')}, with one float64 for each transfer"
+        panels.append(svg.headed(f"update on {update.pattern}", note, matrix))
+    if not report.exchanges and not report.updates:
         panels.append(svg.headed("no exchanges", "", draw_matrix([], report.ranks)))
     page = svg.in_rows(panels, _PAGE_WIDTH, _GAP)
     title = f"{report.name}: {counted(len(report.domains), 'domain')}"

@@ -4,17 +4,20 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from .. import limits
 from ..errors import Position, Source, unknown
 from ..model import Topology
 from ..plan import Unroll, plan
-from ..plan.ir import ExchangePlan, PlannedLink
+from ..plan.ir import ExchangePlan
+from ..plan.recipes import pattern_bundles
 from ..render import host_sources
 from ..validate import Checked
 from .compiled import Compiled, compiled
 from .traffic import Message, balanced_ranks, point_bytes, traffic
+from .updates import UpdateReport, update_report
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,7 @@ class Report:
     per_rank: dict[str, Spread]
     domains: list[DomainReport]
     exchanges: list[ExchangeReport]
+    updates: list[UpdateReport]
 
 
 def study(checked: Checked, question: Question) -> Report:
@@ -96,7 +100,10 @@ def study(checked: Checked, question: Question) -> Report:
     rank_of = balanced_ranks(len(topology.domains), ranks)
 
     planned = plan(checked, question.unroll)
-    domains = _domains(topology, rank_of, (link for e in planned.exchanges for link in e.links))
+    updated = planned.updates.patterns if planned.updates else ()
+    bundles = {one: pattern_bundles(one.pattern) for one in updated}
+    links = chain(*(exchange.links for exchange in planned.exchanges), *bundles.values())
+    domains = _domains(topology, rank_of, ((link[0], link[1]) for link in links))
     counts = _point_counts(domains)
     neighbours = {"neighbours": [len(domain.neighbours) for domain in domains]}
     return Report(
@@ -115,6 +122,7 @@ def study(checked: Checked, question: Question) -> Report:
             _exchange(checked, one, rank_of, ranks, extents, source)
             for one, source in zip(planned.exchanges, host_sources(planned), strict=True)
         ],
+        [update_report(one, bundles[one], rank_of) for one in updated],
     )
 
 
@@ -123,7 +131,7 @@ def as_json(report: Report) -> str:
 
 
 def _narrowed(checked: Checked, question: Question) -> Checked:
-    """With only the exchanges that were asked for."""
+    """With only the exchanges that were asked for, if any were, and then without updates."""
     description = checked.description
     at = Position(Source(str(question.path)))
     for kind, asked, known in (
@@ -140,16 +148,16 @@ def _narrowed(checked: Checked, question: Question) -> Checked:
     if not question.exchanges:
         return checked
     chosen = tuple(e for e in description.exchanges if e.name in question.exchanges)
-    return replace(checked, description=replace(description, exchanges=chosen))
+    return replace(checked, description=replace(description, exchanges=chosen, updates=None))
 
 
 def _domains(
-    topology: Topology, rank_of: list[int], links: Iterable[PlannedLink]
+    topology: Topology, rank_of: list[int], links: Iterable[tuple[int, int]]
 ) -> list[DomainReport]:
     neighbours: dict[int, set[int]] = defaultdict(set)
-    for link in links:
-        neighbours[link.source].add(link.target)
-        neighbours[link.target].add(link.source)
+    for source, target in links:
+        neighbours[source].add(target)
+        neighbours[target].add(source)
     # Numbering takes time for every point, where all else takes it for the halo's only.
     points = sum(sum(domain.size.values()) for domain in topology.domains)
     reports = []

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ..errors import counted
 from .report import DomainReport, ExchangeReport, Report, Spread
 from .traffic import LARGEST_MESSAGE
+from .updates import UpdateReport
 
 _MOST_LISTED = 16
 _EXTREMES = 4
@@ -19,6 +20,8 @@ def as_text(report: Report) -> str:
     sections = [heading, list(_domains(report.domains)), _spreads("per domain", report.per_domain)]
     if report.ranks != domains:
         sections.append(_spreads("per rank", report.per_rank))
+    if report.updates:
+        sections.append(_updates(report.updates))
     for exchange in report.exchanges:
         sections += _exchange(exchange, report.unroll)
     return "\n\n".join("\n".join(lines) for lines in sections)
@@ -80,6 +83,16 @@ def _domains(domains: list[DomainReport]) -> Iterator[str]:
             [str(number), domain.name, str(domain.rank), *domain.points.values(), neighbours]
         )
     yield from _table(rows, left=(1, len(rows[0]) - 1))
+
+
+def _updates(updates: list[UpdateReport]) -> list[str]:
+    titles = ["transfers", "sign flips", "swaps", "between ranks", "messages"]
+    rows: list[list[object]] = [["pattern", "location", *titles, "specialised for"]]
+    for one in updates:
+        counts = [one.transfers, one.sign_flips, one.swaps, one.between_ranks, len(one.messages)]
+        rows.append([one.pattern, one.location, *counts, one.specialised_for or "nothing"])
+    heading = f"updates may name {counted(len(updates), 'pattern')}:"
+    return [heading, *_table(rows, left=(0, 1, len(rows[0]) - 1))]
 
 
 def _exchange(exchange: ExchangeReport, unroll: str) -> Iterator[list[str]]:
