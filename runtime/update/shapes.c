@@ -88,8 +88,12 @@ static bool is_section(const halogen_field_shape *shape)
 halogen_layout halogen_layout_of_shape(const halogen_field_shape *shape)
 {
     const ptrdiff_t parts = is_complex(shape) ? 2 : 1;
-    halogen_layout layout = {NULL,           (halogen_type)shape->type, shape->width * parts,
-                             shape->layers,  (size_t)shape->nproma,     (size_t)parts,
+    halogen_layout layout = {.type = (halogen_type)shape->type,
+                             .is_complex = is_complex(shape),
+                             .width = shape->width * parts,
+                             .layers = shape->layers,
+                             .nproma = (size_t)shape->nproma,
+                             .inner = (size_t)parts,
                              .op = shape->op};
     if (parts == 2)
         layout.type = shape->type == HALOGEN_COMPLEX128 ? HALOGEN_FLOAT64 : HALOGEN_FLOAT32;
