@@ -143,4 +143,4 @@ def test_tutorial(installed, tmp_path):
             assert printed[-1].endswith(block)
         else:
             (tmp_path / name).write_text(block)
-    assert len(printed) == 4
+    assert len(printed) == 5
