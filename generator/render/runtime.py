@@ -2,7 +2,7 @@
 one source with only the parts that the description needs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,6 +59,10 @@ def abi_number() -> int:
     return int(re.findall(r"#define HALOGEN_ABI (\d+)", header)[0])
 
 
+def public_headers(files: Iterable[str]) -> list[str]:
+    return sorted(name for name in files if (RUNTIME / "include" / name).is_file())
+
+
 def _files(*patterns: str) -> list[Path]:
     found = (sorted(RUNTIME.glob(pattern), key=Path.as_posix) for pattern in patterns)
     return list(dict.fromkeys(path for paths in found for path in paths))
@@ -92,7 +96,7 @@ def _minimal(
     if description.updates or any(exchange.op != Op.COPY for exchange in exchanges):
         headers.append("halogen_reduce.h")
         patterns.append(_ASSEMBLED["REDUCTIONS"])
-    if any(member.field.nproma for exchange in exchanges for member in exchange.members):
+    if any(f.nproma or f.pairs_components for exchange in exchanges for f in exchange.fields):
         headers.append("halogen_blocked.h")
     return {MINIMAL_SOURCE: _files(*patterns)}, headers
 
@@ -120,6 +124,8 @@ def runtime_files(
         with_updates = not build.minimal or build.fortran or bool(description.updates)
         sources |= _device_sources(build, with_updates)
         headers.append("halogen_device_kernel.h")
+    if build.devices and build.fortran:
+        sources["device/halogen_fortran_device.c"] = _files("fortran/device/*.c")
     if build.fortran:
         sources["halogen.f90"] = _files("fortran/halogen.f90")
     # A file that stays for another description must still find what it needs.
