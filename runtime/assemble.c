@@ -113,14 +113,16 @@ halogen_status halogen_assemble(halogen_context *context, const halogen_options 
     HALOGEN_TRY(choose_debugging(context));
     HALOGEN_TRY(choose_transport(context, &transport));
     HALOGEN_TRY(choose_timers(context, options->timers, &prints, &traces));
+    /* Only for these does debugging make the ranks talk. */
+    const bool debugs =
+        context->debugs && (context->transport->is_on_streams || context->mesh->updates);
     settings[0] =
-        (halogen_fact){16U * context->messages + transport +
-                           64U * (context->debugs && context->transport->is_on_streams),
+        (halogen_fact){16U * context->messages + transport,
                        "the ranks were given different transports, or different settings for them"};
     settings[1] = (halogen_fact){
-        8U * context->prefers_tables + 4U * context->synchronous + 2U * prints + traces,
-        "synchronous sends, HALOGEN_STATS, HALOGEN_TRACE or HALOGEN_TABLES are set on some ranks "
-        "only"};
+        16U * debugs + 8U * context->prefers_tables + 4U * context->synchronous + 2U * prints +
+            traces,
+        "synchronous sends or HALOGEN_STATS, _TRACE, _TABLES or _DEBUG are set on some ranks only"};
     return HALOGEN_OK;
 }
 

@@ -51,6 +51,16 @@ def test_statistics_and_traces_name_a_call(program, tmp_path):
     assert name in json.dumps(json.loads(trace.read_text()))
 
 
+def test_statistics_mark_a_call_that_runs_on_tables(gen, link):
+    rows = mpiexec(2, link(UNOPTIMISED, gen), HALOGEN_STATS="1", HALOGEN_TABLES="1").stderr
+    assert any(row.startswith("update(") and "(tables)" in row for row in rows.splitlines())
+
+
+def test_debugging_on_one_rank_only_is_refused(program):
+    ranks = ["-env", "HALOGEN_DEBUG", "1", program, "refusals", ":", "-n", 1, program, "refusals"]
+    assert "are set on some ranks only" in mpiexec(1, *ranks, expect=1).stderr
+
+
 def test_the_check_program_makes_updates(gen, link):
     done = mpiexec(3, link(UNOPTIMISED, gen))
     assert "update_cell_halo: ok" in done.stdout and "passed" in done.stdout

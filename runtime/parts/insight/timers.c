@@ -94,15 +94,16 @@ halogen_status halogen_timers_attach(halogen_insight *insight, halogen_exchange 
         snprintf(account->title + length, sizeof account->title - length, " %s=%d", extents[i].name,
                  extents[i].value);
     }
-    const size_t length = strlen(account->title);
-    if (exchange->uses_tables)
-        snprintf(account->title + length, sizeof account->title - length, " (tables)");
     return HALOGEN_OK;
 }
 
 void halogen_timers_enlist(halogen_exchange *exchange)
 {
     halogen_timers *timers = halogen_timers_of(exchange);
+    halogen_account *account = timers->account;
+    const size_t length = strlen(account->title);
+    if (exchange->uses_tables)
+        snprintf(account->title + length, sizeof account->title - length, " (tables)");
     halogen_account **place = &timers->insight->accounts;
     for (; *place && strcmp((*place)->title, timers->account->title) != 0; place = &(*place)->next)
         ++timers->account->number;
