@@ -48,12 +48,8 @@ def test_statistics_and_traces_name_a_call(program, tmp_path):
     name = "update(cell_halo float64 width=39)"
     [row] = [line for line in done.stderr.splitlines() if line.startswith(name)]
     assert row.removeprefix(name).split()[:2] == ["min", "3"]
+    assert "update add(2 x cell_halo float64) (tables)" in done.stderr
     assert name in json.dumps(json.loads(trace.read_text()))
-
-
-def test_statistics_mark_a_call_that_runs_on_tables(gen, link):
-    rows = mpiexec(2, link(UNOPTIMISED, gen), HALOGEN_STATS="1", HALOGEN_TABLES="1").stderr
-    assert any(row.startswith("update(") and "(tables)" in row for row in rows.splitlines())
 
 
 def test_debugging_on_one_rank_only_is_refused(program):
