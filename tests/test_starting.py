@@ -34,6 +34,7 @@ fields:
   h: {location: cell, levels: 2, type: int32, vector: true, order: [level, point, component]}
 exchanges:
   halo: {fields: {h: halo}, op: add, reverse: false}
+updates: {points: slowest}
 """
 
 

@@ -55,11 +55,12 @@ static halogen_status open_window(const halogen_windows *windows, halogen_arena 
     halogen_status status = HALOGEN_MPI(MPI_Info_create, &info);
     if (status == HALOGEN_OK)
         status = HALOGEN_MPI(MPI_Info_set, info, "alloc_shared_noncontig", "true");
+    status = halogen_agree(windows->comm, status, NULL, NULL);
     /* A window uses up a communicator, and MPICH aborts if there is none. */
     MPI_Comm spare = MPI_COMM_NULL;
-    const halogen_status has_spare = halogen_duplicate(windows->comm, &spare);
-    if (has_spare == HALOGEN_OK) MPI_Comm_free(&spare);
-    status = halogen_agree(windows->comm, status == HALOGEN_OK ? has_spare : status, NULL, NULL);
+    if (status == HALOGEN_OK)
+        status = halogen_agree(windows->comm, halogen_duplicate(windows->comm, &spare), NULL, NULL);
+    if (spare != MPI_COMM_NULL) MPI_Comm_free(&spare);
     const MPI_Aint bytes = (MPI_Aint)(arena->bytes + HALOGEN_LINE);
     if (status == HALOGEN_OK) {
         const halogen_status made = !windows->are_shared

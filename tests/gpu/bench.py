@@ -64,7 +64,8 @@ class Vendor:
         return done.stdout
 
     def compile(self, *arguments):
-        self.run(*self.compiler(), "-std=c++17", *self.defines, f"-I{ROOT}/runtime", *arguments)
+        includes = [f"-I{ROOT}/runtime/{folder}" for folder in (".", "include", "abi", "device")]
+        self.run(*self.compiler(), "-std=c++17", *self.defines, *includes, *arguments)
 
     def libraries(self):
         if given := os.environ.get(f"{self.name.upper()}_LIBS"):
