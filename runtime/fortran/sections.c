@@ -21,22 +21,20 @@ static int join_axes(const halogen_axis *axes, int first, int end, halogen_axis 
     return count;
 }
 
+/* An axis of one point or none keeps its stride, which must equal that of the other ranks. */
 static halogen_status find_axes(const halogen_array *array, halogen_axis *axes)
 {
     ptrdiff_t dense = 1;
     for (int i = 0; i < array->rank; ++i) {
         const ptrdiff_t bytes = array->byte_strides[i];
         axes[i] = (halogen_axis){array->extents[i], dense};
-        if (axes[i].extent > 1) dense *= axes[i].extent;
-        if (array->is_contiguous && array->size) continue;
-        /* The strides of an empty array mean something only before its first empty axis. */
         if (bytes > 0 && bytes % array->value_bytes == 0) {
             axes[i].stride = bytes / array->value_bytes;
         } else if (array->size && axes[i].extent > 1) {
             return REFUSE_SECTION(bytes > 0 ? "has values that are no whole number of values apart"
                                             : "runs backwards along an axis");
         }
-        if (array->size == 0) dense = axes[i].stride * (axes[i].extent ? axes[i].extent : 1);
+        dense = axes[i].stride * (axes[i].extent ? axes[i].extent : 1);
     }
     return HALOGEN_OK;
 }
@@ -121,24 +119,27 @@ static halogen_status find_blocks(const halogen_array *array, const halogen_axis
     return HALOGEN_OK;
 }
 
-/* The longest of the slower axes gives the layers, if they are a whole number of points apart. */
+/* The longest of the slower axes gives the layers. All ranks must find the same fields, and the
+ * strides of these axes depend on a rank's points, or are lost where it has none. So they are never
+ * joined. Nor are they layers where the points have gaps, as in a(::2, :), whose columns are a whole
+ * number of points apart on some ranks only. */
 static void find_layers(const halogen_array *array, const halogen_axis *axes, int slower,
-                        ptrdiff_t nproma, halogen_section *section)
+                        halogen_section *section)
 {
-    halogen_axis joined[HALOGEN_MAX_RANK];
-    const int count = join_axes(axes, slower, array->rank, joined);
-    int longest = 0;
-    for (int i = 1; i < count; ++i)
-        longest = joined[i].extent > joined[longest].extent ? i : longest;
-    for (int i = 0; i < count; ++i) {
-        const ptrdiff_t size = joined[i].stride / section->point_stride;
-        const bool is_whole = size * section->point_stride == joined[i].stride &&
-                              size >= section->size && (!nproma || size % nproma == 0);
-        if (i == longest && (is_whole || !section->size)) {
-            section->layers = joined[i].extent;
+    int longest = slower;
+    for (int i = slower; i < array->rank; ++i)
+        longest = axes[i].extent > axes[longest].extent ? i : longest;
+    const bool has_gaps = section->point_stride != section->width * section->value_stride;
+    for (int i = slower; i < array->rank; ++i) {
+        if (axes[i].extent == 1) continue;
+        const ptrdiff_t size = axes[i].stride / section->point_stride;
+        const bool is_whole =
+            size * section->point_stride == axes[i].stride && size >= section->size;
+        if (i == longest && !has_gaps && (is_whole || !section->size)) {
+            section->layers = axes[i].extent;
             if (section->size) section->size = size;
         } else {
-            section->outer[section->outer_count++] = joined[i];
+            section->outer[section->outer_count++] = axes[i];
         }
     }
 }
@@ -161,7 +162,7 @@ halogen_status halogen_find_section(const halogen_array *array, const halogen_po
                        : find_points(array, axes, points, place, section, &slower));
     section->field_count = 0;
     if (!section->width) return HALOGEN_OK;
-    find_layers(array, axes, slower, nproma, section);
+    find_layers(array, axes, slower, section);
     section->field_count = section->layers != 0;
     for (int i = 0; i < section->outer_count; ++i) section->field_count *= section->outer[i].extent;
     return HALOGEN_OK;

@@ -31,8 +31,8 @@ def _can_offload():
     return True
 
 
-def build(compiler, gen, backend, *sources):
-    """With no sources, it builds the check program."""
+def compile_all(compiler, gen, backend, *sources):
+    """The objects of a program. With no sources, that is the check program."""
     if backend == "omp" and not _can_offload():
         assert not os.environ.get("CI"), "CI must have libomp-dev"
         pytest.skip("clang cannot offload to x86-64 here; Debian has that in libomp-dev")
@@ -67,7 +67,12 @@ def build(compiler, gen, backend, *sources):
     wanted = [path for path in found if path.suffix in (".c", ".cu", ".hip")]
     wanted = [path for path in wanted if not sources or path.name != "halogen_check.c"]
     with ThreadPoolExecutor(2) as pool:
-        objects = list(pool.map(compile_one, [*wanted, *sources]))
+        return list(pool.map(compile_one, [*wanted, *sources]))
+
+
+def build(compiler, gen, backend, *sources):
+    """With no sources, it builds the check program."""
+    objects = compile_all(compiler, gen, backend, *sources)
     engine = [] if backend == "omp" else emulator.link_arguments(compiler)
     linker = OFFLOAD if backend == "omp" else compiler
     linker(*objects, *engine, "-lm", "-o", gen.parent / f"{backend}_program")
