@@ -84,7 +84,10 @@ CALLS = [
     Call("x_seam", Array("2, 3, n", "1, :, :"), Array("2, 3, n", "2, :, :"), partner="x_seam", **LAST),
     Call("x_seam", Array("n, 3, 2", ":, :2, :"), Array("m, 3, 2", ":, :2, :"), partner="y_seam"),
     Call("edges", Array("m, 2"), reverse=True),
-    # Reductions.
+    # Reductions. Those with several fields in one array must not look like one array given twice.
+    Call("shared", Array("n, 2, 3"), Array("2, n, 3", "2, :, :"), Array("n, 3, 2, 4"), op="add"),
+    Call("shared", Array("4, 3, n", "1:3, 1:2, :"), Array("4, 3, n", "::2, :, :"), op="add", **LAST),
+    Call("shared", Array("4, 3, (n + 3) / 4, 2, 3"), op="add", nproma=4),
     Call("cells", Array("n, 2"), Array("n", type="complex64"), op="add", reverse=True, vector=True),
     *(
         Call("shared", Array("3, n"), Array("4, n", "2:3, :", name), op=op, **LAST)
@@ -126,3 +129,7 @@ def test_calls_match_the_oracle(
     programs: Callable[[str], Path], script: Script, compiler: str, way: str, ranks: int
 ) -> None:
     script.run(programs(compiler), ranks, way, OMP_NUM_THREADS="2", OMP_WAIT_POLICY="passive")
+
+
+def test_debugging_finds_nothing_wrong(programs: Callable[[str], Path], script: Script) -> None:
+    script.run(programs("gfortran"), 2, "update", HALOGEN_DEBUG="1", HALOGEN_TRANSPORT="mpi")

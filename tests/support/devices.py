@@ -31,7 +31,7 @@ def _can_offload():
     return True
 
 
-def compile_all(compiler, gen, backend, *sources):
+def compile_all(compiler, gen, backend, *sources, with_reference=True):
     """The objects of a program. With no sources, that is the check program."""
     if backend == "omp" and not _can_offload():
         assert not os.environ.get("CI"), "CI must have libomp-dev"
@@ -61,7 +61,7 @@ def compile_all(compiler, gen, backend, *sources):
 
     found = [
         path
-        for folder in (".", "check", "device", backend, *transports)
+        for folder in (".", *["check"] * with_reference, "device", backend, *transports)
         for path in (gen / folder).iterdir()
     ]
     wanted = [path for path in found if path.suffix in (".c", ".cu", ".hip")]

@@ -35,7 +35,8 @@ def build(compiler: str, gen: Path, *sources: Path) -> Path:
     command = [newest_flang()] if compiler == "flang" else ["gfortran", "-fopenmp"]
     mpi = [word for word in run("mpifort", "-show").stdout.split() if word[:2] in "-I -L -l"]
     modules = [gen / "halogen.f90", *gen.glob("*_halogen.f90"), *gen.glob("device/*.f90")]
-    objects = devices.compile_all(UNOPTIMISED, gen, "cuda", SOURCES / "device_copies.c")
+    copies = SOURCES / "device_copies.c"
+    objects = devices.compile_all(UNOPTIMISED, gen, "cuda", copies, with_reference=False)
     run(
         *command,
         f"-I{gen.parent}",
