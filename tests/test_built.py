@@ -25,7 +25,7 @@ from support.random_descriptions import random_description
 from support.random_pairs import random_pairs
 
 LOOSE = ROOT / "tests" / "built" / "loose.yaml"
-FESOM = ROOT / "examples" / "fesom"
+FESOM = LOOSE.with_name("fesom.c")
 
 
 @pytest.fixture(scope="module")
@@ -205,15 +205,15 @@ def test_other_commands_on_a_mesh_without_domains(tmp_path):
 
 
 @needs_real_meshes
-def test_fesom_example_on_two_partitions_and_from_its_record(tmp_path, link):
+def test_fesoms_lists_on_two_partitions_and_from_its_record(tmp_path, link):
     def kernels(program, ranks, **environment):
         lines = mpiexec(ranks, program, MESHES / "fesom2" / "pi", **environment).stdout.splitlines()
         assert [line.partition(": ")[2] for line in lines] == ["0 wrong values"] * 2
         return {line.split()[4] for line in lines}
 
-    program = link(GCC, generate(tmp_path, FESOM / "mesh.yaml"), FESOM / "model.c")
+    program = link(GCC, generate(tmp_path, FESOM.with_suffix(".yaml")), FESOM)
     assert kernels(program, 2) == {"tables:"}
     assert kernels(program, 8, HALOGEN_RECORD=str(tmp_path / "recorded")) == {"tables:"}
-    program = link(GCC, generate(tmp_path, tmp_path / "recorded" / "ocean.yaml"), FESOM / "model.c")
+    program = link(GCC, generate(tmp_path, tmp_path / "recorded" / "ocean.yaml"), FESOM)
     assert kernels(program, 8) == {"specialised:"}
     assert kernels(program, 2) == {"tables:"}

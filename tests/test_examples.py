@@ -1,14 +1,19 @@
 """The examples give the right answers, with the same bits on any number of ranks."""
 
 import math
+import os
+import re
+import shutil
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 from support import ROOT
 from support.builds import COMMON_CFLAGS
-from support.commands import GCC, generate, mpiexec, run
+from support.commands import GCC, MPI_SECONDS, generate, mpiexec, run
+from support.mesh_files import MESHES, needs_real_meshes
 
 EXAMPLES = ROOT / "examples"
 TOOLS = [f"HALOGEN={sys.executable} -m halogen_hpc", f"CFLAGS={COMMON_CFLAGS}"]
@@ -62,3 +67,23 @@ def test_shallow_water_converges_and_keeps_its_mass_and_its_bits(tmp_path):
     assert 0 < float(fine["error"]) < float(coarse[0]["error"]) / 2 < 0.005
     assert abs(float(fine["mass"])) < 1e-14
     assert len(ElementTree.parse(tmp_path / "flow.svg").findall("{*}polygon")) > 1200
+
+
+@needs_real_meshes
+def test_fesom_runs_as_its_readme_says(tmp_path: Path) -> None:
+    folder = shutil.copytree(EXAMPLES / "fesom", tmp_path / "fesom")
+    assert len((folder / "exchanges.f90").read_text().splitlines()) <= 30
+    commands = re.findall(r"```sh\n(.*?)```", (folder / "README.md").read_text(), re.S)
+    settings = {
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "MESH": str(MESHES / "fesom2" / "pi"),
+        "MPIEXEC_TIMEOUT": str(MPI_SECONDS),
+        "CFLAGS": "-O0",
+        "FFLAGS": "-O0",
+    }
+    printed = run("sh", "-ec", "".join(commands), cwd=folder, **settings).stdout
+    assert re.findall(r"(\d) ranks, (\w+): 0 wrong values", printed) == [
+        ("2", "tables"),
+        ("8", "tables"),
+        ("8", "specialised"),
+    ]

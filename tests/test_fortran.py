@@ -1,12 +1,13 @@
-"""The Fortran modules, with gfortran."""
+"""The Fortran modules, and declared exchanges through them."""
+
+from pathlib import Path
 
 import pytest
 
-from support import ROOT
 from support.builds import COMMON_CFLAGS
 from support.commands import WARNINGS, generate, halogen, mpiexec, run, save
+from support.fortran import SOURCES, newest_flang
 
-SOURCES = ROOT / "tests" / "fortran"
 FFLAGS = ["-std=f2008ts", "-O2", "-fcheck=all", *WARNINGS]
 
 
@@ -57,3 +58,10 @@ def test_an_openacc_caller_compiles_and_links_through_cmake(tmp_path):
     symbols = run("nm", tmp_path / "build" / "caller").stdout
     assert "T strip_sum_start_device" in symbols
     assert "GOACC_data_start" in symbols
+
+
+def test_flang_takes_the_modules_without_a_warning(tmp_path: Path) -> None:
+    """It can read none of this MPI's modules, so that also shows that they need none."""
+    gen = generate(tmp_path, SOURCES / "mesh.yaml", "--fortran", "--backend", "omp")
+    modules = [gen / "halogen.f90", gen / "strip_halogen.f90", *gen.glob("device/*.f90")]
+    run(newest_flang(), "-c", "-Werror", *modules, cwd=tmp_path)

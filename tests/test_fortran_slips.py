@@ -24,7 +24,15 @@ def programs(tmp_path_factory: pytest.TempPathFactory) -> Programs:
 @pytest.mark.parametrize("compiler", ["gfortran", "flang"])
 @pytest.mark.parametrize(
     ("subject", "ranks"),
-    [("shapes", 1), ("shapes", 2), ("padded", 2), ("built", 2), ("updates", 2), ("groups", 2), ("lists", 1)],
+    [
+        ("shapes", 1),
+        ("shapes", 2),
+        ("padded", 2),
+        ("built", 2),
+        ("updates", 2),
+        ("groups", 2),
+        ("lists", 1),
+    ],
 )
 def test_slips(programs: Programs, compiler: str, subject: str, ranks: int) -> None:
     mpiexec(ranks, programs(compiler), subject)

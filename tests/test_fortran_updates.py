@@ -81,12 +81,16 @@ CALLS = [
     ),
     Call("cells", Array("n"), vector=False),
     Call("x_seam", Array("nx, ny, 2"), Array("m, 2"), partner="y_seam", vector=True),
-    Call("x_seam", Array("2, 3, n", "1, :, :"), Array("2, 3, n", "2, :, :"), partner="x_seam", **LAST),
+    Call(
+        "x_seam", Array("2, 3, n", "1, :, :"), Array("2, 3, n", "2, :, :"), partner="x_seam", **LAST
+    ),
     Call("x_seam", Array("n, 3, 2", ":, :2, :"), Array("m, 3, 2", ":, :2, :"), partner="y_seam"),
     Call("edges", Array("m, 2"), reverse=True),
     # Reductions. Those with several fields in one array must not look like one array given twice.
     Call("shared", Array("n, 2, 3"), Array("2, n, 3", "2, :, :"), Array("n, 3, 2, 4"), op="add"),
-    Call("shared", Array("4, 3, n", "1:3, 1:2, :"), Array("4, 3, n", "::2, :, :"), op="add", **LAST),
+    Call(
+        "shared", Array("4, 3, n", "1:3, 1:2, :"), Array("4, 3, n", "::2, :, :"), op="add", **LAST
+    ),
     Call("shared", Array("4, 3, (n + 3) / 4, 2, 3"), op="add", nproma=4),
     Call("cells", Array("n, 2"), Array("n", type="complex64"), op="add", reverse=True, vector=True),
     *(

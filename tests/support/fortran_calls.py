@@ -161,7 +161,9 @@ class Script:
         exchange = call.options | {"fields": dict(zip(fields, call.patterns, strict=True))}
         for k, name in enumerate(fields):
             partner = before[1 - k] if call.partner else None
-            after = oracle.apply(self._mesh | {"fields": fields}, exchange, name, before[k], partner)
+            after = oracle.apply(
+                self._mesh | {"fields": fields}, exchange, name, before[k], partner
+            )
             for domain, raw in enumerate(memory[k]):
                 expected = raw.copy()
                 expected[places[k][domain]] = after[domain]

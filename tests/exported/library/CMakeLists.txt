@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.18)
+project(ocean LANGUAGES C Fortran)
+
+if(VENDORED)
+    add_subdirectory("${VENDORED}" gen)
+    set(halos loop_halogen)
+else()
+    find_package(halogen REQUIRED)
+    halogen_add_library(halos mesh.yaml FORTRAN)
+    set(halos halos)
+endif()
+add_library(ocean STATIC ocean.f90)
+target_link_libraries(ocean PUBLIC ${halos})
+
+install(TARGETS ocean ${halos} EXPORT ocean INCLUDES DESTINATION include)
+install(EXPORT ocean FILE oceanConfig.cmake NAMESPACE ocean:: DESTINATION lib/cmake/ocean)
