@@ -60,7 +60,7 @@ def test_only_a_debug_build_is_unoptimised(
 
 
 def test_an_exported_library_serves_a_downstream_project(build: Path, tmp_path: Path) -> None:
-    """Through the package and vendored, from a prefix that has moved, without halogen or FindMPI."""
+    """Through the package and vendored. Downstream has a moved prefix, and no halogen."""
     gen = generate(tmp_path, PROJECTS / "library" / "mesh.yaml", "--fortran")
     downstream, prefix = tmp_path / "downstream", tmp_path / "moved"
     for vendored in ("", gen):

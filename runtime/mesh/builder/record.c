@@ -169,7 +169,7 @@ static halogen_status end_files(recorder *out, halogen_status status)
 
 /* ---- Gathering ---- */
 
-static halogen_status receive_from(recorder *out, int rank)
+static halogen_status receive_part(recorder *out, int rank)
 {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Status arrival;
@@ -208,7 +208,7 @@ static halogen_status gather_pattern(recorder *out, int pattern)
             outline->locations[outline->pattern_locations[pattern]]);
     bool has_links = false;
     for (int rank = 0; rank < context->rank_count; ++rank) {
-        if (rank > 0) HALOGEN_TRY(receive_from(out, rank));
+        if (rank > 0) HALOGEN_TRY(receive_part(out, rank));
         if (out->status == HALOGEN_OK)
             out->status = write_links(out, name, rank ? &out->arrived : own, rank, &has_links);
     }
