@@ -206,6 +206,19 @@ contains
         call uneven_padded_start(exchange, [shaped(c_loc(memory), [12 + rank, 2])])
         call halogen_wait(exchange)
         call halogen_exchange_destroy(exchange)
+
+        ! The second component is planned as an array that starts later.
+        call uneven_wind_create(context, exchange)
+        call choose(context, "wind", [32, 42, 52, 2, 12, 22], [10, 20, 30, 40, 50, 60])
+        call fill()
+        call uneven_wind_start(exchange, [shaped(c_loc(memory), [10, 3])], status)
+        call refused(status, "it has 30 values, and the exchange reaches 60")
+        call uneven_wind_start(exchange, [shaped(c_loc(memory), [10, 2, 3])], status)
+        call refused(status, "(10, 2, 3), and the field's is (10, 3, 2)")
+        call uneven_wind_start(exchange, [shaped(c_loc(memory), [10, 3, 2])])
+        call halogen_wait(exchange)
+        call verify(.true.)
+        call halogen_exchange_destroy(exchange)
     end subroutine
 
     ! The builder has given each domain 70 cells, which have no shape, and the same links.
