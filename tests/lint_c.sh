@@ -6,7 +6,7 @@ mapfile -t written < <(find runtime tests examples -regextype egrep -regex '.*\.
 clang-format --dry-run --Werror "${written[@]}"
 
 generated=build/lint
-flags=(-std=c11 -Iruntime{,/include,/abi,/device,/check} -I"$generated"{,/shipped} -Itests/emulator -Itests/bench
+flags=(-std=c11 -Iruntime{,/include,/abi,/device,/check,/fortran} -I"$generated"{,/shipped} -Itests/emulator -Itests/bench
     -fopenmp -DHALOGEN_CHECK_BACKEND=halogen_cuda_device)
 for word in $(mpicc -show); do
     [[ $word != -I* ]] || flags+=(-isystem "${word#-I}")

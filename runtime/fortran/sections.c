@@ -121,8 +121,8 @@ static halogen_status find_blocks(const halogen_array *array, const halogen_axis
 
 /* The longest of the slower axes gives the layers. All ranks must find the same fields, and the
  * strides of these axes depend on a rank's points, or are lost where it has none. So they are never
- * joined. Nor are they layers where the points have gaps, as in a(::2, :), whose columns are a whole
- * number of points apart on some ranks only. */
+ * joined. Nor are they layers where the points have gaps, as in a(::2, :), whose columns are a
+ * whole number of points apart on some ranks only. */
 static void find_layers(const halogen_array *array, const halogen_axis *axes, int slower,
                         halogen_section *section)
 {
