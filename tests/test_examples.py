@@ -78,7 +78,7 @@ def test_fesom_runs_as_its_readme_says(tmp_path: Path) -> None:
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "MESH": str(MESHES / "fesom2" / "pi"),
         "MPIEXEC_TIMEOUT": str(MPI_SECONDS),
-        "CFLAGS": "-O0",
+        "CFLAGS": COMMON_CFLAGS,
         "FFLAGS": "-O0",
     }
     printed = run("sh", "-ec", "".join(commands), cwd=folder, **settings).stdout

@@ -41,7 +41,8 @@ def uses(tmp_path_factory):
         for path in files
     }
     folder = tmp_path_factory.mktemp("layers")
-    includes = [f"-I{RUNTIME / name}" for name in (".", "include", "abi", "device", "check")]
+    folders = (".", "include", "abi", "device", "check", "fortran")
+    includes = [f"-I{RUNTIME / name}" for name in folders]
 
     def symbols(source):
         target = folder / "_".join(source.with_suffix(".o").relative_to(RUNTIME).parts)
