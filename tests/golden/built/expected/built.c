@@ -20,10 +20,11 @@ static const halogen_outline outline = {
         "true}\n",
         NULL,
     },
+    .assemble = halogen_assemble,
 };
 
 const halogen_mesh built_mesh = {
-    .abi = 2,
+    .abi = 3,
     .name = "built",
     .signature = UINT64_C(0x831bd57450f527bf),
     .backends = HALOGEN_BACKEND_CUDA,

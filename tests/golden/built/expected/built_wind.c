@@ -2,6 +2,7 @@
 #include "built.h"
 
 #include "halogen_kernel.h"
+#include "halogen_kinds.h"
 
 /* For any link: packs a message. A row of its table has 1 field point to read. */
 static void pack_float64_nlev_layers(void *restrict to, const void *restrict from,
@@ -9,14 +10,16 @@ static void pack_float64_nlev_layers(void *restrict to, const void *restrict fro
 {
     double *buffer = to;
     const double *field = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, buffer += step.to_points, field += step.from_points) {
+         ++layer, buffer += to_points, field += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             buffer[step.first[0] + i] = field[points[i]];
-            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, step.from_points), 1);
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, from_points), 1);
         }
     }
 }
@@ -28,16 +31,17 @@ static void copy_float64_nlev_layers(void *restrict to, const void *restrict fro
 {
     double *target = to;
     const double *source = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, target += step.to_points, source += step.from_points) {
+         ++layer, target += to_points, source += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[points[2 * i]] = source[points[2 * i + 1]];
-            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, step.to_points), 1);
-            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points),
-                             1);
+            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, to_points), 1);
+            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, from_points), 1);
         }
     }
 }
@@ -48,14 +52,16 @@ static void unpack_float64_nlev_layers(void *restrict to, const void *restrict f
 {
     double *field = to;
     const double *buffer = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, field += step.to_points, buffer += step.from_points) {
+         ++layer, field += to_points, buffer += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             field[points[i]] = buffer[step.first[0] + i];
-            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, step.to_points), 1);
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, to_points), 1);
         }
     }
 }
@@ -67,16 +73,17 @@ static void copy_negated_float64_nlev_layers(void *restrict to, const void *rest
 {
     double *target = to;
     const double *source = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, target += step.to_points, source += step.from_points) {
+         ++layer, target += to_points, source += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[points[2 * i]] = -source[points[2 * i + 1]];
-            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, step.to_points), 1);
-            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points),
-                             1);
+            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, to_points), 1);
+            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, from_points), 1);
         }
     }
 }
@@ -87,14 +94,16 @@ static void unpack_negated_float64_nlev_layers(void *restrict to, const void *re
 {
     double *field = to;
     const double *buffer = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, field += step.to_points, buffer += step.from_points) {
+         ++layer, field += to_points, buffer += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             field[points[i]] = -buffer[step.first[0] + i];
-            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, step.to_points), 1);
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, to_points), 1);
         }
     }
 }
@@ -105,11 +114,13 @@ static void pack_runs_float64_nlev_layers(void *restrict to, const void *restric
 {
     double *buffer = to;
     const double *field = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const halogen_run *runs = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, buffer += step.to_points, field += step.from_points) {
+         ++layer, buffer += to_points, field += from_points) {
         for (ptrdiff_t r = 0; r < step.first[0]; ++r) {
             const halogen_run run = runs[r];
             if (run.to_stride == 1 && run.from_stride == 1) {
@@ -119,7 +130,7 @@ static void pack_runs_float64_nlev_layers(void *restrict to, const void *restric
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     buffer[run.to + i * run.to_stride] = field[run.from + i * run.from_stride];
                     HALOGEN_PREFETCH(field[run.from + i * run.from_stride],
-                                     halogen_ahead(step.rows, step.from_points), 1);
+                                     halogen_ahead(step.rows, from_points), 1);
                 }
             }
         }
@@ -132,11 +143,13 @@ static void copy_runs_float64_nlev_layers(void *restrict to, const void *restric
 {
     double *target = to;
     const double *source = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const halogen_run *runs = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, target += step.to_points, source += step.from_points) {
+         ++layer, target += to_points, source += from_points) {
         for (ptrdiff_t r = 0; r < step.first[0]; ++r) {
             const halogen_run run = runs[r];
             if (run.to_stride == 1 && run.from_stride == 1) {
@@ -146,9 +159,9 @@ static void copy_runs_float64_nlev_layers(void *restrict to, const void *restric
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     target[run.to + i * run.to_stride] = source[run.from + i * run.from_stride];
                     HALOGEN_PREFETCH(target[run.to + i * run.to_stride],
-                                     halogen_ahead(step.rows, step.to_points), 1);
+                                     halogen_ahead(step.rows, to_points), 1);
                     HALOGEN_PREFETCH(source[run.from + i * run.from_stride],
-                                     halogen_ahead(step.rows, step.from_points), 1);
+                                     halogen_ahead(step.rows, from_points), 1);
                 }
             }
         }
@@ -161,11 +174,13 @@ static void unpack_runs_float64_nlev_layers(void *restrict to, const void *restr
 {
     double *field = to;
     const double *buffer = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const halogen_run *runs = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, field += step.to_points, buffer += step.from_points) {
+         ++layer, field += to_points, buffer += from_points) {
         for (ptrdiff_t r = 0; r < step.first[0]; ++r) {
             const halogen_run run = runs[r];
             if (run.to_stride == 1 && run.from_stride == 1) {
@@ -175,7 +190,7 @@ static void unpack_runs_float64_nlev_layers(void *restrict to, const void *restr
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     field[run.to + i * run.to_stride] = buffer[run.from + i * run.from_stride];
                     HALOGEN_PREFETCH(field[run.to + i * run.to_stride],
-                                     halogen_ahead(step.rows, step.to_points), 1);
+                                     halogen_ahead(step.rows, to_points), 1);
                 }
             }
         }
@@ -189,11 +204,13 @@ static void copy_negated_runs_float64_nlev_layers(void *restrict to, const void 
 {
     double *target = to;
     const double *source = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const halogen_run *runs = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, target += step.to_points, source += step.from_points) {
+         ++layer, target += to_points, source += from_points) {
         for (ptrdiff_t r = 0; r < step.first[0]; ++r) {
             const halogen_run run = runs[r];
             if (run.to_stride == 1 && run.from_stride == 1) {
@@ -202,9 +219,9 @@ static void copy_negated_runs_float64_nlev_layers(void *restrict to, const void 
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     target[run.to + i * run.to_stride] = -source[run.from + i * run.from_stride];
                     HALOGEN_PREFETCH(target[run.to + i * run.to_stride],
-                                     halogen_ahead(step.rows, step.to_points), 1);
+                                     halogen_ahead(step.rows, to_points), 1);
                     HALOGEN_PREFETCH(source[run.from + i * run.from_stride],
-                                     halogen_ahead(step.rows, step.from_points), 1);
+                                     halogen_ahead(step.rows, from_points), 1);
                 }
             }
         }
@@ -217,11 +234,13 @@ static void unpack_negated_runs_float64_nlev_layers(void *restrict to, const voi
 {
     double *field = to;
     const double *buffer = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const halogen_run *runs = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, field += step.to_points, buffer += step.from_points) {
+         ++layer, field += to_points, buffer += from_points) {
         for (ptrdiff_t r = 0; r < step.first[0]; ++r) {
             const halogen_run run = runs[r];
             if (run.to_stride == 1 && run.from_stride == 1) {
@@ -230,7 +249,7 @@ static void unpack_negated_runs_float64_nlev_layers(void *restrict to, const voi
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     field[run.to + i * run.to_stride] = -buffer[run.from + i * run.from_stride];
                     HALOGEN_PREFETCH(field[run.to + i * run.to_stride],
-                                     halogen_ahead(step.rows, step.to_points), 1);
+                                     halogen_ahead(step.rows, to_points), 1);
                 }
             }
         }
@@ -244,7 +263,7 @@ static const halogen_member members[] = {
         .vector = true,
         .size = -1,
         .block = 1,
-        .kernels = {
+        .kernels = (halogen_kernel *const[HALOGEN_KIND_COUNT]){
             [HALOGEN_KIND_PACK] = pack_float64_nlev_layers,
             [HALOGEN_KIND_COPY] = copy_float64_nlev_layers,
             [HALOGEN_KIND_UNPACK] = unpack_float64_nlev_layers,
@@ -260,6 +279,7 @@ static const halogen_member members[] = {
 };
 
 static const halogen_recipe recipe = {
+    .planner = halogen_plan_tables,
     .reverse = false,
     .clears_sources = false,
     .members = members,

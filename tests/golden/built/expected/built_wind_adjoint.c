@@ -2,6 +2,7 @@
 #include "built.h"
 
 #include "halogen_kernel.h"
+#include "halogen_kinds.h"
 #include "halogen_reduce.h"
 
 /* For any link: packs a message. A row of its table has 1 field point to read. */
@@ -10,14 +11,16 @@ static void pack_float64_nlev_layers(void *restrict to, const void *restrict fro
 {
     double *buffer = to;
     const double *field = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, buffer += step.to_points, field += step.from_points) {
+         ++layer, buffer += to_points, field += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             buffer[step.first[0] + i] = field[points[i]];
-            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, step.from_points), 1);
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, from_points), 1);
         }
     }
 }
@@ -28,11 +31,13 @@ static void pack_runs_float64_nlev_layers(void *restrict to, const void *restric
 {
     double *buffer = to;
     const double *field = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const halogen_run *runs = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, buffer += step.to_points, field += step.from_points) {
+         ++layer, buffer += to_points, field += from_points) {
         for (ptrdiff_t r = 0; r < step.first[0]; ++r) {
             const halogen_run run = runs[r];
             if (run.to_stride == 1 && run.from_stride == 1) {
@@ -42,7 +47,7 @@ static void pack_runs_float64_nlev_layers(void *restrict to, const void *restric
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     buffer[run.to + i * run.to_stride] = field[run.from + i * run.from_stride];
                     HALOGEN_PREFETCH(field[run.from + i * run.from_stride],
-                                     halogen_ahead(step.rows, step.from_points), 1);
+                                     halogen_ahead(step.rows, from_points), 1);
                 }
             }
         }
@@ -55,11 +60,12 @@ static void clear_float64_nlev_layers(void *restrict to, const void *restrict fr
                                       const halogen_work *work)
 {
     double *field = to;
+    const ptrdiff_t to_points = work->to_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     (void)from;
-    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += step.to_points) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += to_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) field[points[i]] = 0;
     }
 }
@@ -71,12 +77,14 @@ static void pack_lists_float64_nlev_layers(void *restrict to, const void *restri
 {
     double *buffer = to;
     const double *field = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     double value;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, buffer += step.to_points, field += step.from_points) {
+         ++layer, buffer += to_points, field += from_points) {
         HALOGEN_PART_FOR (i, step.rows, part) {
             const uint32_t *list = &points[step.first[1] * i];
             value = list[0] & HALOGEN_NEGATED ? -field[list[0] - HALOGEN_NEGATED] : field[list[0]];
@@ -98,12 +106,14 @@ static void gather_lists_float64_nlev_layers(void *restrict to, const void *rest
 {
     double *scratch = to;
     const double *field = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     double value;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, scratch += step.to_points, field += step.from_points) {
+         ++layer, scratch += to_points, field += from_points) {
         HALOGEN_PART_FOR (i, step.rows, part) {
             const uint32_t *list = &points[step.first[1] * i];
             value = list[0] & HALOGEN_NEGATED ? -field[list[0] - HALOGEN_NEGATED] : field[list[0]];
@@ -124,12 +134,13 @@ static void join_two_float64_nlev_layers(void *restrict to, const void *restrict
                                          const halogen_work *work)
 {
     double *field = to;
+    const ptrdiff_t to_points = work->to_points;
     const halogen_part part = work->part;
     double value;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     (void)from;
-    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += step.to_points) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += to_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             value = field[points[2 * i]];
             value = value + field[points[2 * i + 1]];
@@ -146,12 +157,13 @@ static void join_four_float64_nlev_layers(void *restrict to, const void *restric
                                           const halogen_work *work)
 {
     double *field = to;
+    const ptrdiff_t to_points = work->to_points;
     const halogen_part part = work->part;
     double value;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     (void)from;
-    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += step.to_points) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += to_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             value = field[points[4 * i]];
             value = value + field[points[4 * i + 1]];
@@ -172,12 +184,13 @@ static void join_lists_float64_nlev_layers(void *restrict to, const void *restri
                                            const halogen_work *work)
 {
     double *field = to;
+    const ptrdiff_t to_points = work->to_points;
     const halogen_part part = work->part;
     double value;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     (void)from;
-    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += step.to_points) {
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += to_points) {
         HALOGEN_PART_FOR (i, step.rows, part) {
             const uint32_t *list = &points[step.first[1] * i];
             value = field[list[0]];
@@ -198,16 +211,17 @@ static void scatter_float64_nlev_layers(void *restrict to, const void *restrict 
 {
     double *field = to;
     const double *scratch = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, field += step.to_points, scratch += step.from_points) {
+         ++layer, field += to_points, scratch += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             field[points[2 * i]] = scratch[points[2 * i + 1]];
-            HALOGEN_PREFETCH(field[points[2 * i]], halogen_ahead(step.rows, step.to_points), 1);
-            HALOGEN_PREFETCH(scratch[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points),
-                             1);
+            HALOGEN_PREFETCH(field[points[2 * i]], halogen_ahead(step.rows, to_points), 1);
+            HALOGEN_PREFETCH(scratch[points[2 * i + 1]], halogen_ahead(step.rows, from_points), 1);
         }
     }
 }
@@ -219,11 +233,13 @@ static void combine_float64_nlev_layers(void *restrict to, const void *restrict 
 {
     double *field = to;
     const double *buffer = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, field += step.to_points, buffer += step.from_points) {
+         ++layer, field += to_points, buffer += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             field[points[2 * i]] =
                 halogen_canonical_float64(field[points[2 * i]] + buffer[points[2 * i + 1]]);
@@ -238,11 +254,13 @@ static void stash_float64_nlev_layers(void *restrict to, const void *restrict fr
 {
     double *scratch = to;
     const double *buffer = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, scratch += step.to_points, buffer += step.from_points) {
+         ++layer, scratch += to_points, buffer += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) scratch[step.first[0] + i] = buffer[points[i]];
     }
 }
@@ -254,21 +272,27 @@ static void fold_lists_float64_nlev_layers(void *restrict to, const void *restri
 {
     double *field = to;
     const double *scratch = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     double value;
     const halogen_step step = *work->step;
     const uint32_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, field += step.to_points, scratch += step.from_points) {
+         ++layer, field += to_points, scratch += from_points) {
         HALOGEN_PART_FOR (i, step.rows, part) {
             const uint32_t *list = &points[step.first[1] * i];
-            value = 0 == step.first[0] ? field[list[0]] : scratch[list[0]];
+            value =
+                0 == step.first[0] ? field[list[0] % HALOGEN_BRACKETED] : scratch[list[0] % HALOGEN_BRACKETED];
+            double partial = value;
             for (ptrdiff_t k = 1; k < step.first[1]; ++k) {
-                const double next = k == step.first[0] ? field[list[k]] : scratch[list[k]];
-                value = value + next;
+                const double next =
+                    k == step.first[0] ? field[list[k] % HALOGEN_BRACKETED] : scratch[list[k] % HALOGEN_BRACKETED];
+                partial = list[k - 1] & HALOGEN_BRACKETED ? partial + next : next;
+                if ((list[k] & HALOGEN_BRACKETED) == 0) value = value + partial;
             }
             value = halogen_canonical_float64(value);
-            field[list[step.first[0]]] = value;
+            field[list[step.first[0]] % HALOGEN_BRACKETED] = value;
         }
     }
 }
@@ -280,7 +304,7 @@ static const halogen_member members[] = {
         .vector = true,
         .size = -1,
         .block = 1,
-        .kernels = {
+        .kernels = (halogen_kernel *const[HALOGEN_KIND_COUNT]){
             [HALOGEN_KIND_PACK] = pack_float64_nlev_layers,
             [HALOGEN_KIND_PACK_RUNS] = pack_runs_float64_nlev_layers,
             [HALOGEN_KIND_CLEAR] = clear_float64_nlev_layers,
@@ -298,6 +322,7 @@ static const halogen_member members[] = {
 };
 
 static const halogen_recipe recipe = {
+    .planner = halogen_plan_tables,
     .reverse = true,
     .clears_sources = true,
     .members = members,

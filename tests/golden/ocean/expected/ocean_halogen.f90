@@ -121,8 +121,17 @@ contains
         type(halogen_context), intent(in) :: context
         type(halogen_exchange), intent(out) :: exchange
         integer, intent(out), optional :: status
-        integer(c_int) :: code
+        integer(c_int) :: code, place, domain
         code = c_create_1(context%handle, exchange%handle)
+        do place = 1, halogen_list_length(exchange%handle)
+            domain = halogen_local_domain(context, place)
+            call halogen_declare(exchange, 0, place, &
+                [-1, 79], &
+                [halogen_c_size(0, domain, 0)])
+            call halogen_declare(exchange, 1, place, &
+                [-1, 79], &
+                [halogen_c_size(1, domain, 0)])
+        end do
         call halogen_report(code, status)
     end subroutine
 
@@ -131,11 +140,11 @@ contains
         type(halogen_array), intent(in) :: h_field(:)
         type(halogen_array), intent(in) :: u_field(:)
         integer, intent(out), optional :: status
-        type(c_ptr) :: addresses(size(h_field), 2)
+        type(c_ptr) :: addresses(halogen_list_length(exchange%handle), 2)
         integer(c_int) :: code
         code = HALOGEN_OK
-        call halogen_take(exchange, 0, h_field, addresses(:, 1), code)
-        call halogen_take(exchange, 1, u_field, addresses(:, 2), code)
+        call halogen_take(exchange, 0, 0, h_field, addresses(:, 1), code)
+        call halogen_take(exchange, 1, 0, u_field, addresses(:, 2), code)
         if (code == HALOGEN_OK) code = c_start_1( &
             exchange%handle, addresses(:, 1), addresses(:, 2))
         call halogen_report(code, status)
@@ -155,13 +164,18 @@ contains
         type(halogen_array), intent(in) :: h_field(:)
         type(halogen_array), intent(in) :: u_field(:)
         integer, intent(out), optional :: status
-        type(c_ptr) :: addresses(size(h_field), 2)
+        type(c_ptr) :: addresses(halogen_list_length(exchange%handle), 2)
         integer(c_int) :: code
         code = HALOGEN_OK
-        call halogen_take(exchange, 0, h_field, addresses(:, 1), code)
-        call halogen_take(exchange, 1, u_field, addresses(:, 2), code)
-        if (code == HALOGEN_OK) code = c_start_team_1( &
-            exchange%handle, team, addresses(:, 1), addresses(:, 2))
+        if (team%thread == 0) then
+            call halogen_take(exchange, 0, 0, h_field, addresses(:, 1), code)
+            call halogen_take(exchange, 1, 0, u_field, addresses(:, 2), code)
+        end if
+        if (code /= HALOGEN_OK) then
+            call halogen_report(halogen_refuse_team(exchange%handle, team), status)
+            return
+        end if
+        code = c_start_team_1(exchange%handle, team, addresses(:, 1), addresses(:, 2))
         call halogen_report(code, status)
     end subroutine
 
@@ -180,8 +194,14 @@ contains
         integer, intent(in) :: nlev_extent
         type(halogen_exchange), intent(out) :: exchange
         integer, intent(out), optional :: status
-        integer(c_int) :: code
+        integer(c_int) :: code, place, domain
         code = c_create_2(context%handle, int(nlev_extent, c_int), exchange%handle)
+        do place = 1, halogen_list_length(exchange%handle)
+            domain = halogen_local_domain(context, place)
+            call halogen_declare(exchange, 0, place, &
+                [5, nlev_extent, -1], &
+                [halogen_c_size(0, domain, 0)])
+        end do
         call halogen_report(code, status)
     end subroutine
 
@@ -189,10 +209,10 @@ contains
         type(halogen_exchange), intent(in) :: exchange
         type(halogen_array), intent(in) :: q_field(:)
         integer, intent(out), optional :: status
-        type(c_ptr) :: addresses(size(q_field), 1)
+        type(c_ptr) :: addresses(halogen_list_length(exchange%handle), 1)
         integer(c_int) :: code
         code = HALOGEN_OK
-        call halogen_take(exchange, 0, q_field, addresses(:, 1), code)
+        call halogen_take(exchange, 0, 1, q_field, addresses(:, 1), code)
         if (code == HALOGEN_OK) code = c_start_2(exchange%handle, addresses(:, 1))
         call halogen_report(code, status)
     end subroutine
@@ -209,11 +229,17 @@ contains
         type(halogen_team), intent(in) :: team
         type(halogen_array), intent(in) :: q_field(:)
         integer, intent(out), optional :: status
-        type(c_ptr) :: addresses(size(q_field), 1)
+        type(c_ptr) :: addresses(halogen_list_length(exchange%handle), 1)
         integer(c_int) :: code
         code = HALOGEN_OK
-        call halogen_take(exchange, 0, q_field, addresses(:, 1), code)
-        if (code == HALOGEN_OK) code = c_start_team_2(exchange%handle, team, addresses(:, 1))
+        if (team%thread == 0) then
+            call halogen_take(exchange, 0, 1, q_field, addresses(:, 1), code)
+        end if
+        if (code /= HALOGEN_OK) then
+            call halogen_report(halogen_refuse_team(exchange%handle, team), status)
+            return
+        end if
+        code = c_start_team_2(exchange%handle, team, addresses(:, 1))
         call halogen_report(code, status)
     end subroutine
 

@@ -31,14 +31,16 @@ static void pack_table_int64_nlev_layers(void *restrict to, const void *restrict
 {
     int64_t *buffer = to;
     const int64_t *field = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint16_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, buffer += step.to_points, field += step.from_points) {
+         ++layer, buffer += to_points, field += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             buffer[step.first[0] + i] = field[points[i]];
-            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, step.from_points), 1);
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, from_points), 1);
         }
     }
 }
@@ -50,16 +52,17 @@ static void copy_table_int64_nlev_layers(void *restrict to, const void *restrict
 {
     int64_t *target = to;
     const int64_t *source = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint16_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, target += step.to_points, source += step.from_points) {
+         ++layer, target += to_points, source += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[points[2 * i]] = source[points[2 * i + 1]];
-            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, step.to_points), 1);
-            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, step.from_points),
-                             1);
+            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, to_points), 1);
+            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, from_points), 1);
         }
     }
 }
@@ -71,14 +74,16 @@ static void copy_negated_table_int64_nlev_layers(void *restrict to, const void *
 {
     int64_t *target = to;
     const int64_t *source = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint16_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, target += step.to_points, source += step.from_points) {
+         ++layer, target += to_points, source += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[step.first[0] + i] = halogen_negate_int64(source[points[i]]);
-            HALOGEN_PREFETCH(source[points[i]], halogen_ahead(step.rows, step.from_points), 1);
+            HALOGEN_PREFETCH(source[points[i]], halogen_ahead(step.rows, from_points), 1);
         }
     }
 }
@@ -89,14 +94,16 @@ static void unpack_table_int64_nlev_layers(void *restrict to, const void *restri
 {
     int64_t *field = to;
     const int64_t *buffer = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     const uint16_t *points = step.table;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, field += step.to_points, buffer += step.from_points) {
+         ++layer, field += to_points, buffer += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             field[points[i]] = buffer[step.first[0] + i];
-            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, step.to_points), 1);
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, to_points), 1);
         }
     }
 }
@@ -108,10 +115,12 @@ static void unpack_negated_run_int64_nlev_layers(void *restrict to, const void *
 {
     int64_t *field = to;
     const int64_t *buffer = from;
+    const ptrdiff_t to_points = work->to_points;
+    const ptrdiff_t from_points = work->from_points;
     const halogen_part part = work->part;
     const halogen_step step = *work->step;
     for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, field += step.to_points, buffer += step.from_points) {
+         ++layer, field += to_points, buffer += from_points) {
         HALOGEN_PART_FOR (i, step.rows, part) {
             field[step.first[0] + i] = halogen_negate_int64(buffer[step.first[1] + i]);
         }

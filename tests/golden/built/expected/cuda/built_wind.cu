@@ -4,10 +4,12 @@
 /* For any link: packs a message. A row of its table has 1 field point to read. */
 HALOGEN_PIECE(pack_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
+    const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    uint64_t *buffer = (uint64_t *)to + item->to_points * at.layer;
-    const uint64_t *field = (const uint64_t *)from + item->from_points * at.layer;
+    uint64_t *buffer = (uint64_t *)to + to_points * at.layer;
+    const uint64_t *field = (const uint64_t *)from + from_points * at.layer;
     buffer[item->first[0] + i] = field[points[i]];
 }
 
@@ -24,10 +26,12 @@ HALOGEN_KERNEL(pack)
  * write, then 1 field point to read. */
 HALOGEN_PIECE(copy_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
+    const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    uint64_t *target = (uint64_t *)to + item->to_points * at.layer;
-    const uint64_t *source = (const uint64_t *)from + item->from_points * at.layer;
+    uint64_t *target = (uint64_t *)to + to_points * at.layer;
+    const uint64_t *source = (const uint64_t *)from + from_points * at.layer;
     target[points[2 * i]] = source[points[2 * i + 1]];
 }
 
@@ -35,10 +39,12 @@ HALOGEN_PIECE(copy_float64_nlev_layers)
  * point to write, then 1 field point to read. */
 HALOGEN_PIECE(copy_negated_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
+    const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    uint64_t *target = (uint64_t *)to + item->to_points * at.layer;
-    const uint64_t *source = (const uint64_t *)from + item->from_points * at.layer;
+    uint64_t *target = (uint64_t *)to + to_points * at.layer;
+    const uint64_t *source = (const uint64_t *)from + from_points * at.layer;
     target[points[2 * i]] = halogen_negate_float64(source[points[2 * i + 1]]);
 }
 
@@ -55,20 +61,24 @@ HALOGEN_KERNEL(local)
 /* For any link: unpacks a message. A row of its table has 1 field point to write. */
 HALOGEN_PIECE(unpack_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
+    const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    uint64_t *field = (uint64_t *)to + item->to_points * at.layer;
-    const uint64_t *buffer = (const uint64_t *)from + item->from_points * at.layer;
+    uint64_t *field = (uint64_t *)to + to_points * at.layer;
+    const uint64_t *buffer = (const uint64_t *)from + from_points * at.layer;
     field[points[i]] = buffer[item->first[0] + i];
 }
 
 /* For any link: unpacks a message, and negates. A row of its table has 1 field point to write. */
 HALOGEN_PIECE(unpack_negated_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
+    const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    uint64_t *field = (uint64_t *)to + item->to_points * at.layer;
-    const uint64_t *buffer = (const uint64_t *)from + item->from_points * at.layer;
+    uint64_t *field = (uint64_t *)to + to_points * at.layer;
+    const uint64_t *buffer = (const uint64_t *)from + from_points * at.layer;
     field[points[i]] = halogen_negate_float64(buffer[item->first[0] + i]);
 }
 

@@ -6,10 +6,12 @@
 /* For any link: packs a message. A row of its table has 1 field point to read. */
 HALOGEN_PIECE(pack_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
+    const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    uint64_t *buffer = (uint64_t *)to + item->to_points * at.layer;
-    const uint64_t *field = (const uint64_t *)from + item->from_points * at.layer;
+    uint64_t *buffer = (uint64_t *)to + to_points * at.layer;
+    const uint64_t *field = (const uint64_t *)from + from_points * at.layer;
     buffer[item->first[0] + i] = field[points[i]];
 }
 
@@ -17,10 +19,12 @@ HALOGEN_PIECE(pack_float64_nlev_layers)
  * length. */
 HALOGEN_PIECE(pack_lists_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
+    const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    double *buffer = (double *)to + item->to_points * at.layer;
-    const double *field = (const double *)from + item->from_points * at.layer;
+    double *buffer = (double *)to + to_points * at.layer;
+    const double *field = (const double *)from + from_points * at.layer;
     const uint32_t *list = &points[item->first[1] * i];
     double value;
     value = list[0] & HALOGEN_NEGATED ? -field[list[0] - HALOGEN_NEGATED] : field[list[0]];
@@ -37,10 +41,12 @@ HALOGEN_PIECE(pack_lists_float64_nlev_layers)
  * of terms, of any length. */
 HALOGEN_PIECE(gather_lists_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
+    const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    double *scratch = (double *)to + item->to_points * at.layer;
-    const double *field = (const double *)from + item->from_points * at.layer;
+    double *scratch = (double *)to + to_points * at.layer;
+    const double *field = (const double *)from + from_points * at.layer;
     const uint32_t *list = &points[item->first[1] * i];
     double value;
     value = list[0] & HALOGEN_NEGATED ? -field[list[0] - HALOGEN_NEGATED] : field[list[0]];
@@ -68,9 +74,10 @@ HALOGEN_KERNEL(pack)
  * update. */
 HALOGEN_PIECE(join_two_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    double *field = (double *)to + item->to_points * at.layer;
+    double *field = (double *)to + to_points * at.layer;
     double value;
     value = field[points[2 * i]];
     value = value + field[points[2 * i + 1]];
@@ -83,9 +90,10 @@ HALOGEN_PIECE(join_two_float64_nlev_layers)
  * update. */
 HALOGEN_PIECE(join_four_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    double *field = (double *)to + item->to_points * at.layer;
+    double *field = (double *)to + to_points * at.layer;
     double value;
     value = field[points[4 * i]];
     value = value + field[points[4 * i + 1]];
@@ -102,9 +110,10 @@ HALOGEN_PIECE(join_four_float64_nlev_layers)
  * any length. */
 HALOGEN_PIECE(join_lists_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    double *field = (double *)to + item->to_points * at.layer;
+    double *field = (double *)to + to_points * at.layer;
     const uint32_t *list = &points[item->first[1] * i];
     double value;
     value = field[list[0]];
@@ -120,10 +129,12 @@ HALOGEN_PIECE(join_lists_float64_nlev_layers)
  * to write, then 1 scratch point to read. */
 HALOGEN_PIECE(scatter_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
+    const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    uint64_t *field = (uint64_t *)to + item->to_points * at.layer;
-    const uint64_t *scratch = (const uint64_t *)from + item->from_points * at.layer;
+    uint64_t *field = (uint64_t *)to + to_points * at.layer;
+    const uint64_t *scratch = (const uint64_t *)from + from_points * at.layer;
     field[points[2 * i]] = scratch[points[2 * i + 1]];
 }
 
@@ -143,9 +154,10 @@ HALOGEN_KERNEL(local)
  * write. */
 HALOGEN_PIECE(clear_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    uint64_t *field = (uint64_t *)to + item->to_points * at.layer;
+    uint64_t *field = (uint64_t *)to + to_points * at.layer;
     field[points[i]] = 0;
 }
 
@@ -153,10 +165,12 @@ HALOGEN_PIECE(clear_float64_nlev_layers)
  * update, then 1 buffer point to read. */
 HALOGEN_PIECE(combine_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
+    const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    double *field = (double *)to + item->to_points * at.layer;
-    const double *buffer = (const double *)from + item->from_points * at.layer;
+    double *field = (double *)to + to_points * at.layer;
+    const double *buffer = (const double *)from + from_points * at.layer;
     field[points[2 * i]] =
         halogen_canonical_lane_float64(field[points[2 * i]] + buffer[points[2 * i + 1]]);
 }
@@ -165,20 +179,24 @@ HALOGEN_PIECE(combine_float64_nlev_layers)
  * any length. */
 HALOGEN_PIECE(fold_lists_float64_nlev_layers)
 {
+    const ptrdiff_t to_points = item->to_points;
     const ptrdiff_t i = at.row;
     const uint32_t *points = (const uint32_t *)item->table;
-    double *field = (double *)to + item->to_points * at.layer;
+    double *field = (double *)to + to_points * at.layer;
     const halogen_stashed *scratch = (const halogen_stashed *)from;
     const uint32_t *list = &points[item->first[1] * i];
     double value;
-    value = 0 == item->first[0] ? field[list[0]] : HALOGEN_STASHED(double, scratch[list[0]], at);
+    value =
+        0 == item->first[0] ? field[list[0] % HALOGEN_BRACKETED] : HALOGEN_STASHED(double, scratch[list[0] % HALOGEN_BRACKETED], at);
+    double partial = value;
     for (ptrdiff_t k = 1; k < item->first[1]; ++k) {
         const double next =
-            k == item->first[0] ? field[list[k]] : HALOGEN_STASHED(double, scratch[list[k]], at);
-        value = value + next;
+            k == item->first[0] ? field[list[k] % HALOGEN_BRACKETED] : HALOGEN_STASHED(double, scratch[list[k] % HALOGEN_BRACKETED], at);
+        partial = list[k - 1] & HALOGEN_BRACKETED ? partial + next : next;
+        if ((list[k] & HALOGEN_BRACKETED) == 0) value = value + partial;
     }
     value = halogen_canonical_float64(value);
-    field[list[item->first[0]]] = value;
+    field[list[item->first[0]] % HALOGEN_BRACKETED] = value;
 }
 
 HALOGEN_PIECE(unpack)
