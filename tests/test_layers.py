@@ -41,11 +41,7 @@ def uses(tmp_path_factory):
         for path in files
     }
     folder = tmp_path_factory.mktemp("layers")
-<<<<<<< HEAD
     folders = (".", "include", "abi", "device", "fortran", "check")
-=======
-    folders = (".", "include", "abi", "device", "check", "fortran")
->>>>>>> builds
     includes = [f"-I{RUNTIME / name}" for name in folders]
 
     def symbols(source):
