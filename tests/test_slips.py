@@ -71,17 +71,7 @@ def test_one_device_array_for_two_domains(ring):
 
 
 def test_one_array_for_two_fields(tmp_path, link):
-    links = [{"from": "d", "to": "d", "HtoB": [0], "BtoH": [1]}]
-    both = {"fields": {"u": "p", "v": "p"}}
-    twins = {
-        "format": 1,
-        "name": "twins",
-        "domains": [{"name": "d", "size": {"cell": 2}}],
-        "patterns": {"p": {"location": "cell", "links": links}},
-        "fields": {name: {"location": "cell"} for name in "uv"},
-        "exchanges": {"sum": both | {"op": "add"}, "halo": both | {"adjoint": True}},
-    }
-    gen = generate(tmp_path, twins, "--minimal")
+    gen = generate(tmp_path, ROOT / "tests/c/twins.yaml", "--minimal")
     assert mpiexec(1, link(GCC, gen, ROOT / "tests/c/twins.c")).stdout.splitlines() == [
         *(
             f"exchange {name}: field u of domain 0 and field v of domain 0 have one array, so the "

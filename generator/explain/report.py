@@ -102,8 +102,9 @@ def study(checked: Checked, question: Question) -> Report:
     planned = plan(checked, question.unroll)
     updated = planned.updates.patterns if planned.updates else ()
     bundles = {one: pattern_bundles(one.pattern) for one in updated}
-    links = chain(*(exchange.links for exchange in planned.exchanges), *bundles.values())
-    domains = _domains(topology, rank_of, ((link[0], link[1]) for link in links))
+    declared = ((k.source, k.target) for exchange in planned.exchanges for k in exchange.links)
+    updating = ((k.source, k.target) for listed in bundles.values() for k in listed)
+    domains = _domains(topology, rank_of, chain(declared, updating))
     counts = _point_counts(domains)
     neighbours = {"neighbours": [len(domain.neighbours) for domain in domains]}
     return Report(

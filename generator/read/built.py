@@ -41,8 +41,7 @@ def read_recorded_mesh(node: Node, _index_base: int) -> Topology:
     if "index_base" in entries:
         base = values.integer(entries["index_base"], "index_base", 0, 1)
     with Findings() as findings:
-        topology = read_explicit(entries["domains"], entries["patterns"], base, {}, findings)
-    return topology
+        return read_explicit(entries["domains"], entries["patterns"], base, {}, findings)
 
 
 def is_recorded(mesh: Node | None) -> bool:

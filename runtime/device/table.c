@@ -188,7 +188,7 @@ static halogen_status walk(builder *table)
     const halogen_exchange *exchange = table->exchange;
     halogen_device_state *state = table->state;
     memset(state->block_counts, 0, sizeof state->block_counts);
-    memset(table->tables, 0, (size_t)state->plan->table_count * sizeof *table->tables);
+    for (int i = 0; i < state->plan->table_count; ++i) table->tables[i] = 0;
     table->bytes = (exchange->array_count + 1) * sizeof(void *);
 
     for (size_t i = 0; i < exchange->plan->link_count; ++i) {

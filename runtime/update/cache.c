@@ -130,7 +130,7 @@ halogen_status halogen_prepare_call(halogen_group *group, const halogen_field *f
     if (count < 0) return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "an update has %d fields", count);
     if (count > 0 && !fields) return HALOGEN_IS_NULL("the list of fields");
     if (group->current) HALOGEN_TRY(halogen_check_idle(group->current->exchange));
-    if (count > group->capacity) HALOGEN_TRY(make_room(group, count));
+    if (count > 0 && count > group->capacity) HALOGEN_TRY(make_room(group, count));
     const halogen_context *context = group->context;
     const uint64_t key = halogen_read_shapes(context->mesh->updates, fields, count, group->shapes);
     if (context->debugs) HALOGEN_TRY(agree_on_call(group, HALOGEN_OK, fields, count, is_on_device));

@@ -209,8 +209,9 @@ static halogen_status gather_pattern(recorder *out, int pattern)
     bool has_links = false;
     for (int rank = 0; rank < context->rank_count; ++rank) {
         if (rank > 0) HALOGEN_TRY(receive_part(out, rank));
-        if (out->status == HALOGEN_OK)
-            out->status = write_links(out, name, rank ? &out->arrived : own, rank, &has_links);
+        const halogen_pairs *part = rank ? &out->arrived : own;
+        if (out->status == HALOGEN_OK && part->items)
+            out->status = write_links(out, name, part, rank, &has_links);
     }
     fputs(has_links ? "\n" : " []\n", out->mesh.file);
     return HALOGEN_OK;

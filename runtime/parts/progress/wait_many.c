@@ -93,7 +93,7 @@ static halogen_status wait_for_list(search *all, bool has_places, int enough)
         if (!is_over) status = halogen_back_off(all->unfinished, &backoff);
         is_over |= status != HALOGEN_OK;
         halogen_exchange *next = !is_over && all->unfinished->observer ? all->unfinished : NULL;
-        if (timed && next != timed) timed->observer->end_wait(timed, began);
+        if (timed && next != timed && timed->observer) timed->observer->end_wait(timed, began);
         if (next && next != timed) began = next->observer->begin_wait(next);
         timed = next;
         if (is_over) return status;
