@@ -21,7 +21,7 @@ UNOPTIMISED = Compiler("gcc", ("-O0",))
 CONTRACT = ["abi/halogen_plan.h", "abi/halogen_kinds.h"]
 CONTRACT += ["device/halogen_device_plan.h", "device/halogen_device_start.h"]
 # A released line never changes. Add one for the next number.
-CONTRACT_DIGESTS = {3: "X"}
+CONTRACT_DIGESTS = {3: "af246ee87e094852"}
 
 
 def layer_of(path):
