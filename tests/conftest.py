@@ -1,9 +1,11 @@
 import os
 import shutil
+import subprocess
 import tempfile
 from functools import cache
 from pathlib import Path
 
+import jinja2
 import pytest
 
 from support import ROOT
@@ -17,12 +19,34 @@ def pytest_addoption(parser):
     parser.addoption("--seeds", type=int, default=10, help="random descriptions of each kind")
 
 
+def make_mpi_light(folder):
+    # Most of the start of a small MPI program is hwloc's search for devices.
+    os.environ |= {"HWLOC_PLUGINS_PATH": os.devnull, "HWLOC_COMPONENTS": "-linuxio,-x86"}
+    source, library = ROOT / "tests" / "c" / "yielding.c", folder / "yielding.so"
+    subprocess.run(["gcc", "-O2", "-shared", "-fPIC", source, "-o", library], check=True)
+    os.environ |= {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+
+def compile_templates_once():
+    compile_template, compiled = jinja2.Environment.compile, {}
+
+    def remember(environment, *arguments):
+        if arguments not in compiled:
+            compiled[arguments] = compile_template(environment, *arguments)
+        return compiled[arguments]
+
+    jinja2.Environment.compile = remember
+
+
 def pytest_configure(config):
-    """Many tests compile the same runtime, in folders of their own."""
+    """Many tests compile the same runtime and templates, and start the same programs."""
     if not hasattr(config, "workerinput"):
         objects = tempfile.TemporaryDirectory(prefix="objects")
         config.add_cleanup(objects.cleanup)
-        os.environ["TEST_OBJECTS"] = objects.name
+        os.environ["TEST_OBJECTS"] = os.environ["PYTHONPYCACHEPREFIX"] = objects.name
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        make_mpi_light(Path(objects.name))
+    compile_templates_once()
     if Path("/usr/lib/ccache").is_dir():
         os.environ["PATH"] = f"/usr/lib/ccache:{os.environ['PATH']}"
         os.environ["CCACHE_DIR"] = str(ROOT / "build" / "ccache")
@@ -48,20 +72,21 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="session")
 def link():
-    """Builds a program from an output folder, with the runtime compiled once for each compiler."""
-    from support.commands import runtime_object
+    """Builds a program from an output folder, and compiles no text twice in the same way."""
+    from support.commands import model_object, runtime_object
 
-    def build(compiler, gen, *sources):
-        """With no sources, it builds the check program."""
+    def build(compiler, gen, *arguments):
+        """Takes sources and flags. With none, it builds the check program."""
+        sources = [one for one in arguments if isinstance(one, Path)]
+        flags = [one for one in arguments if one not in sources]
         shipped = sorted([*gen.glob("*.c"), *gen.glob("check/*.c")])
         generated = [path for path in shipped if not path.name.startswith("halogen")]
         runtime = [path for path in shipped if path not in generated]
         needed = [path for path in runtime if not sources or path.name != "halogen_check.c"]
-        objects = [runtime_object(compiler, gen, path) for path in needed]
-        program = gen.parent / "program"
-        includes = [f"-I{gen}", f"-I{gen}/check"]
-        compiler(*includes, *generated, *sources, *objects, "-lm", "-o", program)
-        return program
+        objects = [model_object(compiler, gen, path, *flags) for path in [*generated, *sources]]
+        objects += [runtime_object(compiler, gen, path) for path in needed]
+        compiler(*flags, *objects, "-lm", "-o", gen.parent / "program")
+        return gen.parent / "program"
 
     return build
 

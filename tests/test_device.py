@@ -23,7 +23,7 @@ def test_random_description_matches_the_oracle(tmp_path, costly_seed, kind):
     backend = ["cuda", "hip", "omp"][seed % 3]
     unroll = ["auto", "full", "auto", "none"][seed % 4]
     gen = generate(tmp_path, description, "--backend", backend, "--unroll", unroll)
-    program = devices.build(GCC, gen, backend, driver.SOURCE)
+    program = devices.build(UNOPTIMISED, gen, backend, driver.SOURCE)
     inputs = driver.random_inputs(rng, description, extents)
     for turn, mode in enumerate(MODES[: 1 if backend == "omp" else 3]):
         settings = {"HALOGEN_DEVICE_MODE": mode, "EMULATOR_SEED": str(seed)}
@@ -209,5 +209,5 @@ def test_pointers_from_use_device_ptr(tmp_path):
 def test_gpu_example_gives_the_hosts_bits(tmp_path, link):
     gen = generate(tmp_path, HEAT / "mesh.yaml", "--backend", "cuda")
     on_host = mpiexec(1, link(GCC, gen, HEAT / "model.c")).stdout
-    program = devices.build(GCC, gen, "cuda", HEAT / "model_gpu.c", HEAT / "diffuse.cu")
+    program = devices.build(UNOPTIMISED, gen, "cuda", HEAT / "model_gpu.c", HEAT / "diffuse.cu")
     assert mpiexec(2, program, HALOGEN_DEVICE_MODE="graph").stdout == on_host

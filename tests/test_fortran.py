@@ -53,7 +53,7 @@ def test_an_openacc_caller_compiles_and_links_through_cmake(tmp_path):
         "target_compile_options(caller PRIVATE -fopenacc)\n"
         "target_link_libraries(caller PRIVATE halogen::strip_cuda -fopenacc)\n"
     )
-    run("cmake", "-G", "Ninja", "-B", "build", cwd=tmp_path)
+    run("cmake", "-G", "Ninja", "-B", "build", "-DCMAKE_BUILD_TYPE=Debug", cwd=tmp_path)
     run("cmake", "--build", "build", cwd=tmp_path)
     symbols = run("nm", tmp_path / "build" / "caller").stdout
     assert "T strip_sum_start_device" in symbols

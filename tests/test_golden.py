@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from support import ROOT, devices
-from support.commands import CLANG, GCC, SANITIZED, contents, generate, mpiexec
+from support.builds import UNOPTIMISED
+from support.commands import CLANG, SANITIZED, contents, generate, mpiexec
 
 GOLDEN = ROOT / "tests" / "golden"
 CASES = {
@@ -42,4 +43,4 @@ def test_golden(tmp_path, link, request, case):
     for compiler in (SANITIZED, CLANG):
         assert "passed" in mpiexec(2, link(compiler, gen)).stdout
     for backend in {name.partition("/")[0] for name in made} & {"cuda", "hip", "omp"}:
-        assert "passed" in mpiexec(2, devices.build(GCC, gen, backend)).stdout
+        assert "passed" in mpiexec(2, devices.build(UNOPTIMISED, gen, backend)).stdout

@@ -9,14 +9,14 @@ import pytest
 
 from halogen_hpc.render.runtime import abi_number
 from support import ROOT
-from support.commands import GCC, Compiler, contents, generate, mpiexec, run, runtime_object
+from support.builds import COMMON_CFLAGS, UNOPTIMISED
+from support.commands import GCC, contents, generate, mpiexec, run, runtime_object
 
 RUNTIME = ROOT / "runtime"
 HEAT = ROOT / "examples" / "heat"
 # A layer may use those of a lower number, and itself.
 LAYERS = {"include": 0, "abi": 1, "core": 2, "transports": 3, "mesh": 3, "parts": 3, "update": 4}
 LAYERS |= {"assemble": 5, "device": 6, "fortran": 7, "check": 7, "bench": 8}
-UNOPTIMISED = Compiler("gcc", ("-O0",))
 
 CONTRACT = ["abi/halogen_plan.h", "abi/halogen_kinds.h"]
 CONTRACT += ["device/halogen_device_plan.h", "device/halogen_device_start.h"]
@@ -44,14 +44,18 @@ def uses(tmp_path_factory):
     folders = (".", "include", "abi", "device", "fortran", "check")
     includes = [f"-I{RUNTIME / name}" for name in folders]
 
-    def symbols(source):
+    def compiled(source):
         target = folder / "_".join(source.with_suffix(".o").relative_to(RUNTIME).parts)
         UNOPTIMISED(*includes, "-c", "-MMD", source, "-o", target)
-        return [line.split()[:2] for line in run("nm", "-gP", target).stdout.splitlines()]
+        return f"{target}"
 
     sources = [path for path in files if path.suffix == ".c" and path.parent.name != "omp"]
     with ThreadPoolExecutor(2) as pool:
-        listed = dict(zip(sources, pool.map(symbols, sources), strict=True))
+        source_of = dict(zip(pool.map(compiled, sources), sources, strict=True))
+    listed = {path: [] for path in sources}
+    for line in run("nm", "-gPA", *source_of).stdout.splitlines():
+        target, symbol = line.split(": ")
+        listed[source_of[target]].append(symbol.split()[:2])
     homes = {name: path for path in sources for name, kind in listed[path] if kind != "U"}
     for path in sources:
         graph[path] |= {homes[name] for name, kind in listed[path] if kind == "U" and name in homes}
@@ -103,7 +107,7 @@ def test_a_small_description_has_few_files(whole):
 def minimal(tmp_path_factory):
     gen = generate(tmp_path_factory.mktemp("minimal"), HEAT / "mesh.yaml", "--minimal")
     files = contents(gen)
-    run("ninja", "-C", gen, CFLAGS="-O1 -Wall -Wextra -Werror")
+    run("ninja", "-C", gen, CFLAGS=COMMON_CFLAGS)
     GCC(f"-I{gen}", HEAT / "model.c", gen / "libheat.a", "-lm", "-o", gen / "model")
     return files, gen / "model"
 
@@ -145,7 +149,7 @@ def test_a_setting_for_an_absent_part_says_so(minimal, variable, value, named):
 )
 def test_minimal_output_has_every_part_that_it_calls(tmp_path, description, options):
     gen = generate(tmp_path, ROOT / description, "--minimal", *options)
-    run("ninja", "-C", gen, CFLAGS="-O0 -Wall -Wextra -Werror", FFLAGS="-O0")
+    run("ninja", "-C", gen, CFLAGS=COMMON_CFLAGS, FFLAGS="-O0")
     listing = run("nm", "-gP", max(gen.glob("lib*.a"), key=lambda path: len(path.name))).stdout
     symbols = re.findall(r"^(halogen_\w+) (\w)", listing, re.MULTILINE)
     missing = {name for name, _ in symbols} - {name for name, kind in symbols if kind != "U"}

@@ -7,6 +7,7 @@ import pytest
 
 from halogen_hpc.plan import packing
 from support import devices, driver, oracle
+from support.builds import UNOPTIMISED
 from support.commands import GCC, contents, expand, generate, halogen, mpiexec, on_mesh, save
 
 CUBE = on_mesh(kind="cubed_sphere", n=3, halo=1)
@@ -62,7 +63,7 @@ def test_every_order_gives_the_bits_of_two_fields(tmp_path, link, monkeypatch, f
     backend = "cuda" if form == "cuda" else "c"
     gen = generate(tmp_path, in_every_order(), "--backend", backend, "--unroll", "none")
     if form == "cuda":
-        program = devices.build(GCC, gen, backend, driver.SOURCE)
+        program = devices.build(UNOPTIMISED, gen, backend, driver.SOURCE)
     else:
         assert "passed" in mpiexec(2, link(GCC, gen), HALOGEN_DEBUG="1").stdout
         program = link(GCC, gen, driver.SOURCE)

@@ -6,6 +6,7 @@ from test_bad_input import assert_refused
 
 from halogen_hpc.plan import packing
 from support import devices, driver
+from support.builds import UNOPTIMISED
 from support.commands import GCC, contents, expand, generate, mpiexec
 from support.random_pairs import random_pairs
 
@@ -22,7 +23,7 @@ def test_random_pairs_match_the_oracle(tmp_path, link, pair_seed):
         assert "passed" in mpiexec(2, link(GCC, gen)).stdout
         program = link(GCC, gen, driver.SOURCE)
     else:
-        program = devices.build(GCC, gen, backend, driver.SOURCE)
+        program = devices.build(UNOPTIMISED, gen, backend, driver.SOURCE)
     inputs = driver.random_inputs(rng, description, extents)
     for ranks in (1, 2):
         outputs = driver.drive(program, description, inputs, ranks, rng, extents)

@@ -227,8 +227,14 @@ def examples(release, tmp_path):
     return shutil.copytree(release / "examples", tmp_path / "examples")
 
 
+def skip_if_unchanged(example, tested_by):
+    if git_succeeds("diff", "--quiet", RELEASE, "--", f"examples/{example}"):
+        pytest.skip(f"today's example has the same bytes, and {tested_by} builds it")
+
+
 @pytest.mark.parametrize("tool", BUILDS)
 def test_the_releases_build_recipe_works_unchanged(examples, tool):
+    skip_if_unchanged("builds", "test_installed.py")
     shell(BUILDS[tool], examples / "builds" / tool)
     done = mpiexec(2, examples / "builds" / tool / "build" / "model")
     assert done.stdout.split() == ["sea", "11", "ice", "12"]
@@ -236,6 +242,8 @@ def test_the_releases_build_recipe_works_unchanged(examples, tool):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_the_releases_example_runs_unchanged(examples, name):
+    if name != "numbering":
+        skip_if_unchanged(name, "test_installed.py" if name == "tracer" else "test_examples.py")
     script, prints = EXAMPLES[name]
     printed = shell(script, examples / name)
     assert re.search(prints, printed), printed[-2000:]
@@ -258,7 +266,6 @@ def test_the_releases_fesom_example_runs_unchanged(examples):
 )
 def test_the_releases_gpu_example_builds_unchanged(examples, backend):
     folder = examples / "heat"
-    if git_succeeds("diff", "--quiet", RELEASE, "--", "examples/heat"):
-        pytest.skip("today's example has the same bytes, and test_vendors.py builds it")
+    skip_if_unchanged("heat", "test_vendors.py")
     symbols = shell(f"make vendor; make CFLAGS=-O0 build/heat_{backend}; nm build/heat_*", folder)
     assert "T heat_step_start_device" in symbols

@@ -1,5 +1,6 @@
 """A model's ordinary slips: each gives an error or the right bits, and never a hang."""
 
+import os
 import re
 
 import numpy as np
@@ -195,7 +196,7 @@ def test_a_call_that_a_peer_never_joins(scenarios, call, settings):
 
 
 def test_a_peer_joins_too_late(scenarios):
-    settings = {"ASAN_OPTIONS": "detect_stack_use_after_return=1"}
+    settings = {"ASAN_OPTIONS": os.environ["ASAN_OPTIONS"] + ":detect_stack_use_after_return=1"}
     mpiexec(2, scenarios(SANITIZED), "a_peer_joins_too_late", expect=ABORTED, **settings)
 
 

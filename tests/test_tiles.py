@@ -5,6 +5,7 @@ import pytest
 from test_bad_input import MESH, assert_refused
 
 from support import devices, driver, oracle
+from support.builds import UNOPTIMISED
 from support.commands import GCC, contents, expand, generate, on_mesh
 from support.sphere import STAGGER, Cube, Tripolar, patches
 
@@ -148,7 +149,7 @@ def test_generated_code_carries_a_solid_body_wind(tmp_path, link, backend):
     if backend == "c":
         program = link(GCC, gen, driver.SOURCE)
     else:
-        program = devices.build(GCC, gen, backend, driver.SOURCE)
+        program = devices.build(UNOPTIMISED, gen, backend, driver.SOURCE)
     expanded = expand(tmp_path, description)
     inputs, expected = wind_before_and_after(Cube(4), description, expanded)
     assert_is_the_wind(

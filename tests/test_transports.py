@@ -192,7 +192,7 @@ def test_all_ops_on_streams_match_the_oracle(tmp_path):
 def test_real_nccl_and_nvshmem_link(tmp_path):
     home = installed("nvshmem")
     generate(tmp_path, HEAT, "--backend", "cuda", "--transport", "nccl,nvshmem")
-    flags = "-O1 -arch=sm_90 -Xcompiler -Wall"
+    flags = "-O0 -arch=sm_90 -Xcompiler -Wall"
     variables = {"NVSHMEM_HOME": str(home), "NVCCFLAGS": flags, "CFLAGS": COMMON_CFLAGS}
     run("ninja", "-C", tmp_path / "gen", "heat_cuda_check", **variables)
     symbols = run("nm", tmp_path / "gen" / "heat_cuda_check").stdout

@@ -60,7 +60,7 @@ def assert_right(program, *environments):
 
 def test_on_the_host(gen, link):
     debugging, direct = {"HALOGEN_DEBUG": "1"}, {"HALOGEN_TRANSPORT": "direct"}
-    program = link(SANITIZED, gen, driver.SOURCE, "-O0")
+    program = link(SANITIZED, gen, driver.SOURCE)
     assert_right(program, debugging, direct, FROM_TABLES | debugging)
 
 

@@ -9,7 +9,6 @@
 #include "halogen_reference.h"
 #include "halogen_shared.h"
 #include "halogen_stats.h"
-#include "yielding.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,6 @@
 #include "scenario.h"
 #include "halogen_internal.h"
 #include "halogen_shared.h"
-#include "yielding.h"
 
 #include <stdio.h>
 #include <stdlib.h>

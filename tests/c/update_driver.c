@@ -8,7 +8,6 @@
 #include "halogen_memory.h"
 #include "halogen_reference.h"
 #include "halogen_shared.h"
-#include "yielding.h"
 
 #include <fcntl.h>
 #include <stdio.h>

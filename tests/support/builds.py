@@ -3,7 +3,7 @@
 from support.commands import WARNINGS, Compiler
 
 # For build.ninja, where the flags are not on trial. ccache then compiles the runtime only once.
-COMMON_CFLAGS = " ".join(["-O1", *WARNINGS])
+COMMON_CFLAGS = " ".join(["-O0", *WARNINGS])
 
 # For programs on device arrays, whose host kernels are idle, and whose device kernels no user
 # gives to g++.

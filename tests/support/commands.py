@@ -73,8 +73,7 @@ def run(*command, expect=0, cwd=None, **environment):
 
 
 def mpiexec(ranks, *command, **options):
-    # hwloc's plug-in for PCI reads a large list, which takes seconds under a sanitiser.
-    settings = {"MPIEXEC_TIMEOUT": str(MPI_SECONDS), "HWLOC_PLUGINS_PATH": os.devnull}
+    settings = {"MPIEXEC_TIMEOUT": str(MPI_SECONDS)}
     return run("mpiexec", "-n", ranks, *command, **(settings | options))
 
 
@@ -86,7 +85,7 @@ class Compiler:
     def __call__(self, *arguments, **options):
         command = ["mpicc", "-std=c11", "-pthread", *WARNINGS, *self.flags, *arguments]
         if self == SANITIZED and "-c" not in arguments:
-            command.append(ROOT / "tests" / "c" / "mpi_leaks.c")
+            command.append(model_object(self, ROOT, ROOT / "tests" / "c" / "mpi_leaks.c"))
         return run(*command, **({"MPICH_CC": self.name} | options))
 
     def build(self, sources, program, *flags, **variables):
@@ -133,6 +132,13 @@ def runtime_object(compiler, gen, source):
     return compiled_once(gen, source, compile_to, compiler)
 
 
+def model_object(compiler, gen, source, *flags):
+    def compile_to(target):
+        compiler(f"-I{gen}", f"-I{gen}/check", *flags, "-c", "-MMD", source, "-o", target)
+
+    return compiled_once(gen, source, compile_to, compiler, flags)
+
+
 def runtime_objects(compiler, gen):
     """The runtime as `gen` ships it."""
     return [runtime_object(compiler, gen, path) for path in sorted(gen.glob("halogen*.c"))]
@@ -141,9 +147,10 @@ def runtime_objects(compiler, gen):
 GCC = Compiler("gcc", ("-O2",))
 NATIVE = Compiler("gcc", ("-O3", "-march=native"))
 CLANG = Compiler("clang", ("-O3", "-march=native"))
+# Unoptimised, every access is checked, and kernels compile in a third of the time.
 SANITIZED = Compiler(
-    "gcc", ("-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+    "gcc", ("-O0", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 )
-THREAD_SANITIZED = Compiler("gcc", ("-O1", "-g", "-fsanitize=thread", "-Wno-tsan"))
+THREAD_SANITIZED = Compiler("gcc", ("-O0", "-g1", "-fsanitize=thread", "-Wno-tsan"))
 # Threads share even the smallest exchange.
 OPENMP = Compiler("gcc", ("-O2", "-fopenmp", "-DHALOGEN_FEWEST_SHARED_BYTES=1"))

@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 
 from support import ROOT, emulator
-from support.commands import GCC, Compiler, compiled_once, generate, runtime_object
+from support.builds import UNOPTIMISED
+from support.commands import Compiler, compiled_once, generate, runtime_object
 
-OFFLOAD = Compiler("clang", ("-O1", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"))
+OFFLOAD = Compiler("clang", ("-O0", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"))
 
 
 @cache
@@ -79,7 +80,7 @@ def build(compiler, gen, backend, *sources):
     return gen.parent / f"{backend}_program"
 
 
-def build_ring(folder, backend="cuda", compiler=GCC, damage=None):
+def build_ring(folder, backend="cuda", compiler=UNOPTIMISED, damage=None):
     """The scenarios on device arrays. `damage` is a runtime file, and what to cut from it."""
     sources = ROOT / "tests" / "c"
     transports = {"cuda": "nccl,nvshmem", "hip": "nccl", "omp": ""}[backend]

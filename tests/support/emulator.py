@@ -1,12 +1,11 @@
 """Building CUDA and HIP sources against the emulator in tests/emulator."""
 
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
 from support import ROOT
-from support.commands import WARNINGS, Compiler, run
+from support.commands import WARNINGS, Compiler, compiled_once, run
 
 INCLUDE = ROOT / "tests" / "emulator"
 FAULT = 70  # the exit status when the emulator ends a process
@@ -45,22 +44,15 @@ def compile_device(compiler, sources, folder, *flags, hip=False):
 
 
 @cache
-def _scratch():
-    """Lasts as long as the process, unlike any one test's folder."""
-    return tempfile.TemporaryDirectory(prefix="emulator")
-
-
-@cache
 def _engine(compiler):
     """`compiler` gives only the sanitisers."""
     # One translation unit, since most of the time goes into the standard library's templates.
     *others, last = sorted((INCLUDE / "engine").glob("*.cpp"))
-    target = Path(tempfile.mkdtemp(dir=_scratch().name)) / "engine.o"
-    included = [word for part in others for word in ("-include", part)]
-    return _compile(compiler, last, target, "-O0", *included, *mpi_includes())
+    flags = ["-O0", *(word for part in others for word in ("-include", part)), *mpi_includes()]
+    return compiled_once(INCLUDE, last, lambda to: _compile(compiler, last, to, *flags), compiler)
 
 
 def link_arguments(compiler, folder=None):
     """What an mpicc link needs after the program's own objects. Nothing is left in `folder`."""
-    flags = tuple(flag for flag in compiler.flags if "sanitize" in flag or flag == "-g")
+    flags = tuple(flag for flag in compiler.flags if "sanitize" in flag or flag == "-g1")
     return [_engine(Compiler("gcc", flags)), "-lstdc++", "-lm"]

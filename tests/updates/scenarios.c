@@ -1,5 +1,4 @@
 /* Updates that go wrong, and what they must not cost. Usage: program SCENARIO, on 2 ranks. */
-#include "../c/yielding.h"
 #include "globe.h"
 
 #include <malloc.h>

@@ -1,14 +1,12 @@
 /* MPI over UCX spins while it waits. With more ranks than cores, each step of a collective then
  * costs a whole time slice. This stand-in for UCX's poll gives the core away once it has long found
- * nothing. Include it in one source of a program. */
-#ifndef YIELDING_H
-#define YIELDING_H
+ * nothing. conftest.py preloads it. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 
 #include <dlfcn.h>
 #include <sched.h>
 #include <string.h>
 
-#ifdef RTLD_NEXT
 unsigned ucp_worker_progress(void *worker)
 {
     static _Thread_local unsigned (*poll)(void *);
@@ -22,6 +20,3 @@ unsigned ucp_worker_progress(void *worker)
     if (idle_polls % 64 == 63) sched_yield();
     return events;
 }
-#endif
-
-#endif
