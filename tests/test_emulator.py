@@ -121,7 +121,8 @@ def test_threads_may_share_the_emulator(program):
 
 @pytest.mark.parametrize(("side", "call"), [("send", "MPI_Send_init"), ("both", "MPI_Recv_init")])
 def test_an_ordinary_mpi_refuses_device_pointers(program, side, call):
-    done = mpiexec(1, program, "messages", side, expect=FAULT)
+    # Without mpiexec, which sometimes reports its own status for a rank that never finalised.
+    done = run(program, "messages", side, expect=FAULT)
     assert f"{call} was given a device pointer" in done.stderr
 
 
