@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from .. import limits, progress
 from ..errors import InputError
-from ..model import Description, Exchange, Op
+from ..model import Description, Exchange, Op, ValueType
 from ..transfers import Bundle
 from ..validate import Checked
 from . import packing
@@ -38,6 +38,8 @@ from .reductions import lower_reduction
 from .updates import UpdatesPlan, plan_updates
 
 T = TypeVar("T", bound=Hashable)
+
+_TABLE_START_ROWS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,11 +192,19 @@ class _ExchangePlanner:
 
         builder = KernelBuilder(self._unroll, self._symbols)
         steps = {}
-        by_traffic = sorted(users, key=lambda key: -len(users[key]) * first_uses[key][1].rows)
-        for key in progress.track(by_traffic):
+        by_gain = sorted(users, key=lambda key: -len(users[key]) * self._gain(*first_uses[key]))
+        for key in progress.track(by_gain):
             entry, job = first_uses[key]
             steps[key] = builder.steps(job, self._layouts[entry.member], uses[key])
         return steps, uses
+
+    def _gain(self, entry: _FieldRoute, job: Job) -> int:
+        """Of a kernel of its own, in rows. The variants of updates share one budget, and it is in
+        a small round of flat fields that the start of a table kernel shows."""
+        layout = self._layouts[entry.member]
+        is_flat = layout.layers.is_one and not layout.is_wide
+        shows = self._exchange.serves_updates and is_flat and layout.type is ValueType.FLOAT64
+        return job.rows + _TABLE_START_ROWS * shows
 
     def _check_unrolled_size(self, statements: int) -> None:
         if statements > limits.UNROLLED_STATEMENTS:

@@ -119,6 +119,15 @@ static halogen_status make_room(halogen_group *group, int count)
     return group->capacity ? HALOGEN_OK : HALOGEN_OUT_OF_MEMORY("an update");
 }
 
+/* A memcmp of constant length needs no call. */
+static bool has_shapes(const halogen_call *call, const halogen_field_shape *shapes, int count)
+{
+    bool are_equal = call->count == count;
+    for (int i = 0; are_equal && i < count; ++i)
+        are_equal = memcmp(&call->shapes[i], &shapes[i], sizeof *shapes) == 0;
+    return are_equal;
+}
+
 halogen_status halogen_prepare_call(halogen_group *group, const halogen_field *fields, int count,
                                     bool is_on_device, halogen_call **call)
 {
@@ -139,8 +148,7 @@ halogen_status halogen_prepare_call(halogen_group *group, const halogen_field *f
 
     halogen_call *found = *bucket_of(group, key);
     while (found &&
-           !(found->count == count && found->is_on_device == is_on_device &&
-             memcmp(found->shapes, group->shapes, (size_t)count * sizeof *found->shapes) == 0))
+           !(found->is_on_device == is_on_device && has_shapes(found, group->shapes, count)))
         found = found->next_in_bucket;
     if (!found) HALOGEN_TRY(add_call(group, fields, count, is_on_device, key, &found));
     HALOGEN_TRY(halogen_take_sizes(found, fields));

@@ -30,7 +30,11 @@ static const char *pattern_name(const halogen_updates *updates, int pattern)
 int halogen_find_pattern(const halogen_updates *updates, const char *name)
 {
     for (int i = 0; name && i < updates->pattern_count; ++i) {
-        if (strcmp(name, pattern_name(updates, i)) == 0) return i;
+        /* Names are short, and in a small round a call into libc shows. */
+        const char *known = pattern_name(updates, i);
+        size_t same = 0;
+        while (name[same] && name[same] == known[same]) ++same;
+        if (name[same] == known[same]) return i;
     }
     return -1;
 }

@@ -23,7 +23,7 @@ from halogen_hpc.render import Build
 
 HERE = Path(__file__).resolve().parent
 SETTINGS = ("default", "direct+shared", "mpi", "chunks", "rma")
-OURS = (*SETTINGS, "run-time", "update")
+OURS = (*SETTINGS, "run-time")
 LARGE_MICROSECONDS = 10
 # What makes MPICH go through the network stack, on one machine.
 OVER_TCP = {"MPIR_CVAR_NOLOCAL": "1", "UCX_TLS": "tcp,self", "UCX_NET_DEVICES": "lo"}
@@ -126,7 +126,19 @@ def report(results):
     table(
         columns, {name: [spread(row.get(key, [])) for key in columns] for name, row in rows.items()}
     )
+    report_updates({key: times for key, times in results.items() if "update+updates" in times})
     return rows
+
+
+def report_updates(results):
+    """An update against the same declared exchange, in the same run."""
+    rows = {}
+    for workload, times in results.items():
+        pairs = list(zip(times["update+updates"], times["default+updates"], strict=True))
+        more = statistics.median(1000 * (update - declared) for update, declared in pairs)
+        rows[workload] = [spread([update / declared for update, declared in pairs]), f"{more:.0f}"]
+    if rows:
+        table(["update's time over default's", "nanoseconds more"], rows)
 
 
 def table(columns, rows):

@@ -23,13 +23,14 @@ static const contender *const on_own_arrays[] = {&halogen_default,
                                                  &halogen_in_chunks,
                                                  &halogen_over_rma,
                                                  &halogen_from_tables,
-                                                 &halogen_by_update,
                                                  &memory_floor,
                                                  &floor_with_shm,
                                                  &floor_with_mpi,
                                                  PEERS,
                                                  NULL};
 static const contender *const on_shared_arrays[] = {&halogen_direct, &memory_floor, PEERS, NULL};
+/* Above, four contenders keep the declared kernels in the caches for one another. */
+static const contender *const on_updates[] = {&halogen_default, &halogen_by_update, NULL};
 
 static double time_once(const problem *task, const contender *who, void *state, int round)
 {
@@ -128,6 +129,7 @@ int main(int argc, char **argv)
     for (const reference_exchange *one = halogen_reference.exchanges; one->create; ++one) {
         problem task = problem_create(one, extents, domain_rank);
         compete(&task, on_own_arrays, "", rounds);
+        compete(&task, on_updates, "+updates", rounds);
         if (one->op == REFERENCE_COPY) {
             compete(&task, on_shared_arrays, "+shared", rounds);
             for (int i = 0; i < one->field_count; ++i) task.fields[i].values = NULL;
