@@ -64,9 +64,13 @@ static inline void halogen_move(void *restrict to, const void *restrict from, si
         memcpy(to, from, bytes);
         return;
     }
-    for (size_t offset = 0; offset + PIECE < bytes; offset += PIECE, halogen_keep_as_written()) {
+    size_t offset = 0;
+    for (; offset + 2 * PIECE < bytes; offset += 2 * PIECE, halogen_keep_as_written()) {
         memcpy((char *)to + offset, (const char *)from + offset, PIECE);
+        halogen_keep_as_written();
+        memcpy((char *)to + offset + PIECE, (const char *)from + offset + PIECE, PIECE);
     }
+    if (offset + PIECE < bytes) memcpy((char *)to + offset, (const char *)from + offset, PIECE);
     memcpy((char *)to + bytes - PIECE, (const char *)from + bytes - PIECE, PIECE);
 }
 

@@ -53,6 +53,16 @@ def cartesian(folder, split):
     describe(folder, mesh, fields, {"state": dict.fromkeys(fields, "cell_halo")})
 
 
+def cube(folder, side, split):
+    mesh = {"kind": "cartesian", "size": [side] * 3, "split": [split] * 3, "periodic": True}
+    describe(folder, mesh, {"h": {"location": "cell"}}, {"state": {"h": "cell_halo"}})
+
+
+def globe(folder, nbp):
+    fields = {"h": {"location": "cell"}, "u": {"location": "edge", "vector": True}}
+    describe(folder, {"kind": "icosahedral", "nbp": nbp}, fields, {"state": {"h": "i1", "u": "e1"}})
+
+
 def irregular(folder, side, parts):
     write_mesh(folder, side, parts)
     write_description(folder, {"partition": "graph.part"}, halo=5)
@@ -64,6 +74,11 @@ CASES = {
     "Saturn": (saturn, 160, [12, 8]),
     "1,000 Cartesian domains": (cartesian, [40, 25]),
     "10,000 Cartesian domains": (cartesian, [100, 100]),
+    "cube, a tenth": (cube, 476, 4),
+    "cube of 1024³ in 512 domains": (cube, 1024, 8),
+    "nbp 649, a tenth": (globe, 649),
+    "nbp 1000": (globe, 1000),
+    "nbp 2049": (globe, 2049),
     "irregular, a tenth": (irregular, 600, 1000),
     "irregular": (irregular, 1900, 10_000),
 }
