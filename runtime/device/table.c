@@ -224,11 +224,11 @@ static halogen_status build(builder *table)
 halogen_status halogen_device_build_table(halogen_exchange *exchange)
 {
     const size_t arrays = exchange->array_count;
-    size_t *offsets = calloc(
-        2 * arrays + (size_t)halogen_device_of(exchange)->plan->table_count + 1, sizeof *offsets);
+    halogen_device_state *state = halogen_device_of(exchange);
+    size_t *offsets = calloc(2 * arrays + (size_t)state->plan->table_count + 1, sizeof *offsets);
     if (!offsets) return HALOGEN_OUT_OF_MEMORY("the device's work table");
-    builder table = {exchange, halogen_device_of(exchange), .scratch = offsets,
-                     .stash = offsets + arrays, .tables = offsets + 2 * arrays};
+    builder table = {exchange, state, .scratch = offsets, .stash = offsets + arrays,
+                     .tables = offsets + 2 * arrays};
     const halogen_status status = build(&table);
     free(table.image);
     free(offsets);
