@@ -15,7 +15,7 @@ contains
         call halogen_update(context, "triangles", a, b, c)
     end subroutine
 
-    ! Without bind(c), gfortran would pass a short-lived copy of `records%member`.
+    ! Without bind(c), gfortran would pass a short-lived copy of `records(:)%member`.
     subroutine exchange_nod_begin(a, b, c) bind(c)
         type(*), dimension(..), target, asynchronous, optional :: a, b, c
         call halogen_group_add(pending, "nodes", a, b, c)

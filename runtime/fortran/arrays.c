@@ -40,6 +40,7 @@ const char *halogen_array_fault(const halogen_array *array)
         return "must be real or complex of kind 4 or 8, integer of kind 1, 2, 4 or 8, or default "
                "logical";
     }
+    if (!array->address && array->size) return "is not allocated";
     if (array->size < 0) return "has an assumed size: pass a section with its bounds";
     return NULL;
 }

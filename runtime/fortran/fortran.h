@@ -53,7 +53,6 @@ const halogen_array *halogen_items_of(const halogen_array *array, int *count);
 typedef struct halogen_form {
     int rank;
     int64_t extents[8];
-    int first_point_axis, point_axes;
 } halogen_form;
 
 bool halogen_has_form(const halogen_array *array, const halogen_form *form);

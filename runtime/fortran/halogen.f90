@@ -313,7 +313,7 @@ module halogen
     ! does gfortran pass `records%member` without copying it. The patterns are strings and the two
     ! switches are logical, but not every compiler lets a C function say so.
     interface
-        subroutine halogen_update(context, pattern, a1, a2, a3, a4, a5, a6, a7, &
+        subroutine c_update(context, pattern, a1, a2, a3, a4, a5, a6, a7, &
             a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
             a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
             points, status) bind(c, name="halogen_fortran_update")
@@ -412,6 +412,27 @@ module halogen
     procedure(c_stats), bind(c, name="halogen_group_get_stats") :: c_group_stats
 
 contains
+
+    ! When gfortran passes `records%member` of an allocatable to a C function, it moves `records`
+    ! itself. To this routine it passes a copy, which does no harm in a call that blocks.
+    recursive subroutine halogen_update(context, pattern, a1, a2, a3, a4, a5, a6, a7, &
+        a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
+        a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
+        points, status)
+        type(halogen_context), intent(in) :: context
+        character(*), intent(in) :: pattern
+        type(*), dimension(..), target, asynchronous :: a1
+        type(*), dimension(..), target, asynchronous, optional :: a2, a3, a4, a5, a6, a7, a8, &
+            a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
+            a25, a26, a27, a28, a29, a30, partner
+        logical, intent(in), optional :: vector, reverse
+        character(*), intent(in), optional :: partner_pattern
+        integer(c_int), intent(in), optional :: op, nproma, points
+        integer(c_int), intent(out), optional :: status
+        call c_update(context, pattern, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, &
+            a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, &
+            op, vector, reverse, partner, partner_pattern, nproma, points, status)
+    end subroutine
 
     ! ---- Errors. What threads may call at once is recursive, which keeps its variables apart. ----
 

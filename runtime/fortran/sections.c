@@ -150,7 +150,6 @@ halogen_status halogen_find_section(const halogen_array *array, const halogen_po
     const char *fault = halogen_array_fault(array);
     if (fault) return REFUSE_SECTION("%s", fault);
     if (array->rank == 0) return REFUSE_SECTION("is a scalar: give `status` and options by name");
-    if (!array->address && array->size) return REFUSE_SECTION("is not allocated");
     halogen_axis axes[HALOGEN_MAX_RANK] = {{0}};
     HALOGEN_TRY(find_axes(array, axes));
 

@@ -1,5 +1,5 @@
 /* Whether an array's shape is one way to write a field's. For (10, 6, 3), those are also (60, 3),
- * (5, 2, 6, 3), (180) and (10, 6, 4), but not (11, 6, 3), (6, 10, 3) or (3, 60). */
+ * (5, 2, 6, 3), (180) and (10, 6, 4), but not (11, 6, 3), (12, 5, 3) or (3, 60). */
 #include "fortran/fortran.h"
 
 /* Those of length 1 say nothing about the order in memory. */
@@ -44,39 +44,11 @@ static bool is_merged_or_split(const long_axes *given, const long_axes *wanted)
     return i >= given->last || j > wanted->last || splits_slowest(given, i, wanted->extents[j]);
 }
 
-static int count_of(const long_axes *axes, int64_t extent)
-{
-    int count = 0;
-    for (int axis = 0; axis <= axes->last; ++axis) count += axes->extents[axis] == extent;
-    return count;
-}
-
-static bool is_reordered(const long_axes *given, const long_axes *wanted)
-{
-    bool is_same = given->last == wanted->last;
-    for (int axis = 0; is_same && axis <= given->last; ++axis)
-        is_same = count_of(given, given->extents[axis]) == count_of(wanted, given->extents[axis]);
-    return is_same;
-}
-
 bool halogen_has_form(const halogen_array *array, const halogen_form *form)
 {
     long_axes given;
     long_axes wanted;
     find_long_axes(array->rank, array->extents, &given);
     find_long_axes(form->rank, form->extents, &wanted);
-    if (is_merged_or_split(&given, &wanted)) return true;
-    if (is_reordered(&given, &wanted)) return false;
-
-    /* A model may number the points of a shape in a row, and cut that into blocks of its own. */
-    halogen_form flat = *form;
-    int64_t size = 1;
-    for (int axis = 0; axis < form->rank; ++axis) size *= form->extents[axis];
-    for (int axis = form->first_point_axis + form->point_axes - 1; axis > form->first_point_axis;
-         --axis) {
-        flat.extents[axis - 1] *= flat.extents[axis];
-        flat.extents[axis] = 1;
-    }
-    find_long_axes(flat.rank, flat.extents, &wanted);
-    return array->size == size && is_merged_or_split(&given, &wanted);
+    return is_merged_or_split(&given, &wanted);
 }

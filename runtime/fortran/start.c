@@ -42,8 +42,6 @@ void halogen_fortran_declare(halogen_exchange *exchange, int field, int local, i
     for (int axis = 0; axis < rank; ++axis) {
         const int64_t length = axes[axis];
         if (length == -1 && has_shape) {
-            form->first_point_axis = form->rank;
-            form->point_axes = shape_length - 1;
             for (int i = 1; i < shape_length; ++i) form->extents[form->rank++] = shape[i];
         } else {
             form->extents[form->rank++] = length > 0 ? length : (points - length - 1) / -length;

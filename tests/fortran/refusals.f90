@@ -23,6 +23,7 @@ contains
             real(c_double) :: x
         end type
         type(mixed), target :: records(10)
+        type(mixed), allocatable, target :: allocated_records(:)
         logical(c_bool) :: bools(10)
         character(12) :: padded_name = "nodes"
         integer :: i
@@ -57,17 +58,17 @@ contains
 
         call halogen_update(context, "knots", t, status=status)
         call refused(status, "names the pattern knots")
-        call halogen_update(context, t, t, status=status)
+        call halogen_update_team(context, halogen_team(0, 1), t, t, status=status)
         call refused(status, "`pattern` must be one character string")
         call halogen_update(context, "nodes", t, i, status=status)
         call refused(status, "is a scalar")
         call halogen_update(context, "nodes", bools, status=status)
         call refused(status, "or default logical")
-        call halogen_update(context, "nodes", records%z, status=status)
+        call halogen_update_team(context, halogen_team(0, 1), "nodes", records%z, status=status)
         call refused(status, "no whole number of values apart")
         call pass_assumed_size(context, t)
         call refused(status, "assumed size")
-        call halogen_update(context, "nodes", t, vector=1, status=status)
+        call halogen_update_team(context, halogen_team(0, 1), "nodes", t, vector=1, status=status)
         call refused(status, "`vector` must be one default logical")
         call halogen_update(context, "nodes", t, t, op=HALOGEN_ADD, status=status)
         call refused(status, "have one array")
@@ -86,6 +87,14 @@ contains
         call expect(all(nint(records%x) == [(i + 10 * rank, i=1, 9), 12 - 10 * rank]), "a member")
         call expect(all(nint(real(records%z)) == -1), "the other members to stay")
         call expect(all(nint(t(:, 10)) == 1 - rank), "a call to work after all those")
+
+        allocated_records = [(mixed(-1, i + 10 * rank), i=1, 10)]
+        call halogen_update(context, "nodes", allocated_records%x)
+        call expect(all(nint(allocated_records%x) == nint(records%x)), "an allocatable's member")
+        allocated_records(10)%x = 0
+        call halogen_update_team(context, halogen_team(0, 1), "nodes", allocated_records(:)%x)
+        call expect(all(nint(allocated_records%x) == nint(records%x)), "the same in place")
+        call expect(all(nint(real(allocated_records%z)) == -1), "its other members to stay")
     end subroutine
 
     subroutine try_groups(context)
