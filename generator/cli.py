@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from . import __version__, limits, pipeline
-from .errors import InputError, holding_warnings
+from .errors import InputError, Position, Source, holding_warnings
 from .expand import expand as expand_description
 from .numbering_files import write_numbering
 from .plan import Unroll
@@ -260,21 +260,29 @@ def _svg(_context: click.Context, _option: click.Parameter, path: Path | None) -
     return path
 
 
-@main.command()
-@_description
-@click.option(
-    "--ranks",
-    type=click.IntRange(1, limits.RANKS),
-    help="The number of ranks, under the default map.  [default: one for each domain]",
-)
-@click.option(
+_rank_count = click.IntRange(1, limits.RANKS)
+_extent = click.option(
     "--extent",
     multiple=True,
     metavar="NAME=N",
     callback=_extents,
     help="The value of a run-time extent. One that is not given counts as 1.",
 )
-@click.option("--exchange", multiple=True, metavar="NAME", help="Only this one. May be repeated.")
+_exchange = click.option(
+    "--exchange", multiple=True, metavar="NAME", help="Only this one. May be repeated."
+)
+
+
+@main.command()
+@_description
+@click.option(
+    "--ranks",
+    type=_rank_count,
+    help="The number of ranks, under the default map.  [default: one for each domain]",
+)
+@click.option("--per-node", type=_rank_count, help="Add the bytes between nodes of so many ranks.")
+@_extent
+@_exchange
 @_unroll
 @click.option("--json", is_flag=True, help="Print JSON, with every domain and every message.")
 @click.option(
@@ -287,6 +295,7 @@ def _svg(_context: click.Context, _option: click.Parameter, path: Path | None) -
 def explain(
     description: Path,
     ranks: int | None,
+    per_node: int | None,
     extent: dict[str, int],
     exchange: tuple[str, ...],
     unroll: str,
@@ -298,7 +307,48 @@ def explain(
     from .explain import Question, as_json, as_svg, as_text, study
 
     checked = pipeline.load_with_domains(description)
-    report = study(checked, Question(description, ranks, extent, exchange, Unroll(unroll)))
+    question = Question(description, ranks, extent, exchange, Unroll(unroll), per_node)
+    report = study(checked, question)
     if plot:
         plot.write_text(as_svg(checked.description, report), encoding="utf-8")
     click.echo(as_json(report) if json else as_text(report))
+
+
+@main.command()
+@_description
+@click.option(
+    "--ranks", type=_rank_count, help="The number of ranks.  [default: one for each domain]"
+)
+@click.option("--per-node", type=_rank_count, required=True, help="The ranks on each node.")
+@_extent
+@_exchange
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write.  [default: NAME.map]",
+)
+def place(
+    description: Path,
+    ranks: int | None,
+    per_node: int,
+    extent: dict[str, int],
+    exchange: tuple[str, ...],
+    output: Path | None,
+) -> None:
+    """Write a map of DESCRIPTION's domains to ranks that keeps traffic within nodes."""
+    from .explain import Question, flows_of
+    from .place import place as find_placement
+
+    checked = pipeline.load_with_domains(description)
+    topology, at = checked.description.topology, Position(Source(str(description)))
+    output = output or Path(f"{checked.description.name}.map")
+    if output.exists() and not re.fullmatch(rb"[\d\s]*", output.read_bytes()):
+        raise InputError(at, f"{output} exists, and is not a map", "name another file with -o")
+    flows = flows_of(checked, Question(description, ranks, extent, exchange, Unroll.NONE))
+    found = find_placement(topology, flows, ranks or len(topology.domains), per_node, at)
+    output.write_text("".join(f"{rank}\n" for rank in found.rank_of), encoding="utf-8")
+    click.echo(f"bytes between nodes before: {found.bytes_before:,}")
+    click.echo(f"bytes between nodes after: {found.bytes_after:,}")
+    kept = ", which is the default map" * (found.bytes_after == found.bytes_before)
+    click.echo(f"wrote {output}{kept}")

@@ -71,16 +71,12 @@ static halogen_status read_device_settings(halogen_context *context, const halog
 
 /* ---- Parts ---- */
 
-static halogen_status choose_debugging(halogen_context *context)
-{
-    HALOGEN_TRY(halogen_read_switch("HALOGEN_DEBUG", &context->debugs));
-    if (!context->debugs) return HALOGEN_OK;
 #ifdef HALOGEN_WITHOUT_DEBUG
-    return LEFT_OUT("%s", "HALOGEN_DEBUG");
-#else
-    return halogen_use_debugging(context);
+#define halogen_use_debugging(context) LEFT_OUT("%s", "HALOGEN_DEBUG")
 #endif
-}
+#ifdef HALOGEN_WITHOUT_MAP_FILE
+#define halogen_read_map(context, path) LEFT_OUT("%s", "HALOGEN_MAP")
+#endif
 
 static halogen_status choose_timers(halogen_context *context, bool wanted, bool *prints,
                                     bool *traces)
@@ -110,7 +106,11 @@ halogen_status halogen_assemble(halogen_context *context, const halogen_options 
 #ifndef HALOGEN_WITHOUT_REDUCTIONS
     HALOGEN_TRY(halogen_use_overlap_check(context));
 #endif
-    HALOGEN_TRY(choose_debugging(context));
+    HALOGEN_TRY(halogen_read_switch("HALOGEN_DEBUG", &context->debugs));
+    if (context->debugs) HALOGEN_TRY(halogen_use_debugging(context));
+    /* A model that gives a map has put its data by that one. */
+    const char *map = options->domain_rank ? NULL : getenv("HALOGEN_MAP");
+    if (map && *map) HALOGEN_TRY(halogen_read_map(context, map));
     HALOGEN_TRY(choose_transport(context, &transport));
     HALOGEN_TRY(choose_timers(context, options->timers, &prints, &traces));
     /* Only for these does debugging make the ranks talk. */

@@ -130,7 +130,7 @@ def test_minimal_output_gives_the_same_result_on_its_transports(minimal):
     ("variable", "value", "named"),
     [
         *(("TRANSPORT", name, f"the transport {name}") for name in ("direct", "rma", "mock")),
-        *((name, "1", f"HALOGEN_{name}") for name in ("DEBUG", "STATS", "TRACE")),
+        *((name, "1", f"HALOGEN_{name}") for name in ("DEBUG", "MAP", "STATS", "TRACE")),
     ],
 )
 def test_a_setting_for_an_absent_part_says_so(minimal, variable, value, named):

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
 from .. import limits
 from ..errors import Position, Source, unknown
 from ..model import Topology
@@ -16,6 +18,7 @@ from ..plan.recipes import pattern_bundles
 from ..render import host_sources
 from ..validate import Checked
 from .compiled import Compiled, compiled
+from .nodes import Flows
 from .traffic import Message, balanced_ranks, point_bytes, traffic
 from .updates import UpdateReport, update_report
 
@@ -27,6 +30,7 @@ class Question:
     extents: Mapping[str, int]
     exchanges: tuple[str, ...]  # none means all
     unroll: Unroll
+    per_node: int | None = None
 
 
 @dataclass(frozen=True)
@@ -88,14 +92,20 @@ class Report:
     domains: list[DomainReport]
     exchanges: list[ExchangeReport]
     updates: list[UpdateReport]
+    per_node: int | None
+    bytes_between_nodes: int | None
+
+
+def flows_of(checked: Checked, question: Question) -> Flows:
+    checked = _narrowed(checked, question)
+    return Flows.of(plan(checked, question.unroll), _extents(checked, question))
 
 
 def study(checked: Checked, question: Question) -> Report:
     checked = _narrowed(checked, question)
     description = checked.description
     topology = description.topology
-    used = dict.fromkeys(name for exchange in description.exchanges for name in exchange.extents)
-    extents = {name: question.extents.get(name, 1) for name in used}
+    extents = _extents(checked, question)
     ranks = question.ranks or len(topology.domains)
     rank_of = balanced_ranks(len(topology.domains), ranks)
 
@@ -124,11 +134,19 @@ def study(checked: Checked, question: Question) -> Report:
             for one, source in zip(planned.exchanges, host_sources(planned), strict=True)
         ],
         [update_report(one, bundles[one], rank_of) for one in updated],
+        question.per_node,
+        question.per_node
+        and Flows.of(planned, extents).between_nodes(np.array(rank_of), question.per_node),
     )
 
 
 def as_json(report: Report) -> str:
     return json.dumps(report, default=lambda o: {k: getattr(o, k) for k in o.__dataclass_fields__})
+
+
+def _extents(checked: Checked, question: Question) -> dict[str, int]:
+    exchanges = checked.description.exchanges
+    return {name: question.extents.get(name, 1) for one in exchanges for name in one.extents}
 
 
 def _narrowed(checked: Checked, question: Question) -> Checked:

@@ -17,6 +17,11 @@ def as_text(report: Report) -> str:
     heading = [f"{report.name}: {counted(domains, 'domain')} on {counted(report.ranks, 'rank')}"]
     if report.extents:
         heading.append(f"  {extents_note(report)}")
+    if report.per_node:
+        heading.append(
+            f"  {report.bytes_between_nodes:,} bytes pass between nodes of "
+            f"{counted(report.per_node, 'rank')}"
+        )
     sections = [heading, list(_domains(report.domains)), _spreads("per domain", report.per_domain)]
     if report.ranks != domains:
         sections.append(_spreads("per rank", report.per_rank))

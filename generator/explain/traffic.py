@@ -10,6 +10,7 @@ import numpy as np
 from ..plan.ir import ExchangePlan, Layout
 
 LARGEST_MESSAGE = 2**31 - 1
+UPDATE_VALUE_BYTES = 8  # the arrays of an update are not known, so a transfer counts as a float64
 _LONG_PART = 1024
 
 

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 from ..plan.updates import PatternPlan
 from ..transfers import Bundle
-from .traffic import Message
-
-_VALUE_BYTES = 8
+from .traffic import UPDATE_VALUE_BYTES, Message
 
 
 @dataclass(frozen=True)
@@ -35,5 +33,5 @@ def update_report(planned: PatternPlan, bundles: list[Bundle], rank_of: list[int
         sum(len(one.lists.htob) for one in bundles if one.swapped),
         sent.total(),
         planned.op.value if planned.op and planned.links else None,
-        [Message(*ends, count * _VALUE_BYTES) for ends, count in sorted(sent.items())],
+        [Message(*ends, count * UPDATE_VALUE_BYTES) for ends, count in sorted(sent.items())],
     )

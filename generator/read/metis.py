@@ -1,4 +1,4 @@
-"""A partition that METIS makes."""
+"""Partitions that METIS makes."""
 
 import ctypes
 import os
@@ -9,12 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError, Position
+from ..meshes.incidence import Incidence
 from ..meshes.unstructured import Graph, Partition
-from ..model import Points
+from ..model import Mask, Points
 from .extras import import_extra
 
 _SEED = 1
 _SMALL_PART = 64  # cells; the k-way method makes smaller parts ragged, and leaves many empty
+_TRIES = 16
 _STDOUT = 1
 
 
@@ -38,6 +40,24 @@ def partition_with_metis(graph: Graph, parts: int, at: Position) -> Partition:
         message = f"METIS could not make {parts} parts: {error}"
         raise InputError(at, message, "name a part file with 'partition'") from None
     return Partition(np.array(found.vertex_part, dtype=np.int64), parts)
+
+
+def bisect_with_metis(neighbours: Incidence, weights: Points, count: int, at: Position) -> Mask:
+    """About `count` vertices, with light edges to the others."""
+    if not len(weights):
+        return np.arange(neighbours.height) < count
+    metis = import_extra("pymetis", "metis", "halogen place", at)
+    index, share = metis.zero_copy_dtype(), count / neighbours.height
+    with _no_output():
+        found = metis.part_graph(
+            2,
+            metis.CSRAdjacency(neighbours.starts.astype(index), neighbours.items.astype(index)),
+            eweights=weights.astype(index),
+            tpwgts=[share, 1 - share],
+            recursive=True,
+            options=metis.Options(seed=_SEED, ncuts=_TRIES),
+        )
+    return np.asarray(np.array(found.vertex_part) == 0)
 
 
 def _one_weight(weights: Points | None) -> Points | None:

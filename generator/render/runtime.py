@@ -26,6 +26,7 @@ _ASSEMBLED = {
     "OTHER_TRANSPORTS": "transports/direct.c",
     "DEBUG": "parts/debug.c",
     "INSIGHT": "parts/insight/insight.c",
+    "MAP_FILE": "parts/map_file.c",
     "MEMORY": "parts/memory/gpu_aware.c",
     "REDUCTIONS": "parts/overlap.c",
 }

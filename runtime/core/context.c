@@ -44,8 +44,8 @@ static halogen_status prepare_context(halogen_context *context, const halogen_op
                             context->mesh->name);
     }
     HALOGEN_TRY(halogen_read_settings(context, options));
-    HALOGEN_TRY(halogen_map_domains(context, options));
     HALOGEN_TRY(assemble(context, options, settings));
+    HALOGEN_TRY(halogen_map_domains(context, options));
     const halogen_transport_ops *transport = context->transport;
     return transport->prepare_context ? transport->prepare_context(context) : HALOGEN_OK;
 }
@@ -54,9 +54,8 @@ static halogen_status prepare_context(halogen_context *context, const halogen_op
 static halogen_status join_ranks(halogen_context *context, const halogen_fact *settings)
 {
     uint64_t map = 0;
-    for (int domain = 0; domain < context->domain_count; ++domain) {
+    for (int domain = 0; domain < context->domain_count; ++domain)
         map = halogen_digest(map, (uint64_t)context->domain_rank[domain]);
-    }
     const halogen_fact facts[HALOGEN_FACT_COUNT] = {
         {context->mesh->signature, "the ranks were built from different descriptions"},
         {map, "the ranks were given different domain maps"},
@@ -95,9 +94,8 @@ halogen_status halogen_open_context(const halogen_mesh *mesh, int domain_count, 
 {
     halogen_context *made = context ? calloc(1, sizeof *made) : NULL;
     if (!made) {
-        const halogen_status status =
-            context ? HALOGEN_OUT_OF_MEMORY("a context")
-                    : HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the place for the context is NULL");
+        const halogen_status status = context ? HALOGEN_OUT_OF_MEMORY("a context")
+                                              : HALOGEN_IS_NULL("the place for the context");
         halogen_agree(comm, status, NULL, NULL);
         MPI_Comm_free(&comm);
         return status;

@@ -66,9 +66,8 @@ void halogen_free_exchange(halogen_exchange *exchange)
         halogen_close_channel(&exchange->channels[i]);
         free(exchange->channels[i].tasks.items);
     }
-    for (size_t i = 0; exchange->arrays && i < exchange->array_count; ++i) {
+    for (size_t i = 0; exchange->arrays && i < exchange->array_count; ++i)
         free(exchange->arrays[exchange->array_count + i]);
-    }
     free(exchange->channels);
     free(exchange->local_tasks.items);
     free(exchange->fold_tasks.items);
@@ -116,9 +115,8 @@ halogen_status halogen_plan_exchange(halogen_context *context, const halogen_pla
     exchange->arrays = calloc(2 * exchange->array_count + 1, sizeof *exchange->arrays);
     exchange->array_needs = calloc(exchange->array_count + 1, sizeof *exchange->array_needs);
     exchange->layouts = calloc(field_count, sizeof *layouts);
-    if (!exchange->arrays || !exchange->array_needs || !exchange->layouts) {
+    if (!exchange->arrays || !exchange->array_needs || !exchange->layouts)
         return HALOGEN_OUT_OF_MEMORY("the list of arrays");
-    }
     memcpy(exchange->layouts, layouts, field_count * sizeof *layouts);
 
     if (plan->recipe) HALOGEN_TRY(plan->recipe->planner(exchange));

@@ -32,7 +32,8 @@ static int balanced_rank(int domain, int domain_count, int rank_count)
 static halogen_status assign_ranks(halogen_context *context, const int *given)
 {
     const int domain_count = context->domain_count;
-    context->domain_rank = calloc((size_t)domain_count, sizeof *context->domain_rank);
+    if (context->domain_rank) given = context->domain_rank; /* a part has chosen it */
+    if (!context->domain_rank) context->domain_rank = calloc((size_t)domain_count, sizeof *given);
     if (!context->domain_rank) return HALOGEN_OUT_OF_MEMORY("the domain map");
 
     for (int domain = 0; domain < domain_count; ++domain) {
@@ -54,9 +55,8 @@ static halogen_status order_locals(halogen_context *context, const int *given)
     const size_t room = (size_t)context->local_count + 1;
     context->local_domains = calloc(room, sizeof *context->local_domains);
     context->locals_by_domain = calloc(room, sizeof *context->locals_by_domain);
-    if (!context->local_domains || !context->locals_by_domain) {
+    if (!context->local_domains || !context->locals_by_domain)
         return HALOGEN_OUT_OF_MEMORY("the list of local domains");
-    }
     halogen_local *next = context->locals_by_domain;
     for (int domain = 0; domain < context->domain_count; ++domain) {
         if (context->domain_rank[domain] == context->rank) *next++ = (halogen_local){domain, -1};

@@ -9,6 +9,7 @@ halogen_status halogen_use_threads(halogen_context *context, int wanted);
 
 halogen_status halogen_use_debugging(halogen_context *context);
 halogen_status halogen_use_overlap_check(halogen_context *context);
+halogen_status halogen_read_map(halogen_context *context, const char *path);
 
 /* `trace_path` may be NULL. */
 halogen_status halogen_use_timers(halogen_context *context, bool prints_stats,
