@@ -27,6 +27,8 @@ OURS = (*SETTINGS, "run-time")
 LARGE_MICROSECONDS = 10
 # What makes MPICH go through the network stack, on one machine.
 OVER_TCP = {"MPIR_CVAR_NOLOCAL": "1", "UCX_TLS": "tcp,self", "UCX_NET_DEVICES": "lo"}
+AS_ANY_USER = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+FOLDER = click.Path(exists=True, resolve_path=True, path_type=Path)
 BOUNDS = ("floor", "floor+shm", "floor+MPI")
 PEERS = ("tables", "PetscSF", "datatypes")
 
@@ -37,19 +39,23 @@ class Toolchain:
 
     petsc: Path | None
     flags: list[str]
+    mpi: Path | None  # the folder that it is installed in, unless it is the system's
+    settings: dict[str, str]
 
     def compile_command(self):
-        if not self.petsc:
+        if not self.mpi:
             return ["mpicc", *self.flags]
-        return [os.environ.get("CC", "cc"), *self.flags, "-DWITH_PETSC", f"-I{self.petsc}/include"]
+        flags = [*self.flags, *["-DWITH_PETSC"] * bool(self.petsc), f"-I{self.mpi}/include"]
+        return [os.environ.get("CC", "cc"), *flags]
 
     def libraries(self):
-        if not self.petsc:
+        if not self.mpi:
             return ["-lm"]
-        return [f"-L{self.petsc}/lib", f"-Wl,-rpath,{self.petsc}/lib", "-lpetsc", "-lmpi", "-lm"]
+        folder = [f"-L{self.mpi}/lib", f"-Wl,-rpath,{self.mpi}/lib"]
+        return [*folder, *["-lpetsc"] * bool(self.petsc), "-lmpi", "-lm"]
 
     def mpiexec(self):
-        return str(self.petsc / "bin" / "mpiexec") if self.petsc else "mpiexec"
+        return str(self.mpi / "bin" / "mpiexec") if self.mpi else "mpiexec"
 
 
 def build(description, folder, toolchain, unroll, main=HERE / "main.c"):
@@ -76,7 +82,7 @@ def build(description, folder, toolchain, unroll, main=HERE / "main.c"):
 def measure(program, toolchain, ranks, arguments, binding="core", settings=None):
     """Yields the exchange, the contender and its microseconds."""
     environment = {key: value for key, value in os.environ.items() if key != "HALOGEN_TRANSPORT"}
-    environment |= {"MPIEXEC_TIMEOUT": "1800"} | (settings or {})
+    environment |= {"MPIEXEC_TIMEOUT": "1800"} | toolchain.settings | (settings or {})
     command = [toolchain.mpiexec(), "-bind-to", binding, "-n", str(ranks), program, *arguments]
     done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
     for line in done.stdout.splitlines():
@@ -208,8 +214,10 @@ def compare_updates(work, toolchain, ranks, runs, rounds):
 @click.command()
 @click.argument("descriptions", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--suite", "suites", multiple=True, type=click.Choice([*SUITES, "updates", "set-up"]))
-@click.option("--petsc", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+@click.option("--petsc", type=FOLDER)
 @click.option("--no-petsc", is_flag=True, help="Use mpicc, and leave PetscSF out.")
+@click.option("--openmpi", type=FOLDER, help="Use the Open MPI there, and leave PetscSF out.")
+@click.option("--tcp", is_flag=True, help="Make MPICH send over TCP on loopback.")
 @click.option("--ranks", default=2, show_default=True)
 @click.option("--rounds", default=300, show_default=True)
 @click.option("--runs", default=3, show_default=True, help="Launches of each program.")
@@ -219,16 +227,35 @@ def compare_updates(work, toolchain, ranks, runs, rounds):
 @click.option("--plot", type=Path, help="Draw the first table of ratios as SVG.")
 @click.option("--work", default=HERE.parent.parent / "build" / "bench", type=Path)
 def main(
-    descriptions, suites, petsc, no_petsc, ranks, rounds, runs, cflags, unroll, extents, plot, work
+    descriptions,
+    suites,
+    petsc,
+    no_petsc,
+    openmpi,
+    tcp,
+    ranks,
+    rounds,
+    runs,
+    cflags,
+    unroll,
+    extents,
+    plot,
+    work,
 ):
     """Time halogen and its peers on DESCRIPTIONS, or on the standard suites."""
+    if tcp and openmpi:
+        raise click.UsageError("--tcp is for MPICH: Open MPI would still share its windows")
+    no_petsc = no_petsc or bool(openmpi)
     if not petsc and not no_petsc:
         raise click.UsageError(
             "give --petsc PREFIX, a folder with PETSc and its MPI, or --no-petsc"
         )
-    toolchain = Toolchain(None if no_petsc else petsc, shlex.split(cflags))
+    petsc = None if no_petsc else petsc
+    settings = OVER_TCP if tcp else AS_ANY_USER if openmpi else {}
+    toolchain = Toolchain(petsc, shlex.split(cflags), petsc or openmpi, settings)
     groups = [descriptions] if descriptions else []
-    suites = suites or ([] if groups else [*SUITES, "updates", *["set-up"] * (not no_petsc)])
+    standard = [*SUITES, "updates", *["set-up"] * (not no_petsc)]
+    suites = suites or ([] if groups else ["halo"] if tcp or openmpi else standard)
     if no_petsc and "set-up" in suites:
         raise click.UsageError("the suite set-up needs PETSc")
     groups += [list(write_suite(name, work)) for name in suites if name in SUITES]

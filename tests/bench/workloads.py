@@ -95,7 +95,17 @@ def unstructured(parts):
         yield description(f"{name}_in_{parts}", mesh, workloads)
 
 
-def hexahedra(elements, order, parts):
+def scrambled(slab, rng):
+    """The elements in a random order, each turned in one of a cube's 24 ways."""
+    turned = []
+    for element in rng.permutation(slab.reshape(-1, *slab.shape[3:])):
+        for axes in rng.choice([(0, 1), (1, 2), (0, 2)], 8):
+            element = np.rot90(element, rng.integers(4), axes)
+        turned.append(element)
+    return np.array(turned)
+
+
+def hexahedra(elements, order, parts, rng=None):
     """A cube of spectral elements in slabs. Each element has its own copy of every point."""
     side = elements * order + 1
     along = order * np.arange(elements)[:, None] + np.arange(order + 1)
@@ -103,22 +113,24 @@ def hexahedra(elements, order, parts):
     y = along[None, :, None, None, :, None]
     z = along[:, None, None, :, None, None]
     slabs = np.array_split((z * side + y) * side + x, parts)
+    slabs = [scrambled(slab, rng) for slab in slabs] if rng else slabs
     domains = [{"ids": {"dof": slab.ravel().tolist()}} for slab in slabs]
     return {"mesh": {"kind": "ids", "domains": domains}}
 
 
-def gather_scatter():
+def gather_scatter(name="hexahedra", rng=None):
     workloads = {
         f"components_{count}": ("dof_shared", {"location": "dof", "components": count}, "add")
         for count in (1, 3)
     }
     # The smaller fits a core's second-level cache, and the larger does not.
     for elements in (8, 12):
-        yield description(f"hexahedra_{elements}", hexahedra(elements, order=7, parts=2), workloads)
+        yield description(f"{name}_{elements}", hexahedra(elements, 7, 2, rng), workloads)
 
 
 SUITES = {
     "halo": halo_exchanges,
     "many-parts": lambda: unstructured(parts=8),
     "gather-scatter": gather_scatter,
+    "scrambled": lambda: gather_scatter("scrambled", np.random.default_rng(1)),
 }
