@@ -9,7 +9,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import click
@@ -39,8 +39,8 @@ class Toolchain:
 
     petsc: Path | None
     flags: list[str]
-    mpi: Path | None  # the folder that it is installed in, unless it is the system's
-    settings: dict[str, str]
+    mpi: Path | None = None  # the folder that it is installed in, unless it is the system's
+    settings: dict[str, str] = field(default_factory=dict)
 
     def compile_command(self):
         if not self.mpi:
@@ -83,7 +83,7 @@ def measure(program, toolchain, ranks, arguments, binding="core", settings=None)
     """Yields the exchange, the contender and its microseconds."""
     environment = {key: value for key, value in os.environ.items() if key != "HALOGEN_TRANSPORT"}
     environment |= {"MPIEXEC_TIMEOUT": "1800"} | toolchain.settings | (settings or {})
-    command = [toolchain.mpiexec(), "-bind-to", binding, "-n", str(ranks), program, *arguments]
+    command = [toolchain.mpiexec(), "--bind-to", binding, "-n", str(ranks), program, *arguments]
     done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
     for line in done.stdout.splitlines():
         if line.startswith("result "):
