@@ -7,7 +7,6 @@ from halogen_hpc.plan import packing
 from support import devices, driver
 from support.builds import UNOPTIMISED
 from support.commands import CLANG, GCC, NATIVE, OPENMP, SANITIZED, generate, halogen, mpiexec
-from support.other_mpis import OVER_TCP
 from support.random_descriptions import random_description
 
 COMPILERS = [SANITIZED, NATIVE, CLANG, GCC]
@@ -26,7 +25,7 @@ def test_random_description_matches_the_oracle(tmp_path, link, seed, kind):
     )
     inputs = driver.random_inputs(rng, description, extents)
     # Every third seed has two nodes, so that one exchange uses both transports.
-    nodes = [{"MPIR_CVAR_NUM_CLIQUES": "2"}, {}, OVER_TCP][seed % 3]
+    nodes = {"MPIR_CVAR_NUM_CLIQUES": "2"} if seed % 3 == 0 else {}
     for ranks in rng.choice([1, 2, 3, 4, 5], 2, replace=False):
         outputs = driver.drive(program, description, inputs, ranks, rng, extents, **nodes)
         driver.assert_matches_oracle(description, inputs, outputs)

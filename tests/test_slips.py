@@ -19,8 +19,8 @@ from support.commands import (
     run,
     runtime_object,
 )
-from support.other_mpis import OVER_TCP
 
+OVER_TCP = {"MPIR_CVAR_NOLOCAL": "1", "UCX_TLS": "tcp,self", "UCX_NET_DEVICES": "lo"}
 ABORTED = 8  # the status that a scenario aborts with, once all was as expected
 
 # Ids that one domain holds twice, that two hold, and that all do.

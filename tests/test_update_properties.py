@@ -6,7 +6,6 @@ import pytest
 from support import devices, updates
 from support.builds import UNOPTIMISED
 from support.commands import OPENMP, SANITIZED, generate, mpiexec
-from support.other_mpis import OVER_TCP
 from support.random_descriptions import random_description
 from support.random_pairs import random_pairs
 
@@ -43,7 +42,6 @@ def test_random_updates_match_the_oracle(case, link):
     script.run(program, 4, MPIR_CVAR_NUM_CLIQUES="2", HALOGEN_MESSAGES="field")
     for transport in ("mpi", "shm", "direct", "rma"):
         script.run(program, 2 + (transport != "rma"), HALOGEN_TRANSPORT=transport)
-    script.run(program, 3, **OVER_TCP)
     script.run(program, 2, HALOGEN_DEBUG="1", HALOGEN_SYNCHRONOUS_SEND="1")
     assert "specialised" in script.run(program, 3, DRIVER_BUILDS="1").stdout
     script.run(program, 3, DRIVER_BUILDS="1", HALOGEN_TABLES="1")

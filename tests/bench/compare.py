@@ -217,7 +217,6 @@ def compare_updates(work, toolchain, ranks, runs, rounds):
 @click.option("--petsc", type=FOLDER)
 @click.option("--no-petsc", is_flag=True, help="Use mpicc, and leave PetscSF out.")
 @click.option("--openmpi", type=FOLDER, help="Use the Open MPI there, and leave PetscSF out.")
-@click.option("--tcp", is_flag=True, help="Make MPICH send over TCP on loopback.")
 @click.option("--ranks", default=2, show_default=True)
 @click.option("--rounds", default=300, show_default=True)
 @click.option("--runs", default=3, show_default=True, help="Launches of each program.")
@@ -232,7 +231,6 @@ def main(
     petsc,
     no_petsc,
     openmpi,
-    tcp,
     ranks,
     rounds,
     runs,
@@ -243,19 +241,17 @@ def main(
     work,
 ):
     """Time halogen and its peers on DESCRIPTIONS, or on the standard suites."""
-    if tcp and openmpi:
-        raise click.UsageError("--tcp is for MPICH: Open MPI would still share its windows")
     no_petsc = no_petsc or bool(openmpi)
     if not petsc and not no_petsc:
         raise click.UsageError(
             "give --petsc PREFIX, a folder with PETSc and its MPI, or --no-petsc"
         )
     petsc = None if no_petsc else petsc
-    settings = OVER_TCP if tcp else AS_ANY_USER if openmpi else {}
+    settings = AS_ANY_USER if openmpi else {}
     toolchain = Toolchain(petsc, shlex.split(cflags), petsc or openmpi, settings)
     groups = [descriptions] if descriptions else []
     standard = [*SUITES, "updates", *["set-up"] * (not no_petsc)]
-    suites = suites or ([] if groups else ["halo"] if tcp or openmpi else standard)
+    suites = suites or ([] if groups else ["halo"] if openmpi else standard)
     if no_petsc and "set-up" in suites:
         raise click.UsageError("the suite set-up needs PETSc")
     groups += [list(write_suite(name, work)) for name in suites if name in SUITES]

@@ -6,9 +6,6 @@ import pytest
 
 from support import ROOT
 
-# What makes MPICH go through the network stack, on one machine.
-OVER_TCP = {"MPIR_CVAR_NOLOCAL": "1", "UCX_TLS": "tcp,self", "UCX_NET_DEVICES": "lo"}
-
 
 def installed(name):
     prefix = ROOT / "build" / name
