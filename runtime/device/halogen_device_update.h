@@ -23,6 +23,7 @@ HALOGEN_PIECE(update)
 
 HALOGEN_KERNEL(update)
 
+/* NOLINTNEXTLINE(misc-definitions-in-headers): each library has one source that includes this */
 HALOGEN_EXPORT const halogen_device_plan *halogen_update_device_plan(void)
 {
     static const halogen_device_plan plan = {
