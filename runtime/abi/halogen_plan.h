@@ -49,6 +49,7 @@ typedef struct halogen_layout {
     /* Of a component that starts after some layers of its array, with these points by domain. */
     ptrdiff_t skipped_layers;
     const ptrdiff_t *skipped_points;
+    bool wire_float32; /* a copy of float64 rounds its values, and its buffers hold float32 */
 } halogen_layout;
 
 typedef struct halogen_extent {

@@ -27,10 +27,11 @@ static inline size_t halogen_value_bytes(const halogen_layout *layout)
     return bytes[layout->type];
 }
 
-/* In one layer. */
-static inline size_t halogen_point_bytes(const halogen_layout *layout)
+/* In one layer of a field's array, or else of a buffer or a scratch array. */
+static inline size_t halogen_point_bytes(const halogen_layout *layout, bool of_field)
 {
-    return (size_t)layout->width * halogen_value_bytes(layout);
+    return (size_t)layout->width * halogen_value_bytes(layout) >>
+           (layout->wire_float32 && !of_field);
 }
 
 /* Whether a step's sides are a field's array, and not a buffer or a scratch array. */
@@ -53,7 +54,7 @@ static inline size_t halogen_layer_bytes(const halogen_layout *layout, ptrdiff_t
     if (of_field && layout->point_stride)
         return (size_t)(points * layout->point_stride) * halogen_value_bytes(layout);
     const size_t block = of_field && layout->nproma ? layout->nproma : 1;
-    return halogen_round_up((size_t)points, block) * halogen_point_bytes(layout);
+    return halogen_round_up((size_t)points, block) * halogen_point_bytes(layout, of_field);
 }
 
 /* ---- error.c ---- */

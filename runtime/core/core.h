@@ -115,6 +115,7 @@ struct halogen_exchange {
     halogen_context *context;
     const halogen_plan *generated, *plan; /* the same, unless the recipe's planner made another */
     bool uses_tables;                     /* its kernels are not specialised on its points */
+    bool rounds_floats;                   /* so its kernels need the default floating-point mode */
     _Atomic halogen_state state;
     uint64_t round, skipped_rounds; /* others had those, on buffers that it shares */
     int tag;

@@ -118,6 +118,8 @@ halogen_status halogen_plan_exchange(halogen_context *context, const halogen_pla
     if (!exchange->arrays || !exchange->array_needs || !exchange->layouts)
         return HALOGEN_OUT_OF_MEMORY("the list of arrays");
     memcpy(exchange->layouts, layouts, field_count * sizeof *layouts);
+    exchange->rounds_floats = plan->reduces;
+    for (size_t i = 0; i < field_count; ++i) exchange->rounds_floats |= layouts[i].wire_float32;
 
     if (plan->recipe) HALOGEN_TRY(plan->recipe->planner(exchange));
     HALOGEN_TRY(halogen_route(exchange));

@@ -1,5 +1,5 @@
 /* A model may flush subnormals to zero, as linking with -Ofast does, round another way, or trap.
- * A reduction's kernels run in the default mode all the same, and the model then gets its own. */
+ * Kernels that round run in the default mode all the same, and the model then gets its own. */
 #ifndef HALOGEN_FLOAT_MODE_H
 #define HALOGEN_FLOAT_MODE_H
 

@@ -9,7 +9,7 @@
 static halogen_status run_phase(halogen_exchange *exchange,
                                 halogen_status (*phase)(halogen_exchange *))
 {
-    if (!exchange->plan->reduces) return phase(exchange);
+    if (!exchange->rounds_floats) return phase(exchange);
     halogen_float_mode mode;
     halogen_enter_default_mode(&mode);
     const halogen_status status = phase(exchange);

@@ -19,8 +19,7 @@ typedef struct passage {
 static double bytes_of(const halogen_exchange *exchange, int field, ptrdiff_t points)
 {
     const halogen_layout *layout = &exchange->layouts[field];
-    return (double)points * (double)layout->width * (double)layout->layers *
-           (double)halogen_value_bytes(layout);
+    return (double)points * (double)layout->layers * (double)halogen_point_bytes(layout, false);
 }
 
 size_t halogen_array_index(const halogen_exchange *exchange, const halogen_link *link, int domain)
@@ -75,7 +74,7 @@ static halogen_status add_task(halogen_exchange *exchange, halogen_tasks *tasks,
         layout->inner, {0, HALOGEN_WHOLE}, step->to_points, step->from_points,
         layout};
     halogen_task task = {step->kernel, work, 0, 0, offset, link};
-    tasks->bytes += (size_t)step->rows * (size_t)layout->layers * halogen_point_bytes(layout);
+    tasks->bytes += (size_t)step->rows * (size_t)layout->layers * halogen_point_bytes(layout, true);
     if (role == HALOGEN_HTOS || role == HALOGEN_BTOS) {
         task.to = scratch_array(exchange, link);
     } else if (halogen_writes_field(role) && !halogen_is_here(exchange->context, link->to)) {
@@ -201,9 +200,10 @@ static void look_for_run(const halogen_exchange *exchange, halogen_channel *chan
     const halogen_layout *layout = &exchange->layouts[shape->field];
     const ptrdiff_t reach = channel->outgoing ? shape->from_reach : shape->to_reach;
     const bool is_run = channel->outgoing ? shape->from_is_run : shape->to_is_run;
-    if (is_run && layout->layers == 1 && !layout->nproma && !layout->point_stride)
+    if (is_run && layout->layers == 1 && !layout->nproma && !layout->point_stride &&
+        !layout->wire_float32)
         channel->run_offset =
-            (ptrdiff_t)((size_t)reach * halogen_point_bytes(layout) - channel->bytes);
+            (ptrdiff_t)((size_t)reach * halogen_point_bytes(layout, true) - channel->bytes);
 }
 
 /* Both ends see the same links in the same order, so they agree on the layout without talking. */

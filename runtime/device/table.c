@@ -139,7 +139,7 @@ static halogen_status add_pieces(builder *table, const halogen_link *link, bool 
 
 static size_t point_bytes(const builder *table, const halogen_link *link)
 {
-    return halogen_point_bytes(&table->exchange->layouts[link->shape->field]);
+    return halogen_point_bytes(&table->exchange->layouts[link->shape->field], false);
 }
 
 static halogen_status add_local_link(builder *table, const halogen_link *link)

@@ -18,7 +18,7 @@
 #include <stddef.h>
 
 /* The version of the contract between generated code and this runtime. */
-#define HALOGEN_ABI 3
+#define HALOGEN_ABI 4
 
 #ifdef __cplusplus
 extern "C" {

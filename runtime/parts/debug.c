@@ -121,7 +121,7 @@ static halogen_status add_footprint(halogen_exchange *exchange, const halogen_ta
     const halogen_step *step = task->work.step;
     const size_t array = of_sources ? task->from : task->to;
     const halogen_layout *layout = layout_of(exchange, array);
-    const size_t point_bytes = halogen_point_bytes(layout);
+    const size_t point_bytes = halogen_point_bytes(layout, true);
     footprint *made = calloc(1, sizeof *made);
     if (!made) return HALOGEN_OUT_OF_MEMORY("HALOGEN_DEBUG");
     *made = (footprint){array, of_sources ? &task->work.from_points : &task->work.to_points,
