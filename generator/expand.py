@@ -116,6 +116,8 @@ def _field(description: Description, field: Field) -> dict[str, Any]:
         entry["size"] = field.size
     elif field.sizes != description.topology.sizes(field.location):
         entry["size"] = list(field.sizes)
+    if field.wire:
+        entry["wire"] = field.wire.value
     if field.nproma:
         entry["nproma"] = field.nproma
     if field.partner or field.pairs_components:

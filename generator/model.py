@@ -48,6 +48,12 @@ class ValueType(Enum):
         return 2 if self.is_complex else 1
 
 
+class Wire(Enum):
+    """What a copy rounds a field's values to, so that its messages are shorter."""
+
+    FLOAT32 = "float32"
+
+
 class Axis(Enum):
     POINT = "point"
     LEVEL = "level"
@@ -153,6 +159,11 @@ class Field:
     nproma: Extent | None = None  # the points in a block, if the field is blocked
     size: int | None = None  # if one was stated for all domains
     pairs_components: bool = False  # its first two are each other's partner
+    wire: Wire | None = None
+
+    def is_rounded_by(self, op: Op) -> bool:
+        """The adjoint of a copy that rounds adds in full precision."""
+        return self.wire is not None and op is Op.COPY
 
     @property
     def extents(self) -> tuple[Extent, ...]:

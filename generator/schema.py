@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .model import FORMAT, Axis, Op, ValueType
+from .model import FORMAT, Axis, Op, ValueType, Wire
 
 Schema = dict[str, Any]
 
@@ -143,6 +143,7 @@ def _field() -> Schema:
         nproma=extent,
         order=_said("The axes, fastest first.", _array({"enum": [axis.value for axis in Axis]})),
         vector=_said("Whether the signs of links apply.", _FLAG),
+        wire=_said("What a copy rounds float64 to.", {"enum": [one.value for one in Wire]}),
         size=_said("Replaces the location's number of points.", _one_or_each(_at_least(0))),
         partner=_said(
             "The other field of a pair, or components for a pair within this one.", _NAME

@@ -86,6 +86,10 @@ CALLS = [
     ),
     Call("x_seam", Array("n, 3, 2", ":, :2, :"), Array("m, 3, 2", ":, :2, :"), partner="y_seam"),
     Call("edges", Array("m, 2"), reverse=True),
+    # Rounded.
+    Call("cells", Array("n, 2"), Array("2, n", "2, :"), vector=True, wire_float32=True),
+    Call("edges", Array("11, m"), Array("12, m", "2:10, :"), wire_float32=True, **LAST),
+    Call("edges", Array("m"), wire_float32=False),
     # Reductions. Those with several fields in one array must not look like one array given twice.
     Call("shared", Array("n, 2, 3"), Array("2, n, 3", "2, :, :"), Array("n, 3, 2, 4"), op="add"),
     Call(

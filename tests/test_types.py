@@ -25,6 +25,8 @@ def every_type():
         kind: {"location": "cell", "type": kind, "vector": kind != "logical", **SHAPES[n // 2 % 3]}
         for n, kind in enumerate(TYPES)
     }
+    fields["rounded"] = fields["float64"] | {"wire": "float32"}
+    waves = dict.fromkeys(["complex64", "complex128"], "halo")
     return {
         "format": 1,
         "name": "every",
@@ -34,7 +36,8 @@ def every_type():
         "fields": fields,
         "exchanges": {
             "fill": {"fields": dict.fromkeys(fields, "halo")},
-            "waves": {"fields": {"complex64": "halo", "complex128": "halo"}, "adjoint": True},
+            "waves": {"fields": waves, "adjoint": True},
+            "coarse": {"fields": {"rounded": "halo"}, "adjoint": True},
         },
     }
 

@@ -49,6 +49,7 @@ def test_statistics_and_traces_name_a_call(program, tmp_path):
     [row] = [line for line in done.stderr.splitlines() if line.startswith(name)]
     assert row.removeprefix(name).split()[:2] == ["min", "3"]
     assert "update add(2 x cell_halo float64) (tables)" in done.stderr
+    assert "update(cell_halo float64 width=40 wire=float32)" in done.stderr
     assert name in json.dumps(json.loads(trace.read_text()))
 
 

@@ -30,9 +30,10 @@ fields:
   z: {location: edge, type: complex64, vector: true}
   b: {location: edge, type: int8, vector: true}
   s: {location: edge, type: int16, vector: true}
+  w: {location: edge, levels: nlev, vector: true, wire: float32}
 exchanges:
   halo: {fields: {u: e1, q: i1, n: e0, m: z1, z: e0}, adjoint: true}
-  narrow: {fields: {b: e0, s: e0}}
+  narrow: {fields: {b: e0, s: e0, w: e0}}
   least: {fields: {q: i1, m: z1}, op: min, reverse: true}
 """
 

@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ..model import Axis, Description, Exchange, Field, Member, Op, Pattern, ValueType
+from ..model import Axis, Description, Exchange, Field, Member, Op, Pattern, ValueType, Wire
 
-# Type, width and layers. Together they run each form of kernel, and the general one.
+# Type, width, layers and wire. Together they run each form of kernel, and the general one.
 _SHAPES = (
-    (ValueType.FLOAT64, 1, 1),
-    (ValueType.FLOAT64, 1, 3),
-    (ValueType.FLOAT64, 5, 2),
-    (ValueType.FLOAT32, 1, 2),
-    (ValueType.INT32, 2, 1),
+    (ValueType.FLOAT64, 1, 1, None),
+    (ValueType.FLOAT64, 1, 3, None),
+    (ValueType.FLOAT64, 5, 2, None),
+    (ValueType.FLOAT32, 1, 2, None),
+    (ValueType.INT32, 2, 1, None),
+    (ValueType.FLOAT64, 1, 2, Wire.FLOAT32),
+    (ValueType.FLOAT64, 9, 1, Wire.FLOAT32),
 )
 _ORDER = (Axis.COMPONENT, Axis.POINT, Axis.LEVEL)
 
@@ -34,8 +36,9 @@ def _exchange(description: Description, pattern: Pattern, op: Op) -> Exchange:
     shapes = [(*shape, vector) for vector in vectors for shape in _SHAPES]
     # No declared field has a name that starts with a digit.
     fields = (
-        Field(f"{number}_{pattern.name}", at, location, kind, layers, width, _ORDER, vector, sizes)
-        for number, (kind, width, layers, vector) in enumerate(shapes, 1)
+        Field(name, at, location, kind, layers, width, _ORDER, vector, sizes, wire=wire)
+        for number, (kind, width, layers, wire, vector) in enumerate(shapes, 1)
+        for name in [f"{number}_{pattern.name}"]
     )
     members = tuple(Member(field, pattern, at) for field in fields)
     return Exchange(f"update_{pattern.name}", at, members, op, serves_updates=True)

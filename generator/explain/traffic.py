@@ -34,16 +34,19 @@ def balanced_ranks(domains: int, ranks: int) -> list[int]:
     return [rank for rank in range(min(ranks, domains)) for _ in range(share + (rank < larger))]
 
 
-def point_bytes(layout: Layout, extents: Mapping[str, int]) -> int:
+def point_bytes(layout: Layout, extents: Mapping[str, int], of_field: bool = False) -> int:
+    """In a message, or else in the field's array."""
     values = math.prod(
         product.constant * math.prod(extents[name] for name in product.extents)
         for product in (layout.width, layout.layers)
     )
-    return values * np.dtype(layout.type.value).itemsize
+    is_narrow = layout.wire_float32 and not of_field
+    return values * np.dtype("float32" if is_narrow else layout.type.value).itemsize
 
 
 def traffic(plan: ExchangePlan, rank_of: list[int], extents: Mapping[str, int]) -> Traffic:
     per_point = [point_bytes(layout, extents) for layout in plan.layouts]
+    in_field = [point_bytes(layout, extents, of_field=True) for layout in plan.layouts]
     sizes: dict[tuple[int, int], int] = defaultdict(int)
     sent, local = [0] * len(per_point), [0] * len(per_point)
     for source, target, shape in plan.links:
@@ -51,9 +54,9 @@ def traffic(plan: ExchangePlan, rank_of: list[int], extents: Mapping[str, int]) 
         part = shape.buffer_points * per_point[shape.field]
         if not shape.buffer_points:
             # A link within a domain, whose statements are counted.
-            local[shape.field] += sum(job.rows for job in shape.jobs) * per_point[shape.field]
+            local[shape.field] += sum(job.rows for job in shape.jobs) * in_field[shape.field]
         elif ends[0] == ends[1]:
-            local[shape.field] += part
+            local[shape.field] += shape.buffer_points * in_field[shape.field]
         else:
             sent[shape.field] += part
             sizes[ends] += -sizes[ends] % (64 if part >= _LONG_PART else 8) + part

@@ -108,6 +108,7 @@ class Layout:
     layers: Product
     blocks: Blocks | None = None
     is_sized_at_call: bool = False  # so not even a specialised kernel knows the points in a layer
+    wire_float32: bool = False  # its moves round, and its buffers hold float32
 
     @property
     def is_wide(self) -> bool:

@@ -56,7 +56,7 @@ def table_kernel_name(role: Role, form: Form, layout: Layout, has_table: bool) -
 
 
 def layout_name(layout: Layout) -> str:
-    words = [layout.type.value]
+    words = [layout.type.value, *["rounded"] * layout.wire_float32]
     if not layout.width.is_one:
         words += [*_factors(layout.width), "wide"]
     if not layout.layers.is_one:

@@ -89,7 +89,9 @@ class _ExchangePlanner:
         self._exchange = exchange
         self._unroll = unroll
         self._fields = [placing(member).field for member in exchange.members]
-        self._layouts = tuple(layout_of(field, exchange.serves_updates) for field in self._fields)
+        self._layouts = tuple(
+            layout_of(field, exchange.op, exchange.serves_updates) for field in self._fields
+        )
         self._bundles = [placed_bundles(checked, exchange, member) for member in exchange.members]
         self._symbols = Symbols(exported_symbols(checked.description))
 
@@ -251,6 +253,8 @@ class _ExchangePlanner:
                 )
             if member.field.nproma:
                 parts.append(repr((member.field.nproma, layout.blocks)))
+            if layout.wire_float32:
+                parts.append("wire float32")
             may_swap = self._checked.description.takes_builder and member.field.partner
             if may_swap or any(bundle.swapped for bundle in moved):
                 parts.append(repr(member.partner))

@@ -12,7 +12,7 @@ from itertools import product
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..model import Axis, Description, Exchange, Field, Member, Op, Pattern, ValueType
+from ..model import Axis, Description, Exchange, Field, Member, Op, Pattern, ValueType, Wire
 from ..validate import Checked, validate
 from .ir import ExchangePlan, Generic, Packed
 from .layouts import layout_of
@@ -31,17 +31,19 @@ class Variant(NamedTuple):
     is_wide: bool
     is_layered: bool
     vector: bool
+    wire: Wire | None = None
 
     @property
     def name(self) -> str:
         form = "wide" if self.is_wide else "layered" if self.is_layered else "flat"
-        return f"{form}_{self.type.value}{'_vector' * self.vector}"
+        return f"{form}_{self.type.value}{'_vector' * self.vector}{'_rounded' * bool(self.wire)}"
 
     def field(self, pattern: Pattern, sizes: tuple[int, ...]) -> Field:
         layers, width = "layers" if self.is_layered else 1, "width" if self.is_wide else 1
         order = (Axis.COMPONENT, Axis.POINT, Axis.LEVEL)
         at, location = pattern.at, pattern.location
-        return Field(self.name, at, location, self.type, layers, width, order, self.vector, sizes)
+        field = Field(self.name, at, location, self.type, layers, width, order, self.vector, sizes)
+        return replace(field, wire=self.wire)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +93,10 @@ def _table_kernels(
     symbols = Symbols(exported_symbols(description))
     for op in (Op.COPY, Op.ADD):
         kernels = TableKernels(op, symbols)
-        for value_type, is_wide in product(_FLOATS, (False, True)):
-            variant = Variant(op, value_type, is_wide, is_layered=True, vector=True)
+        kinds: list[tuple[ValueType, Wire | None]] = [(one, None) for one in _FLOATS]
+        kinds += [(ValueType.FLOAT64, Wire.FLOAT32)] * (op is Op.COPY)
+        for (value_type, wire), is_wide in product(kinds, (False, True)):
+            variant = Variant(op, value_type, is_wide, is_layered=True, vector=True, wire=wire)
             yield variant, kernels.of(layout_of(variant.field(any_pattern, ())), vector=True)
 
 

@@ -33,7 +33,7 @@ from .mesh_kinds import read_mesh
 from .names import Namespace, description_name
 from .pairs import check_partners, partner_locations
 from .updates import read_updates
-from .value_types import check_op, read_type
+from .value_types import check_op, check_wire, read_type, read_wire
 
 
 def read_description(path: Path) -> Description:
@@ -113,7 +113,10 @@ def _declarations(
 
 
 def _read_field(key: Scalar, node: Node, topology: Topology, extents: Namespace) -> Field:
-    optional = ["type", "levels", "components", "order", "vector", "size", "partner", "nproma"]
+    optional = [
+        *("type", "levels", "components", "order", "vector"),
+        *("size", "partner", "nproma", "wire"),
+    ]
     entries = values.record(node, f"field {key.text}", ["location"], optional)
     location = values.reference(entries["location"], "location", topology.locations)
     sizes = topology.sizes(location)
@@ -143,6 +146,7 @@ def _read_field(key: Scalar, node: Node, topology: Topology, extents: Namespace)
         values.text(entries["partner"], "the partner") if "partner" in entries else None,
         nproma,
         size,
+        wire=read_wire(entries, key.text, value_type),
     )
 
 
@@ -198,6 +202,7 @@ def _read_exchange(
     op = values.choice(entries["op"], "op", Op) if "op" in entries else Op.COPY
     if "op" in entries:
         check_op(members, op, entries["op"].at, f"op: {op.value}")
+        check_wire(members, op, entries["op"].at)
     reverse = values.flag(entries, "reverse")
     exchange = Exchange(key.text, key.at, members, op, reverse)
     if not values.flag(entries, "adjoint"):

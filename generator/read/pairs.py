@@ -30,7 +30,7 @@ def check_partners(fields: Mapping[str, Field], nodes: Mapping[str, Node]) -> No
                 f"field {name} has the partner {partner.name}, but {partner.name} has {theirs}",
                 f"a pair names each other: give {partner.name} 'partner: {name}'",
             )
-        for key in ("type", "levels", "components", "nproma", "order", "vector"):
+        for key in ("type", "levels", "components", "nproma", "order", "vector", "wire"):
             mine, other = (_spelled(getattr(one, key)) for one in (field, partner))
             if mine != other:
                 raise InputError(

@@ -1,9 +1,9 @@
-"""A field's `type`, and the signs and ops that each type takes."""
+"""A field's `type` and `wire`, and the signs and ops that each type takes."""
 
 from collections.abc import Iterable, Mapping
 
 from ..errors import InputError, Position
-from ..model import Member, Op, ValueType
+from ..model import Member, Op, ValueType, Wire
 from . import values
 from .document import Node
 
@@ -16,6 +16,27 @@ def read_type(entries: Mapping[str, Node], field: str) -> ValueType:
         message = f"field {field} cannot be a vector: a logical value has no sign"
         raise InputError(entries["vector"].at, message, "leave 'vector' out")
     return value_type
+
+
+def read_wire(entries: Mapping[str, Node], field: str, value_type: ValueType) -> Wire | None:
+    if "wire" not in entries:
+        return None
+    wire = values.choice(entries["wire"], "wire", Wire)
+    if value_type is not ValueType.FLOAT64:
+        message = f"'wire' is only for float64, and field {field} is {value_type.value}"
+        raise InputError(entries["wire"].at, message, "leave 'wire' out")
+    return wire
+
+
+def check_wire(members: Iterable[Member], op: Op, at: Position) -> None:
+    for field in (member.field for member in members):
+        if field.wire and op is not Op.COPY:
+            raise InputError(
+                at,
+                f"op: {op.value} cannot take field {field.name}, "
+                f"which has 'wire: {field.wire.value}'",
+                "only a copy rounds: declare another field without 'wire' for the same arrays",
+            )
 
 
 def check_op(members: Iterable[Member], op: Op, at: Position, subject: str) -> None:

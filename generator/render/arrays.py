@@ -39,6 +39,7 @@ _SIZES = Name("to_points"), Name("from_points")
 class Operand(NamedTuple):
     name: Name
     is_blocked: bool
+    is_narrow: bool  # it holds the bits of float32 values, in place of the field's float64
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ class Arrays:
     def of(cls, kernel: Specialised | Generic) -> "Arrays":
         def operand(array: Array, name: str = "") -> Operand:
             is_blocked = array is Array.FIELD and kernel.layout.blocks is not None
-            return Operand(Name(name or array.value), is_blocked)
+            is_narrow = array is Array.BUFFER and kernel.layout.wire_float32
+            return Operand(Name(name or array.value), is_blocked, is_narrow)
 
         writes, reads = kernel.role.writes, kernel.role.reads
         if not reads or all(term.in_place for s in kernel.statements for term in s.form.terms):
@@ -68,6 +70,15 @@ class Arrays:
     @property
     def has_blocks(self) -> bool:
         return self.target.is_blocked or bool(self.source and self.source.is_blocked)
+
+    @property
+    def conversion(self) -> str | None:
+        """The function that a move applies to each value."""
+        if not self.layout.wire_float32:
+            return None
+        if self.target.is_narrow:
+            return "halogen_narrow"
+        return "halogen_widen" if self.read_by(in_place=False).is_narrow else "halogen_round"
 
     def values(self, points: Expression) -> Expression:
         """How many values lie in so many points."""

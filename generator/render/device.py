@@ -84,7 +84,7 @@ class _Piece:
         return Element(operand.name, self._arrays.values(at))
 
     def _declarations(self) -> Iterator[Declare]:
-        kernel, arrays, c_type = self._kernel, self._arrays, self._statements.c_type
+        kernel, arrays, type_of = self._kernel, self._arrays, self._statements.c_type_of
         yield from arrays.declarations(_ITEM.holder)
         if isinstance(kernel, Generic):
             yield Declare("const ptrdiff_t", ROW, Member(_AT, "row"))
@@ -93,14 +93,15 @@ class _Piece:
         else:
             yield from _counters(kernel.loops[0].counts)
         to_points, from_points = layer_sizes(kernel)
-        yield _pointer(c_type, arrays.target.name, _TO, *self._offsets(arrays.target, to_points))
+        target = arrays.target
+        yield _pointer(type_of(target), target.name, _TO, *self._offsets(target, to_points))
         if self._stash:
             yield _pointer("const halogen_stashed", self._stash.name, _FROM)
         elif source := arrays.source:
             offsets = self._offsets(source, from_points)
-            yield _pointer(f"const {c_type}", source.name, _FROM, *offsets)
+            yield _pointer(f"const {type_of(source)}", source.name, _FROM, *offsets)
         yield list_declaration(_ITEM)
-        yield Declare(c_type, VALUE)
+        yield Declare(self._statements.c_type, VALUE)
 
     def _offsets(self, operand: Operand, points: Expression) -> Iterator[Expression]:
         """From the start of an array to this thread's layer and value."""

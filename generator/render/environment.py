@@ -113,8 +113,9 @@ def _summary(exchange: Exchange, fortran: bool = False) -> list[str]:
         vector = ", a vector" * field.vector
         partner = f", paired with {field.partner}" if field.partner else ""
         partner += ", with paired components" * field.pairs_components
+        rounded = ", rounded to float32" * field.is_rounded_by(exchange.op)
         patterns = ", ".join(dict.fromkeys(m.pattern.name for m in exchange.members_of(field)))
         kind = field.type.value if fortran else spelling.c_type(field.type)
         declaration = f"{kind} {field.name}{axes}"
-        lines.append(f"  {declaration} on {patterns}{vector}{partner}")
+        lines.append(f"  {declaration} on {patterns}{vector}{partner}{rounded}")
     return lines

@@ -77,13 +77,15 @@ class _Kernel:
         return [*declarations, *unused, *body]
 
     def _declarations(self) -> Iterator[Declare]:
-        kernel, arrays, c_type = self._kernel, self._arrays, self._statements.c_type
-        yield Declare(c_type, arrays.target.name, _TO, pointer=True)
+        kernel, arrays, type_of = self._kernel, self._arrays, self._statements.c_type_of
+        yield Declare(type_of(arrays.target), arrays.target.name, _TO, pointer=True)
         if arrays.source:
-            yield Declare(f"const {c_type}", arrays.source.name, _FROM, pointer=True)
+            yield Declare(
+                f"const {type_of(arrays.source)}", arrays.source.name, _FROM, pointer=True
+            )
         yield from arrays.declarations(_WORK)
         yield Declare("const halogen_part", _PART, _of_work("part"))
-        yield Declare(c_type, VALUE)
+        yield Declare(self._statements.c_type, VALUE)
         if isinstance(kernel, Generic):
             # A copy, so that the compiler need not read it again after each store.
             step = Unary(Prefix.CONTENTS, _of_work("step"))
@@ -119,8 +121,13 @@ class _Kernel:
         arguments = [
             address(arrays.target.name, arrays.values(to)),
             address(arrays.read_by(in_place=False).name, arrays.values(from_)),
-            times(arrays.values(count), Call("sizeof", [Name(self._statements.c_type)])),
         ]
+        length = arrays.values(count)
+        if arrays.conversion:
+            cuts = [Call("halogen_cut", [length, Member(_PART, end)]) for end in ("begin", "end")]
+            arguments += cuts if shared else [0, length]
+            return [Evaluate(Call(f"{arrays.conversion}_run", arguments))]
+        arguments.append(times(length, Call("sizeof", [Name(self._statements.c_type)])))
         if shared:
             return [Evaluate(Call("halogen_move_part", [*arguments, _PART]))]
         return [Evaluate(Call("halogen_move", arguments))]

@@ -100,6 +100,7 @@ def _minimal(
         patterns.append(_ASSEMBLED["REDUCTIONS"])
     if any(f.nproma or f.pairs_components for exchange in exchanges for f in exchange.fields):
         headers.append("halogen_blocked.h")
+    headers += ["halogen_general.h" for exchange in exchanges for f in exchange.fields if f.wire]
     return {MINIMAL_SOURCE: _files(*patterns)}, headers
 
 

@@ -47,6 +47,9 @@ class Statements:
         value_type = self.arrays.layout.type
         return spelling.bits_type(value_type) if self.as_bits else spelling.c_type(value_type)
 
+    def c_type_of(self, operand: Operand) -> str:
+        return "uint32_t" if operand.is_narrow else self.c_type
+
     def assignment(self, form: Form, points: Sequence[Expression], in_vectors: bool) -> list[Node]:
         targets = [self.element(self.arrays.target, points[column]) for column in form.targets]
         return self.fold(targets, form, points, in_vectors)
@@ -142,6 +145,8 @@ class Statements:
 
     def _term(self, term: Term, points: Sequence[Expression]) -> Expression:
         value = self._read(points[term.column], term.in_place)
+        if convert := self.arrays.conversion:
+            value = Call(convert + "_bits" * self.as_bits, [value])
         if term.flag is not None:
             return Choice(points[term.flag], self._negated(value), value)
         return self._negated(value) if term.negated else value

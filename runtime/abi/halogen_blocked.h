@@ -18,7 +18,7 @@ typedef struct halogen_blocks {
 /* What the values of an update's field are, and how they lie; see `halogen_layout`. */
 typedef struct halogen_values {
     int bytes, op;
-    bool is_float;
+    bool is_float, wire_float32;
     ptrdiff_t width, inner, nproma, point_stride, value_stride;
 } halogen_values;
 

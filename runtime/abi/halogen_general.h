@@ -1,7 +1,8 @@
 /* The kernel that serves any field of an update, for one value of one row of a table. The host runs
  * it where no generated kernel suits, and devices always. It needs no MPI, and is also C++.
  *
- * Values are held as bits, so it gives those of halogen_reduce.h under any compiler flags. */
+ * Values are held as bits, so it gives those of halogen_reduce.h under any compiler flags.
+ * Generated kernels share its conversions for `wire: float32`. */
 #ifndef HALOGEN_GENERAL_H
 #define HALOGEN_GENERAL_H
 
@@ -28,7 +29,125 @@ typedef struct halogen_row {
     ptrdiff_t number, first[2];
 } halogen_row;
 
+/* ---- float64 that travels as float32 ----
+ *
+ * Narrowing rounds to nearest, with ties to even, and gives the bits that a buffer holds.
+ * Processors differ in what they keep of a NaN, so it becomes the canonical one. */
+
+#define HALOGEN_WIRE_SIGN UINT32_C(0x80000000)
+#define HALOGEN_WIRE_INFINITY UINT32_C(0x7F800000)
+#define HALOGEN_WIRE_NAN UINT32_C(0x7FC00000)
+#define HALOGEN_WIRE_BIAS (1023 - 127) /* between the exponents of the two types */
+
+/* These three use integers alone, since a device's flags or modes may flush subnormals. */
+HALOGEN_INLINE uint32_t halogen_narrow_bits(uint64_t bits)
+{
+    const uint64_t one = UINT64_C(1) << 52;
+    const uint32_t sign = (uint32_t)(bits >> 32) & HALOGEN_WIRE_SIGN;
+    const int exponent = (int)(bits >> 52 & 0x7FF) - HALOGEN_WIRE_BIAS;
+    if (bits << 1 > UINT64_C(0x7FF) << 53) return HALOGEN_WIRE_NAN;
+    if (exponent >= 0xFF) return sign | HALOGEN_WIRE_INFINITY;
+    if (exponent < -23) return sign;
+    const uint64_t digits = one | (bits & (one - 1));
+    const int dropped = exponent > 0 ? 29 : 30 - exponent;
+    const uint64_t half = (UINT64_C(1) << (dropped - 1)) - 1 + (digits >> dropped & 1);
+    /* The leading digit adds 1 to the exponent, and so does a carry, even into infinity. */
+    const uint32_t scale = exponent > 0 ? (uint32_t)(exponent - 1) << 23 : 0;
+    return sign | (scale + (uint32_t)((digits + half) >> dropped));
+}
+
+HALOGEN_INLINE uint64_t halogen_widen_bits(uint32_t bits)
+{
+    const uint64_t sign = (uint64_t)(bits & HALOGEN_WIRE_SIGN) << 32;
+    uint64_t magnitude = bits & ~HALOGEN_WIRE_SIGN;
+    if (magnitude == 0) return sign;
+    uint64_t bias = magnitude < HALOGEN_WIRE_INFINITY ? HALOGEN_WIRE_BIAS : 0x7FF - 0xFF;
+    for (; magnitude >> 23 == 0; magnitude <<= 1) --bias;
+    return sign | ((magnitude << 29) + (bias << 52));
+}
+
+HALOGEN_INLINE uint64_t halogen_round_bits(uint64_t bits)
+{
+    return halogen_widen_bits(halogen_narrow_bits(bits));
+}
+
+#ifndef __cplusplus
+/* The same in the host's instructions, which the runtime runs in the default mode. Under relaxed
+ * flags, the compilers below could take a narrowing and a widening to cancel. */
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wignored-pragmas"
+#endif
+#if defined(__clang__) || defined(__INTEL_COMPILER)
+#pragma float_control(precise, on, push)
+#endif
+
+typedef union halogen_narrowed {
+    float number;
+    uint32_t bits;
+} halogen_narrowed;
+
+/* -ffinite-math-only would remove a test on the number, and without a mask gcc uses no vectors. */
+static inline uint32_t halogen_narrow(double value)
+{
+    const halogen_narrowed narrow = {.number = (float)value};
+    const bool is_nan =
+        (int32_t)(narrow.bits & ~HALOGEN_WIRE_SIGN) > (int32_t)HALOGEN_WIRE_INFINITY;
+    const uint32_t mask = 0U - is_nan;
+    return (narrow.bits & ~mask) | (HALOGEN_WIRE_NAN & mask);
+}
+
+static inline double halogen_widen(uint32_t bits)
+{
+    const halogen_narrowed narrow = {.bits = bits};
+    return narrow.number;
+}
+
+static inline double halogen_round(double value)
+{
+    return halogen_widen(halogen_narrow(value));
+}
+
+/* Converts the values from `begin` up to `end`. Pieces of a fixed length become vectors at -O2 too.
+ * The last may overlap the one before. */
+#define HALOGEN_WIRE_PIECE 8
+#define HALOGEN_WIRE_RUN(convert, to_type, from_type)                                              \
+    static inline void convert##_piece(to_type to[restrict], const from_type from[restrict])       \
+    {                                                                                              \
+        for (int i = 0; i < HALOGEN_WIRE_PIECE; ++i) to[i] = convert(from[i]);                     \
+    }                                                                                              \
+    static inline void convert##_run(to_type to[restrict], const from_type from[restrict],         \
+                                     ptrdiff_t begin, ptrdiff_t end)                               \
+    {                                                                                              \
+        const ptrdiff_t last = end - HALOGEN_WIRE_PIECE;                                           \
+        if (last < begin) {                                                                        \
+            for (ptrdiff_t i = begin; i < end; halogen_keep_as_written(), ++i)                     \
+                to[i] = convert(from[i]);                                                          \
+            return;                                                                                \
+        }                                                                                          \
+        for (ptrdiff_t i = begin; i < last; halogen_keep_as_written(), i += HALOGEN_WIRE_PIECE)    \
+            convert##_piece(&to[i], &from[i]);                                                     \
+        convert##_piece(&to[last], &from[last]);                                                   \
+    }
+
+HALOGEN_WIRE_RUN(halogen_narrow, uint32_t, double)
+HALOGEN_WIRE_RUN(halogen_widen, double, uint32_t)
+HALOGEN_WIRE_RUN(halogen_round, double, double)
+
+#if defined(__clang__) || defined(__INTEL_COMPILER)
+#pragma float_control(pop)
+#endif
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
+#endif
+
 /* ---- Places ---- */
+
+HALOGEN_INLINE int halogen_bytes_in(const halogen_values *values, bool is_field)
+{
+    return values->wire_float32 && !is_field ? 4 : values->bytes;
+}
 
 HALOGEN_INLINE halogen_layer halogen_layer_of(const halogen_values *values, const void *array,
                                               bool is_field, ptrdiff_t points, ptrdiff_t layer)
@@ -37,7 +156,8 @@ HALOGEN_INLINE halogen_layer halogen_layer_of(const halogen_values *values, cons
         points += (values->nproma - points % values->nproma) % values->nproma;
     const ptrdiff_t stride =
         is_field && values->point_stride ? values->point_stride : values->width;
-    const halogen_layer found = {(char *)array + layer * points * stride * values->bytes, is_field};
+    const ptrdiff_t bytes = points * stride * halogen_bytes_in(values, is_field);
+    const halogen_layer found = {(char *)array + layer * bytes, is_field};
     return found;
 }
 
@@ -53,7 +173,7 @@ HALOGEN_INLINE char *halogen_value_in(const halogen_values *values, halogen_laye
         place = (point - in_block) * values->width + in_block * values->inner +
                 halogen_in_section(values->nproma * values->inner, values->inner, value);
     }
-    return layer.start + place * values->bytes;
+    return layer.start + place * halogen_bytes_in(values, layer.is_field);
 }
 
 HALOGEN_INLINE uint64_t halogen_load(const halogen_values *values, const void *place)
@@ -212,6 +332,19 @@ HALOGEN_INLINE void halogen_fold_value(const halogen_values *values, halogen_row
     }
 }
 
+HALOGEN_INLINE void halogen_round_value(void *to, bool to_field, const void *from, bool from_field,
+                                        bool negates)
+{
+    uint32_t bits =
+        from_field ? halogen_narrow_bits(*(const uint64_t *)from) : *(const uint32_t *)from;
+    if (negates) bits ^= HALOGEN_WIRE_SIGN;
+    if (to_field) {
+        *(uint64_t *)to = halogen_widen_bits(bits);
+    } else {
+        *(uint32_t *)to = bits;
+    }
+}
+
 /* `stash_layer` is -1, unless `from` starts at a list of `halogen_stashed`. */
 HALOGEN_INLINE void halogen_run_value(const halogen_values *values, halogen_row row,
                                       halogen_layer to, halogen_layer from, ptrdiff_t value,
@@ -221,7 +354,13 @@ HALOGEN_INLINE void halogen_run_value(const halogen_values *values, halogen_row 
     ptrdiff_t read = 0;
     if (halogen_ends_of(row, &written, &read)) {
         char *place = halogen_value_in(values, to, written, value);
-        uint64_t bits = halogen_load(values, halogen_value_in(values, from, read, value));
+        const void *source = halogen_value_in(values, from, read, value);
+        if (values->wire_float32) {
+            halogen_round_value(place, to.is_field, source, from.is_field,
+                                halogen_negates(row.kind));
+            return;
+        }
+        uint64_t bits = halogen_load(values, source);
         if (halogen_negates(row.kind)) bits = halogen_negated(values, bits);
         if (row.kind == HALOGEN_KIND_COMBINE)
             bits = halogen_canonical(values,

@@ -163,6 +163,7 @@ typedef struct halogen_variant {
     halogen_type type;
     bool is_wide, is_layered, vector;
     halogen_kernel *const *kernels; /* by kind, or NULL for a field of a specialised plan */
+    bool wire_float32;
 } halogen_variant;
 
 typedef struct halogen_update_pattern {

@@ -362,6 +362,9 @@ static uint64_t initial(const reference_array *array, ptrdiff_t place)
     const uint64_t identity =
         mix(mix(array->seed, (uint64_t)array->field), (uint64_t)array->domain);
     const uint64_t bits = mix(mix(identity, (uint64_t)place), 0);
+    /* Few of all float64 values lie in the range of float32, so most are moved near it. */
+    if (field_of(array)->wire_float32 && bits % 8)
+        return (bits & ~(UINT64_C(0x7FF) << 52)) | (860 + mix(bits, 1) % 300) << 52;
     if (array->exchange->op == REFERENCE_COPY || !is_float(type)) return bits;
     if (array->exact) return from_double(type, (double)(bits >> 54) + 1);
     return from_double(type, ldexp((double)(int64_t)bits, (int)(bits >> 20 & 15) - 70));
@@ -371,6 +374,20 @@ static uint64_t negate(reference_type type, uint64_t bits)
 {
     if (!is_float(type)) return 0 - bits;
     return bits ^ (UINT64_C(1) << (type == REFERENCE_FLOAT64 ? 63 : 31));
+}
+
+/* To the nearest float32. A cast would lose its subnormals in a program linked with -Ofast. */
+static uint64_t round_to_float32(uint64_t bits)
+{
+    const uint64_t sign = bits & UINT64_C(1) << 63;
+    const uint64_t infinity = UINT64_C(0x7FF) << 52;
+    if (bits - sign > infinity) return UINT64_C(0x7FF8) << 48;
+    const int exponent = (int)((bits - sign) >> 52) - 1023;
+    if (exponent > 127) return sign | infinity;
+    const int last_place = (exponent < -126 ? -126 : exponent) - 23;
+    const double units = ldexp(to_double(REFERENCE_FLOAT64, bits - sign), -last_place);
+    const double rounded = ldexp((double)llrint(units), last_place);
+    return sign | (rounded < 0x1p128 ? from_double(REFERENCE_FLOAT64, rounded) : infinity);
 }
 
 /* A double holds enough digits that rounding its sum or product to float is rounding once. */
@@ -517,7 +534,8 @@ static uint64_t value_of(const reference_array *array, const term *source, entry
     } else {
         holder.field = source->field;
     }
-    const uint64_t bits = initial(&holder, place_of(&holder, source->point, at));
+    uint64_t bits = initial(&holder, place_of(&holder, source->point, at));
+    if (field_of(array)->wire_float32) bits = round_to_float32(bits);
     const bool is_vector = field_of(array)->vector && array->component < 2;
     return source->sign < 0 && is_vector ? negate(part_type(array), bits) : bits;
 }

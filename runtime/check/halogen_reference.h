@@ -54,7 +54,7 @@ typedef struct reference_field {
     reference_extent levels, components;
     reference_extent nproma; /* only if the order has a block, and then 'p' counts within one */
     const char *order;       /* the initials of the axes, fastest first */
-    bool vector;
+    bool vector, wire_float32;
     int partner; /* its place in the exchange, or this field's own if it has none there */
     const ptrdiff_t *size;
     reference_links *links;

@@ -188,6 +188,7 @@ static halogen_status read_options(const halogen_arguments *arguments, argument 
     if (arguments->partner_pattern && !arguments->partner)
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "`partner_pattern` needs a `partner`");
     HALOGEN_TRY(read_flag(arguments->vector, "vector", &given->options.vector));
+    HALOGEN_TRY(read_flag(arguments->wire_float32, "wire_float32", &given->options.wire_float32));
     return read_flag(arguments->reverse, "reverse", &given->options.reverse);
 }
 

@@ -310,13 +310,13 @@ module halogen
     end interface
 
     ! Updates. Each array has any type and rank, or is a list of halogen_array. Only to a C function
-    ! does gfortran pass `records%member` without copying it. The patterns are strings and the two
+    ! does gfortran pass `records%member` without copying it. The patterns are strings and the
     ! switches are logical, but not every compiler lets a C function say so.
     interface
         subroutine c_update(context, pattern, a1, a2, a3, a4, a5, a6, a7, &
             a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
             a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-            points, status) bind(c, name="halogen_fortran_update")
+            points, status, wire_float32) bind(c, name="halogen_fortran_update")
             import
             type(halogen_context), intent(in) :: context
             type(*), dimension(..), intent(in) :: pattern
@@ -324,7 +324,8 @@ module halogen
             type(*), dimension(..), target, asynchronous, optional :: a2, a3, a4, a5, a6, a7, a8, &
                 a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
                 a25, a26, a27, a28, a29, a30, partner
-            type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern
+            type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern, &
+                wire_float32
             integer(c_int), intent(in), optional :: op, nproma, points
             integer(c_int), intent(out), optional :: status
         end subroutine
@@ -332,7 +333,7 @@ module halogen
         subroutine halogen_update_team(context, team, pattern, a1, a2, a3, a4, a5, a6, a7, &
             a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
             a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-            points, status) bind(c, name="halogen_fortran_update_team")
+            points, status, wire_float32) bind(c, name="halogen_fortran_update_team")
             import
             type(halogen_context), intent(in) :: context
             type(halogen_team), intent(in) :: team
@@ -341,7 +342,8 @@ module halogen
             type(*), dimension(..), target, asynchronous, optional :: a2, a3, a4, a5, a6, a7, a8, &
                 a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
                 a25, a26, a27, a28, a29, a30, partner
-            type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern
+            type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern, &
+                wire_float32
             integer(c_int), intent(in), optional :: op, nproma, points
             integer(c_int), intent(out), optional :: status
         end subroutine
@@ -349,7 +351,7 @@ module halogen
         subroutine halogen_update_device(context, stream, pattern, a1, a2, a3, a4, a5, a6, a7, &
             a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
             a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-            points, status) bind(c, name="halogen_fortran_update_device")
+            points, status, wire_float32) bind(c, name="halogen_fortran_update_device")
             import
             type(halogen_context), intent(in) :: context
             integer(c_intptr_t), intent(in) :: stream
@@ -358,7 +360,8 @@ module halogen
             type(*), dimension(..), target, asynchronous, optional :: a2, a3, a4, a5, a6, a7, a8, &
                 a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
                 a25, a26, a27, a28, a29, a30, partner
-            type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern
+            type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern, &
+                wire_float32
             integer(c_int), intent(in), optional :: op, nproma, points
             integer(c_int), intent(out), optional :: status
         end subroutine
@@ -366,7 +369,7 @@ module halogen
         subroutine halogen_group_add(group, pattern, a1, a2, a3, a4, a5, a6, a7, &
             a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
             a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-            points, status) bind(c, name="halogen_fortran_group_add")
+            points, status, wire_float32) bind(c, name="halogen_fortran_group_add")
             import
             type(halogen_group), intent(in) :: group
             type(*), dimension(..), intent(in) :: pattern
@@ -374,7 +377,8 @@ module halogen
             type(*), dimension(..), target, asynchronous, optional :: a2, a3, a4, a5, a6, a7, a8, &
                 a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
                 a25, a26, a27, a28, a29, a30, partner
-            type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern
+            type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern, &
+                wire_float32
             integer(c_int), intent(in), optional :: op, nproma, points
             integer(c_int), intent(out), optional :: status
         end subroutine
@@ -418,20 +422,20 @@ contains
     recursive subroutine halogen_update(context, pattern, a1, a2, a3, a4, a5, a6, a7, &
         a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
         a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-        points, status)
+        points, status, wire_float32)
         type(halogen_context), intent(in) :: context
         character(*), intent(in) :: pattern
         type(*), dimension(..), target, asynchronous :: a1
         type(*), dimension(..), target, asynchronous, optional :: a2, a3, a4, a5, a6, a7, a8, &
             a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
             a25, a26, a27, a28, a29, a30, partner
-        logical, intent(in), optional :: vector, reverse
+        logical, intent(in), optional :: vector, reverse, wire_float32
         character(*), intent(in), optional :: partner_pattern
         integer(c_int), intent(in), optional :: op, nproma, points
         integer(c_int), intent(out), optional :: status
         call c_update(context, pattern, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, &
             a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, &
-            op, vector, reverse, partner, partner_pattern, nproma, points, status)
+            op, vector, reverse, partner, partner_pattern, nproma, points, status, wire_float32)
     end subroutine
 
     ! ---- Errors. What threads may call at once is recursive, which keeps its variables apart. ----

@@ -15,6 +15,7 @@ typedef struct halogen_arguments {
     const int *op;
     halogen_descriptor *vector, *reverse, *partner, *partner_pattern;
     const int *nproma, *points;
+    halogen_descriptor *wire_float32;
 } halogen_arguments;
 
 #define HALOGEN_TEN(each, tens)                                                                    \
@@ -27,7 +28,8 @@ typedef struct halogen_arguments {
 #define HALOGEN_PARAMETERS                                                                         \
     halogen_descriptor *pattern, HALOGEN_THIRTY(HALOGEN_DESCRIBED), const int *op,                 \
         halogen_descriptor *vector, halogen_descriptor *reverse, halogen_descriptor *partner,      \
-        halogen_descriptor *partner_pattern, const int *nproma, const int *points
+        halogen_descriptor *partner_pattern, const int *nproma, const int *points, int *status,    \
+        halogen_descriptor *wire_float32
 #define HALOGEN_ARGUMENTS                                                                          \
     (&(const halogen_arguments){pattern,                                                           \
                                 {HALOGEN_THIRTY(HALOGEN_ITSELF)},                                  \
@@ -37,7 +39,8 @@ typedef struct halogen_arguments {
                                 partner,                                                           \
                                 partner_pattern,                                                   \
                                 nproma,                                                            \
-                                points})
+                                points,                                                            \
+                                wire_float32})
 
 /* As halogen_report in halogen.f90: without `status`, a failure stops the program. */
 void halogen_fortran_report(halogen_status code, int *status);

@@ -64,7 +64,7 @@ int halogen_fortran_fields(halogen_context *context, const halogen_arguments *ar
     return first->added.count;
 }
 
-void halogen_fortran_update(halogen_context *const *context, HALOGEN_PARAMETERS, int *status)
+void halogen_fortran_update(halogen_context *const *context, HALOGEN_PARAMETERS)
 {
     const halogen_field *fields = NULL;
     const int count = halogen_fortran_fields(*context, HALOGEN_ARGUMENTS, &fields);
@@ -72,7 +72,7 @@ void halogen_fortran_update(halogen_context *const *context, HALOGEN_PARAMETERS,
 }
 
 void halogen_fortran_update_team(halogen_context *const *context, const halogen_team *team,
-                                 HALOGEN_PARAMETERS, int *status)
+                                 HALOGEN_PARAMETERS)
 {
     const halogen_field *fields = NULL;
     const int count =
@@ -116,7 +116,7 @@ halogen_group *halogen_fortran_c_group(const halogen_fortran_group *group)
     return group ? group->group : NULL;
 }
 
-void halogen_fortran_group_add(halogen_fortran_group *const *group, HALOGEN_PARAMETERS, int *status)
+void halogen_fortran_group_add(halogen_fortran_group *const *group, HALOGEN_PARAMETERS)
 {
     halogen_fortran_report(
         *group ? halogen_add_fields(&(*group)->added, (*group)->group->context, HALOGEN_ARGUMENTS)

@@ -42,6 +42,7 @@ typedef struct halogen_field {
     const struct halogen_field *partner; /* in the same list, and it names this one in turn */
     ptrdiff_t nproma;                    /* makes each array [layers][blocks][width][nproma] */
     ptrdiff_t value_stride;              /* from one of a point's values to the next; default 1 */
+    bool wire_float32; /* a copy of float64 rounds to float32, which halves its messages */
 } halogen_field;
 
 /* Returns when the halos are filled. Neither `fields` nor its lists are kept. */

@@ -8,6 +8,7 @@
 
 #include "halogen_blocked.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,6 +42,11 @@ static const halogen_layout *layout_of(const halogen_exchange *exchange, size_t 
     return &exchange->layouts[array / (size_t)exchange->context->local_count];
 }
 
+static size_t value_bytes(const halogen_layout *layout, bool in_field)
+{
+    return halogen_point_bytes(layout, in_field) / (size_t)layout->width;
+}
+
 /* In bytes, within a layer. */
 static size_t place_of(const halogen_layout *layout, bool in_field, ptrdiff_t point,
                        ptrdiff_t value)
@@ -52,7 +58,7 @@ static size_t place_of(const halogen_layout *layout, bool in_field, ptrdiff_t po
         place = point * layout->point_stride +
                 halogen_in_section(layout->value_stride, (ptrdiff_t)layout->inner, value);
     }
-    return (size_t)place * halogen_value_bytes(layout);
+    return (size_t)place * value_bytes(layout, in_field);
 }
 
 /* ---- Learning the points ---- */
@@ -69,20 +75,46 @@ static void put_bits(char *place, size_t bytes, uint64_t bits)
     memcpy(place, (const char *)&bits + low_bytes_at(bytes), bytes);
 }
 
-static uint64_t sign_bit(const halogen_layout *layout)
+/* How many bits of a number a value carries through a kernel, which may negate it. */
+static size_t carried_bits(const halogen_layout *layout)
 {
-    return UINT64_C(1) << (8 * halogen_value_bytes(layout) - 1);
+    return layout->wire_float32 ? FLT_MANT_DIG : 8 * halogen_value_bytes(layout) - 1;
 }
 
-/* The bits that a value held before the kernel moved it, and perhaps negated it. */
-static uint64_t magnitude_at(const char *place, const halogen_layout *layout)
+/* A value that is rounded holds the number as a float, and any other as its bits. */
+static void put_number(char *array, const halogen_layout *layout, bool in_field, ptrdiff_t point,
+                       uint64_t number)
 {
-    const size_t bytes = halogen_value_bytes(layout);
+    char *place = array + place_of(layout, in_field, point, 0);
+    number &= (UINT64_C(1) << carried_bits(layout)) - 1;
+    if (!layout->wire_float32) {
+        put_bits(place, halogen_value_bytes(layout), number);
+    } else if (in_field) {
+        memcpy(place, &(double){(double)number}, sizeof(double));
+    } else {
+        memcpy(place, &(float){(float)number}, sizeof(float));
+    }
+}
+
+static uint64_t number_at(const char *array, const halogen_layout *layout, bool in_field,
+                          ptrdiff_t point)
+{
+    const char *place = array + place_of(layout, in_field, point, 0);
+    const size_t bytes = value_bytes(layout, in_field);
+    if (layout->wire_float32) {
+        union {
+            double wide;
+            float narrow;
+        } value;
+        memcpy(&value, place, bytes);
+        return (uint64_t)llabs((long long)(in_field ? value.wide : value.narrow));
+    }
+    const uint64_t sign = UINT64_C(1) << carried_bits(layout);
     const bool is_float = layout->type == HALOGEN_FLOAT64 || layout->type == HALOGEN_FLOAT32;
     uint64_t bits = 0;
     memcpy((char *)&bits + low_bytes_at(bytes), place, bytes);
-    if (!is_float && bits & sign_bit(layout)) bits = 0 - bits;
-    return bits & (sign_bit(layout) - 1);
+    if (!is_float && bits & sign) bits = 0 - bits;
+    return bits & (sign - 1);
 }
 
 /* Gives each point that the kernel writes 1 + the point that it came from. `origins` is all 0. */
@@ -90,7 +122,6 @@ static halogen_status find_origins(const halogen_layout *layout, const halogen_t
                                    ptrdiff_t *origins)
 {
     const halogen_step *step = task->work.step;
-    const size_t bytes = halogen_value_bytes(layout);
     const bool reads_field = halogen_reads_field(step->role);
     const bool writes_field = halogen_writes_field(step->role);
     char *numbers = calloc(halogen_layer_bytes(layout, step->from_points, reads_field), 1);
@@ -99,16 +130,12 @@ static halogen_status find_origins(const halogen_layout *layout, const halogen_t
     halogen_work one_layer = task->work;
     one_layer.layers = 1;
     for (size_t shift = 0; has_memory && shift < 63 && (uint64_t)step->from_points >> shift;
-         shift += 8 * bytes - 1) {
-        for (ptrdiff_t point = 0; point < step->from_points; ++point) {
-            put_bits(numbers + place_of(layout, reads_field, point, 0), bytes,
-                     ((uint64_t)point + 1) >> shift & (sign_bit(layout) - 1));
-        }
+         shift += carried_bits(layout)) {
+        for (ptrdiff_t point = 0; point < step->from_points; ++point)
+            put_number(numbers, layout, reads_field, point, ((uint64_t)point + 1) >> shift);
         task->kernel(moved, numbers, &one_layer);
-        for (ptrdiff_t point = 0; point < step->to_points; ++point) {
-            const char *place = moved + place_of(layout, writes_field, point, 0);
-            origins[point] += (ptrdiff_t)(magnitude_at(place, layout) << shift);
-        }
+        for (ptrdiff_t point = 0; point < step->to_points; ++point)
+            origins[point] += (ptrdiff_t)(number_at(moved, layout, writes_field, point) << shift);
     }
     free(numbers);
     free(moved);

@@ -9,6 +9,22 @@ _Static_assert((int)HALOGEN_GENERAL_ADD == HALOGEN_ADD && (int)HALOGEN_GENERAL_M
                    (int)HALOGEN_GENERAL_MAX == HALOGEN_MAX,
                "halogen_general.h numbers the ops as halogen_op does");
 
+static void move_column(const halogen_values *values, halogen_layer to, ptrdiff_t written,
+                        halogen_layer from, ptrdiff_t read)
+{
+    void *target = halogen_value_in(values, to, written, 0);
+    const void *source = halogen_value_in(values, from, read, 0);
+    if (!values->wire_float32) {
+        halogen_move(target, source, (size_t)(values->width * values->bytes));
+    } else if (!to.is_field) {
+        halogen_narrow_run(target, source, 0, values->width);
+    } else if (!from.is_field) {
+        halogen_widen_run(target, source, 0, values->width);
+    } else {
+        halogen_round_run(target, source, 0, values->width);
+    }
+}
+
 static void run_kind(halogen_kind kind, void *to_array, const void *from_array,
                      const halogen_work *work)
 {
@@ -28,9 +44,7 @@ static void run_kind(halogen_kind kind, void *to_array, const void *from_array,
             ptrdiff_t written = 0;
             ptrdiff_t read = 0;
             if (moves_columns && halogen_ends_of(row, &written, &read)) {
-                halogen_move(halogen_value_in(&values, to, written, 0),
-                             halogen_value_in(&values, from, read, 0),
-                             (size_t)(values.width * values.bytes));
+                move_column(&values, to, written, from, read);
                 continue;
             }
             for (ptrdiff_t value = 0; value < values.width; ++value)

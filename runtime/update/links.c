@@ -124,6 +124,7 @@ static bool suits(const halogen_variant *variant, const halogen_layout *layout, 
     const halogen_layout its = {.type = variant->type};
     const bool only_moves = layout->op == HALOGEN_COPY && !vector;
     return !layout->nproma && !layout->point_stride && variant->op == layout->op &&
+           variant->wire_float32 == layout->wire_float32 &&
            (only_moves ? halogen_value_bytes(&its) == halogen_value_bytes(layout)
                        : variant->type == layout->type) &&
            (variant->kernels || variant->vector == vector) &&

@@ -70,7 +70,8 @@ uint64_t halogen_read_shapes(const halogen_updates *updates, const halogen_field
             (int32_t)field->type,
             (int32_t)field->op,
             field->vector,
-            field->reverse};
+            field->reverse,
+            field->wire_float32};
         shapes[i] = shape;
         key += (uint64_t)shape.width + ((uint64_t)shape.layers << 16) +
                ((uint64_t)shape.pattern << 32) + ((uint64_t)shape.type << 40);
@@ -98,7 +99,8 @@ halogen_layout halogen_layout_of_shape(const halogen_field_shape *shape)
                              .layers = shape->layers,
                              .nproma = (size_t)shape->nproma,
                              .inner = (size_t)parts,
-                             .op = shape->op};
+                             .op = shape->op,
+                             .wire_float32 = shape->wire_float32};
     if (parts == 2)
         layout.type = shape->type == HALOGEN_COMPLEX128 ? HALOGEN_FLOAT64 : HALOGEN_FLOAT32;
     if (is_section(shape)) {
@@ -148,8 +150,9 @@ void halogen_describe_call(const halogen_field *fields, const halogen_field_shap
         if (shape->value_stride != 1)
             append(name, room, " value_stride=%" PRId64, shape->value_stride);
         if (shape->nproma) append(name, room, " nproma=%" PRId64, shape->nproma);
-        append(name, room, "%s%s%s", shape->vector ? " vector" : "",
-               shape->partner ? " paired" : "", shape->reverse ? " reversed" : "");
+        append(name, room, "%s%s%s%s", shape->vector ? " vector" : "",
+               shape->partner ? " paired" : "", shape->reverse ? " reversed" : "",
+               shape->wire_float32 ? " wire=float32" : "");
     }
     append(name, room, ")");
 }
@@ -175,6 +178,11 @@ static const char *fault_of_values(const halogen_field_shape *shape, int32_t op)
     if (shape->op != op) return "its op differs from that of the first field, and a call has one";
     if (shape->vector && shape->type == HALOGEN_LOGICAL)
         return "it cannot be a vector: a logical value has no sign";
+    if (shape->wire_float32 && shape->type != HALOGEN_FLOAT64)
+        return "it has wire_float32, which is only for float64 values";
+    if (shape->wire_float32 && op != HALOGEN_COPY)
+        return "it has wire_float32, which is only for copies: a reduction rounds only in its own "
+               "type";
     if (op == HALOGEN_COPY || shape->type <= HALOGEN_INT32) return NULL;
     if (!is_complex(shape)) return "int8, int16 and logical values are only copied";
     return op == HALOGEN_ADD ? NULL : "complex values are only copied and added";

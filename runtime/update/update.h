@@ -19,7 +19,9 @@ typedef struct halogen_field_shape {
     int64_t width, layers, point_stride, value_stride, nproma;
     int32_t pattern; /* among those of the updates, or -1 */
     int32_t partner; /* 1 + its place in the list, 0 for none, or -1 if it is not in the list */
-    int32_t type, op, vector, reverse;
+    int32_t type, op;
+    int16_t vector, reverse;
+    int32_t wire_float32;
 } halogen_field_shape;
 
 /* A list of shapes, and the exchange that runs it. */

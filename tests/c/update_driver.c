@@ -136,6 +136,7 @@ static call read_call(halogen_group **groups, char **patterns)
         field->nproma = next_number();
         field->vector = next_number();
         field->reverse = next_number();
+        field->wire_float32 = next_number();
         const int64_t partner = next_number();
         field->partner = partner < 0 ? NULL : &made.fields[partner];
         field->sizes = next_number() ? &made.sizes[i * locals] : NULL;

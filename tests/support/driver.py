@@ -9,8 +9,24 @@ SOURCE = ROOT / "tests" / "c" / "driver.c"
 TRANSPORTS = ("mpi", "shm")
 
 
-def random_values(rng, shape, dtype, for_sums):
+def values_to_round(rng, shape):
+    """Numbers in and around the range of float32, many of them halfway between two of its values
+    or next to that, and the ends of its range."""
+    single = np.finfo(np.float32)
+    tiny, least, most = map(float, (single.smallest_subnormal, single.tiny, single.max))
+    edges = [0, tiny / 2, tiny, 1.5 * tiny, least - tiny / 2, most, most + 2.0**103, np.inf]
+    halves = np.ldexp(rng.integers(2**24, 2**25, shape), rng.integers(-180, 110, shape))
+    values = np.where(rng.random(shape) < 0.2, rng.choice(edges, shape), halves)
+    with np.errstate(all="ignore"):
+        nudged = np.nextafter(values, rng.choice([0, np.inf], shape))
+    values = np.where(rng.random(shape) < 0.5, nudged, values) * rng.choice([-1, 1], shape)
+    return np.where(rng.random(shape) < 0.2, random_values(rng, shape, "float64", False), values)
+
+
+def random_values(rng, shape, dtype, for_sums, are_rounded=False):
     """Any bits at all. For sums, mostly numbers of many sizes, whose order of adding shows."""
+    if are_rounded and not for_sums:
+        return values_to_round(rng, shape)
     dtype = np.dtype(dtype)
     if dtype.kind == "c":
         return random_values(rng, (*shape, 2), np.finfo(dtype).dtype, for_sums).view(dtype)[..., 0]
@@ -39,6 +55,7 @@ def random_inputs(rng, description, extents):
                 oracle.shape(description, field, domain, extents),
                 oracle.dtype(description["fields"][field]),
                 for_sums=exchange.get("op", "copy") != "copy",
+                are_rounded="wire" in description["fields"][field],
             )
             for domain in range(len(description["domains"]))
         ]

@@ -137,6 +137,7 @@ class Script:
     def _arrays_of(self, call: Call) -> Iterator[tuple[Call, int, bytes, bytes]]:
         """Each array's domain, and its bytes before and after."""
         memory, places = [], []
+        rounds = call.options.get("wire_float32", False)
         for array, pattern in zip(call.arrays, call.patterns, strict=True):
             location = self._mesh["patterns"][pattern]["location"]
             sizes, found = zip(
@@ -146,8 +147,8 @@ class Script:
                 ),
                 strict=True,
             )
-            sums = call.op != "copy"
-            memory.append([random_values(self._rng, (size,), array.dtype, sums) for size in sizes])
+            kind = array.dtype, call.op != "copy", rounds
+            memory.append([random_values(self._rng, (size,), *kind) for size in sizes])
             places.append(found)
         before = [
             [raw[at] for raw, at in zip(*both, strict=True)]
@@ -156,6 +157,7 @@ class Script:
         fields = {
             str(k): {"vector": call.options.get("vector", False)}
             | ({"partner": str(1 - k)} if call.partner else {})
+            | ({"wire": "float32"} if rounds else {})
             for k in range(len(call.arrays))
         }
         exchange = call.options | {"fields": dict(zip(fields, call.patterns, strict=True))}

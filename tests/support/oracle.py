@@ -70,6 +70,11 @@ def negate(values):
     return (old ^ old.dtype.type(1 << (8 * old.itemsize - 1))).view(values.dtype)[..., 0]
 
 
+def through_float32(values):
+    with np.errstate(all="ignore"):
+        return np.where(np.isnan(values), np.nan, values.astype(np.float32).astype(np.float64))
+
+
 def minimum(a, b):
     return np.where(a == b, np.where(np.signbit(a), a, b), np.minimum(a, b))
 
@@ -107,6 +112,7 @@ def moves(description, exchange, name):
 def apply(description, exchange, name, before, partner_before=None):
     """The arrays of one field after the exchange, given a list of them by domain."""
     vector = description["fields"][name].get("vector", False)
+    rounds = "wire" in description["fields"][name] and exchange.get("op", "copy") == "copy"
     own = list(exchange["fields"]).index(name)
     after = [array.copy() for array in before]
     terms = defaultdict(list)
@@ -118,6 +124,7 @@ def apply(description, exchange, name, before, partner_before=None):
 
     def value(domain, point, field, negative):
         old = (before if field == own else partner_before)[domain][point]
+        old = through_float32(old) if rounds else old
         return negate(old) if negative and vector else old
 
     for (domain, point), sources in terms.items():

@@ -105,6 +105,15 @@ def choose_types(description, first):
         one["vector"] &= one["type"] != "logical"
 
 
+def choose_wires(description, first):
+    """One field of four is rounded, unless a reduction takes it."""
+    fields = description["fields"]
+    reduced = {name for e in description["exchanges"].values() if "op" in e for name in e["fields"]}
+    for turn, (name, one) in enumerate(fields.items(), first):
+        if name not in reduced and turn % 4 == 0:
+            one |= {"type": "float64", "wire": "float32"}
+
+
 def random_description(rng, seed, reductions):
     """Returns it with the values of the run-time extents that it uses."""
     count, base = int(rng.integers(1, 8)), int(rng.integers(2))
@@ -154,6 +163,7 @@ def random_description(rng, seed, reductions):
         "exchanges": exchanges,
     }
     choose_types(description, 4 * seed + seed // 6)
+    choose_wires(description, seed + 3)
     used = [fields[name] for one in exchanges.values() for name in one["fields"]]
     names = {one.get(key) for one in used for key in ("levels", "components", "nproma")}
     return description, {name: value for name, value in EXTENTS.items() if name in names}

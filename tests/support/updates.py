@@ -35,6 +35,8 @@ def random_field(rng, op, may_be_vector=True):
     field = {"type": pick(rng, kinds), "op": op}
     field |= {"width": pick(rng, [0, 0, 1, 2, 7, 40]), "layers": pick(rng, [0, 0, 1, 3, 8])}
     field["vector"] = may_be_vector and field["type"] != "logical" and bool(rng.integers(2))
+    if op == "copy" and rng.random() < 0.3:
+        field |= {"type": "float64", "wire_float32": True}
     form = pick(rng, ["whole"] * 5 + ["longer", "strided", "blocked"])
     if form in ("longer", "strided"):
         step = field["value_stride"] = 0 if form == "longer" else pick(rng, [2, 3])
@@ -98,6 +100,7 @@ def _declared(description, fields):
     named = {
         str(number): {"vector": field.get("vector", False)}
         | ({"partner": str(field["partner"])} if "partner" in field else {})
+        | ({"wire": "float32"} if field.get("wire_float32") else {})
         for number, field in enumerate(fields)
     }
     return description | {"fields": named}, {str(k): f["pattern"] for k, f in enumerate(fields)}
@@ -130,7 +133,11 @@ class Script:
         memory = [
             [
                 random_values(
-                    self._rng, (at.max(initial=-1) + 1,), oracle.dtype(field), field["op"] != "copy"
+                    self._rng,
+                    (at.max(initial=-1) + 1,),
+                    oracle.dtype(field),
+                    field["op"] != "copy",
+                    field.get("wire_float32", False),
                 )
                 for at in by_domain
             ]
@@ -155,7 +162,7 @@ class Script:
                     C_TYPES.index(field["type"]),
                     C_OPS.index(field["op"]),
                 ),
-                *(field.get(key, 0) for key in (*EXTENTS, "vector", "reverse")),
+                *(field.get(key, 0) for key in (*EXTENTS, "vector", "reverse", "wire_float32")),
                 *(partner, is_given),
             ]
             for size, raw, at, values in zip(

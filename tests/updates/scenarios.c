@@ -44,6 +44,8 @@ static void refuse_fields(void)
     REFUSES("only copied", .type = HALOGEN_INT8, .op = HALOGEN_ADD);
     REFUSES("copied and added", .type = HALOGEN_COMPLEX64, .op = HALOGEN_MIN);
     REFUSES("has no sign", .type = HALOGEN_LOGICAL, .vector = true);
+    REFUSES("only for float64", .type = HALOGEN_COMPLEX128, .wire_float32 = true);
+    REFUSES("only for copies", .op = HALOGEN_MAX, .wire_float32 = true);
     REFUSES("the pattern is for scalars", .vector = true);
     REFUSES("has two sources", .reverse = true);
     REFUSES("has 90 points, but the pattern needs", .sizes = (ptrdiff_t[]){POINTS, 90, POINTS});
@@ -72,6 +74,9 @@ static void refuse_pairs(void)
     FAILS(halogen_update(context, wind, 2), HALOGEN_ERROR_ARGUMENT, "does not name it in turn");
     wind[1].partner = &wind[0];
     SUCCEEDS(halogen_update(context, wind, 2));
+    wind[1].wire_float32 = true;
+    FAILS(halogen_update(context, wind, 2), HALOGEN_ERROR_ARGUMENT, "may differ");
+    wind[1].wire_float32 = false;
     wind[1].layers = 2;
     FAILS(halogen_update(context, wind, 2), HALOGEN_ERROR_ARGUMENT, "may differ");
     wind[0].layers = 2;
@@ -104,6 +109,13 @@ static void misuse_groups(void)
     SUCCEEDS(halogen_group_get_stats(group, &stats));
     CHECK(stats.rounds == 4 && !stats.uses_tables &&
           stats.bytes_sent % (4 * 40 * sizeof(double)) == 0);
+
+    const uint64_t round_bytes = stats.bytes_sent / stats.rounds;
+    SUCCEEDS(
+        halogen_group_start(group, &(halogen_field)CELLS(.width = 40, .wire_float32 = true), 1));
+    SUCCEEDS(halogen_group_wait(group));
+    SUCCEEDS(halogen_group_get_stats(group, &stats));
+    CHECK(stats.rounds == 1 && stats.bytes_sent > 0 && 2 * stats.bytes_sent == round_bytes);
 }
 
 static void refusals(void)

@@ -2,7 +2,7 @@
 #include "halogen_fortran.h"
 
 void halogen_fortran_update_device(halogen_context *const *context, void *const *stream,
-                                   HALOGEN_PARAMETERS, int *status)
+                                   HALOGEN_PARAMETERS)
 {
     const halogen_field *fields = NULL;
     const int count = halogen_fortran_fields(*context, HALOGEN_ARGUMENTS, &fields);

@@ -62,6 +62,7 @@ static inline halogen_values halogen_values_of(const halogen_layout *layout)
     return (halogen_values){(int)halogen_value_bytes(layout),
                             layout->op,
                             layout->type == HALOGEN_FLOAT64 || layout->type == HALOGEN_FLOAT32,
+                            layout->wire_float32,
                             layout->width,
                             (ptrdiff_t)layout->inner,
                             (ptrdiff_t)layout->nproma,

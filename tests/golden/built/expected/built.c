@@ -24,7 +24,7 @@ static const halogen_outline outline = {
 };
 
 const halogen_mesh built_mesh = {
-    .abi = 3,
+    .abi = 4,
     .name = "built",
     .signature = UINT64_C(0x831bd57450f527bf),
     .backends = HALOGEN_BACKEND_CUDA,

@@ -5,7 +5,7 @@
 #include "halogen_plan.h"
 
 const halogen_mesh channel_mesh = {
-    .abi = 3,
+    .abi = 4,
     .name = "channel",
     .domain_count = channel_domain_count,
     .signature = UINT64_C(0xe53add1804a82526),

@@ -5,7 +5,7 @@
 #include "halogen_plan.h"
 
 const halogen_mesh elements_mesh = {
-    .abi = 3,
+    .abi = 4,
     .name = "elements",
     .domain_count = elements_domain_count,
     .signature = UINT64_C(0x4686893737c8ed30),

@@ -4,7 +4,7 @@
 #include "halogen_plan.h"
 
 const halogen_mesh ocean_mesh = {
-    .abi = 3,
+    .abi = 4,
     .name = "ocean",
     .domain_count = ocean_domain_count,
     .signature = UINT64_C(0x38f080864b95cff5),

@@ -6,8 +6,8 @@
 
 #include <stdint.h>
 
-#if HALOGEN_ABI != 3
-#error "ocean.h needs a halogen runtime with ABI 3: generate both with one halogen"
+#if HALOGEN_ABI != 4
+#error "ocean.h needs a halogen runtime with ABI 4: generate both with one halogen"
 #endif
 
 #include "halogen_team.h"

@@ -4,7 +4,7 @@
 #include "halogen_plan.h"
 
 const halogen_mesh tables_mesh = {
-    .abi = 3,
+    .abi = 4,
     .name = "tables",
     .domain_count = tables_domain_count,
     .signature = UINT64_C(0xf6f9eda4d739c21c),

@@ -5,7 +5,7 @@
 #include "halogen_plan.h"
 
 const halogen_mesh unrolled_mesh = {
-    .abi = 3,
+    .abi = 4,
     .name = "unrolled",
     .domain_count = unrolled_domain_count,
     .signature = UINT64_C(0x239fef48b270d980),
