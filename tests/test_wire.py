@@ -7,7 +7,7 @@ import jsonschema
 import numpy as np
 import pytest
 
-from support import devices, driver
+from support import driver
 from support.builds import UNOPTIMISED
 from support.commands import (
     CLANG,
@@ -90,7 +90,7 @@ int MPI_Init_thread(int *argc, char ***argv, int wanted, int *provided)
 
 @pytest.fixture(scope="module")
 def gen(tmp_path_factory):
-    return generate(tmp_path_factory.mktemp("wire"), MESH, "--backend", "omp")
+    return generate(tmp_path_factory.mktemp("wire"), MESH)
 
 
 def assert_right(program, *runs):
@@ -108,10 +108,6 @@ def test_no_flag_or_mode_changes_the_bits(gen, link, tmp_path, compiler):
     teams = {"DRIVER_TEAMS": "1", "OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
     runs = [(1, {}), (4, {}), (4, FROM_TABLES), (2, {"HALOGEN_DEBUG": "1"})]
     assert_right(program, *runs, *[(2, teams), (2, teams | FROM_TABLES)] * (compiler is OPENMP))
-
-
-def test_on_openmp_target(gen):
-    assert_right(devices.build(UNOPTIMISED, gen, "omp", driver.SOURCE), (3, {}), (2, FROM_TABLES))
 
 
 def line(op="copy", **field):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 
 from ..model import Axis, Description, Exchange, Field, Member, Op, Pattern, ValueType, Wire
 
@@ -33,11 +34,10 @@ def _exchange(description: Description, pattern: Pattern, op: Op) -> Exchange:
     at, location = pattern.at, pattern.location
     sizes = description.topology.sizes(location)
     vectors = (False, True)[: 1 + pattern.takes_lone_vectors]
-    shapes = [(*shape, vector) for vector in vectors for shape in _SHAPES]
     # No declared field has a name that starts with a digit.
     fields = (
         Field(name, at, location, kind, layers, width, _ORDER, vector, sizes, wire=wire)
-        for number, (kind, width, layers, wire, vector) in enumerate(shapes, 1)
+        for number, (vector, (kind, width, layers, wire)) in enumerate(product(vectors, _SHAPES), 1)
         for name in [f"{number}_{pattern.name}"]
     )
     members = tuple(Member(field, pattern, at) for field in fields)

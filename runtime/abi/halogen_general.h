@@ -108,6 +108,13 @@ static inline double halogen_round(double value)
     return halogen_widen(halogen_narrow(value));
 }
 
+/* A copy of these loops in every kernel would gain little, and take long to compile. */
+#ifdef __GNUC__
+#define HALOGEN_OUT_OF_LINE __attribute__((noinline, unused)) static
+#else
+#define HALOGEN_OUT_OF_LINE static inline
+#endif
+
 /* Converts the values from `begin` up to `end`. Pieces of a fixed length become vectors at -O2 too.
  * The last may overlap the one before. */
 #define HALOGEN_WIRE_PIECE 8
@@ -116,8 +123,8 @@ static inline double halogen_round(double value)
     {                                                                                              \
         for (int i = 0; i < HALOGEN_WIRE_PIECE; ++i) to[i] = convert(from[i]);                     \
     }                                                                                              \
-    static inline void convert##_run(to_type to[restrict], const from_type from[restrict],         \
-                                     ptrdiff_t begin, ptrdiff_t end)                               \
+    HALOGEN_OUT_OF_LINE void convert##_run(to_type to[restrict], const from_type from[restrict],   \
+                                           ptrdiff_t begin, ptrdiff_t end)                         \
     {                                                                                              \
         const ptrdiff_t last = end - HALOGEN_WIRE_PIECE;                                           \
         if (last < begin) {                                                                        \

@@ -2,6 +2,7 @@
 #include "globe.h"
 
 #include <malloc.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -129,6 +130,8 @@ static void disagree_at_set_up(void)
 {
     FAILS(UPDATE(.width = 47 + rank), HALOGEN_ERROR_MISMATCH,
           rank ? "cell_halo float64 width=48" : "width=47");
+    FAILS(UPDATE(.wire_float32 = rank), HALOGEN_ERROR_MISMATCH,
+          rank ? "float64 wire=float32)" : "float64)");
     FAILS(UPDATE(.width = -rank), HALOGEN_ERROR_ARGUMENT,
           rank ? "must be from 0" : "on rank 1: field #1");
     SUCCEEDS(UPDATE(.width = 47));
@@ -163,6 +166,14 @@ static void write_a_source(void)
     storage[0][0][11 * 5 + 1] = 1;
     FAILS(halogen_group_wait(group), HALOGEN_ERROR_SOURCE_WRITTEN, "field #1 on cell_halo");
     CHECK(strstr(halogen_last_error(), "point 11"));
+
+    /* The source of a rounded value is watched in all its bits. Point 10 is in the halo. */
+    SUCCEEDS(halogen_group_create(context, &group));
+    for (int local = 0; local < LOCALS; ++local) storage[0][local][12] = 1;
+    SUCCEEDS(halogen_group_start(group, &(halogen_field)CELLS(.wire_float32 = true), 1));
+    for (int local = 0; local < LOCALS; ++local) CHECK(isnan(storage[0][local][10]));
+    storage[0][0][12] += 0x1p-40;
+    FAILS(halogen_group_wait(group), HALOGEN_ERROR_SOURCE_WRITTEN, "point 12");
 }
 
 static size_t allocated(void)
