@@ -151,9 +151,11 @@ HALOGEN_WIRE_RUN(halogen_round, double, double)
 
 /* ---- Places ---- */
 
-HALOGEN_INLINE int halogen_bytes_in(const halogen_values *values, bool is_field)
+/* Of `count` values. It halves last, since a second size of value costs a device more registers. */
+HALOGEN_INLINE ptrdiff_t halogen_bytes_in(const halogen_values *values, bool is_field,
+                                          ptrdiff_t count)
 {
-    return values->wire_float32 && !is_field ? 4 : values->bytes;
+    return count * values->bytes >> (values->wire_float32 && !is_field);
 }
 
 HALOGEN_INLINE halogen_layer halogen_layer_of(const halogen_values *values, const void *array,
@@ -163,8 +165,8 @@ HALOGEN_INLINE halogen_layer halogen_layer_of(const halogen_values *values, cons
         points += (values->nproma - points % values->nproma) % values->nproma;
     const ptrdiff_t stride =
         is_field && values->point_stride ? values->point_stride : values->width;
-    const ptrdiff_t bytes = points * stride * halogen_bytes_in(values, is_field);
-    const halogen_layer found = {(char *)array + layer * bytes, is_field};
+    const ptrdiff_t bytes = halogen_bytes_in(values, is_field, layer * points * stride);
+    const halogen_layer found = {(char *)array + bytes, is_field};
     return found;
 }
 
@@ -180,7 +182,7 @@ HALOGEN_INLINE char *halogen_value_in(const halogen_values *values, halogen_laye
         place = (point - in_block) * values->width + in_block * values->inner +
                 halogen_in_section(values->nproma * values->inner, values->inner, value);
     }
-    return layer.start + place * halogen_bytes_in(values, layer.is_field);
+    return layer.start + halogen_bytes_in(values, layer.is_field, place);
 }
 
 HALOGEN_INLINE uint64_t halogen_load(const halogen_values *values, const void *place)
