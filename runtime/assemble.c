@@ -78,6 +78,10 @@ static halogen_status read_device_settings(halogen_context *context, const halog
 #define halogen_read_map(context, path) LEFT_OUT("%s", "HALOGEN_MAP")
 #endif
 
+#ifdef HALOGEN_WITHOUT_OTHER_TRANSPORTS
+#define halogen_use_tuning(context, path) LEFT_OUT("%s", "HALOGEN_TUNE")
+#endif
+
 static halogen_status choose_timers(halogen_context *context, bool wanted, bool *prints,
                                     bool *traces)
 {
@@ -112,12 +116,16 @@ halogen_status halogen_assemble(halogen_context *context, const halogen_options 
     const char *map = options->domain_rank ? NULL : getenv("HALOGEN_MAP");
     if (map && *map) HALOGEN_TRY(halogen_read_map(context, map));
     HALOGEN_TRY(choose_transport(context, &transport));
+    const char *choices = getenv("HALOGEN_TUNE_FILE");
+    bool tunes = options->tune || (choices && *choices);
+    HALOGEN_TRY(halogen_read_switch("HALOGEN_TUNE", &tunes));
+    if (tunes) HALOGEN_TRY(halogen_use_tuning(context, choices));
     HALOGEN_TRY(choose_timers(context, options->timers, &prints, &traces));
     /* Only for these does debugging make the ranks talk. */
     const bool debugs =
         context->debugs && (context->transport->is_on_streams || context->mesh->updates);
     settings[0] =
-        (halogen_fact){16U * context->messages + transport,
+        (halogen_fact){64U * tunes + 16U * context->messages + transport,
                        "the ranks were given different transports, or different settings for them"};
     settings[1] = (halogen_fact){
         16U * debugs + 8U * context->prefers_tables + 4U * context->synchronous + 2U * prints +

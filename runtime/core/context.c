@@ -138,7 +138,7 @@ halogen_status halogen_context_destroy(halogen_context *context)
     if (!context) return HALOGEN_OK;
     HALOGEN_TRY(halogen_check_mpi_is_running());
     HALOGEN_TRY(halogen_check_outside_callback("destroy a context"));
-    HALOGEN_TRY(halogen_drain(context, NULL));
+    if (context->drain) HALOGEN_TRY(context->drain(context, NULL));
     halogen_name_call(__func__, "");
     const halogen_exchange *left = context->exchanges;
     while (left && (left->detached || (left->is_internal && !halogen_is_open(left->state))))

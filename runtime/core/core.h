@@ -52,6 +52,8 @@ struct halogen_context {
     bool (*run_in_parallel)(halogen_exchange *exchange, const halogen_tasks *tasks, char *message);
     /* NULL unless a background thread advances the rounds. */
     void (*wake)(const halogen_context *context);
+    /* NULL until a round is detached. Waits for those of `only`, or for all if that is NULL. */
+    halogen_status (*_Atomic drain)(halogen_context *context, const halogen_exchange *only);
 
     halogen_exchange *exchanges;   /* the live ones, by ascending tag */
     halogen_exchange *most_urgent; /* the same, by descending priority */
@@ -118,6 +120,8 @@ struct halogen_exchange {
     bool rounds_floats;                   /* so its kernels need the default floating-point mode */
     _Atomic halogen_state state;
     uint64_t round, skipped_rounds; /* others had those, on buffers that it shares */
+    const char *ways[2];            /* that timing chose for peers on and off the node, or NULL */
+    double tuning_seconds;
     int tag;
     bool is_internal; /* halogen made it, and it ends with the context */
 
@@ -294,9 +298,6 @@ bool halogen_may_call_mpi(const halogen_exchange *exchange);
 halogen_status halogen_check_may_wait(const halogen_exchange *exchange);
 halogen_status halogen_end_if_complete(halogen_exchange *exchange, bool *done);
 halogen_status halogen_wait_with(halogen_exchange *exchange, int team_size);
-/* Waits for the context's detached rounds, and for those that their callbacks detach; or for
- * those of `only`, unless that is NULL. */
-halogen_status halogen_drain(halogen_context *context, const halogen_exchange *only);
 
 /* ---- route.c ---- */
 
@@ -331,6 +332,8 @@ halogen_status halogen_plan_exchange(halogen_context *context, const halogen_pla
                                      const halogen_extent *extents, const halogen_layout *layouts,
                                      halogen_exchange **made);
 halogen_status halogen_connect_exchange(halogen_exchange *exchange, const halogen_extent *extents);
+halogen_status halogen_open_channels(halogen_exchange *exchange, bool *any); /* and prepares */
+void halogen_disconnect_exchange(halogen_exchange *exchange); /* also closes its attachments */
 void halogen_free_exchange(halogen_exchange *exchange);
 
 /* ---- context.c ---- */

@@ -47,6 +47,17 @@ static halogen_status enlist(halogen_exchange *exchange)
                         context->max_tag);
 }
 
+void halogen_disconnect_exchange(halogen_exchange *exchange)
+{
+    while (exchange->attachments) {
+        const halogen_extension *last = exchange->attachments->extension;
+        if (last->close_exchange) last->close_exchange(exchange);
+        halogen_remove_attachment(&exchange->attachments, last);
+    }
+    for (size_t i = 0; i < exchange->channel_count; ++i)
+        halogen_close_channel(&exchange->channels[i]);
+}
+
 void halogen_free_exchange(halogen_exchange *exchange)
 {
     halogen_context *context = exchange->context;
@@ -57,15 +68,8 @@ void halogen_free_exchange(halogen_exchange *exchange)
     leave_queue(exchange);
     halogen_unlock_context(context);
 
-    while (exchange->attachments) {
-        const halogen_extension *last = exchange->attachments->extension;
-        if (last->close_exchange) last->close_exchange(exchange);
-        halogen_remove_attachment(&exchange->attachments, last);
-    }
-    for (size_t i = 0; i < exchange->channel_count; ++i) {
-        halogen_close_channel(&exchange->channels[i]);
-        free(exchange->channels[i].tasks.items);
-    }
+    halogen_disconnect_exchange(exchange);
+    for (size_t i = 0; i < exchange->channel_count; ++i) free(exchange->channels[i].tasks.items);
     for (size_t i = 0; exchange->arrays && i < exchange->array_count; ++i)
         free(exchange->arrays[exchange->array_count + i]);
     free(exchange->channels);
@@ -78,7 +82,7 @@ void halogen_free_exchange(halogen_exchange *exchange)
     free(exchange);
 }
 
-static halogen_status open_channels(halogen_exchange *exchange, bool *any)
+halogen_status halogen_open_channels(halogen_exchange *exchange, bool *any)
 {
     const halogen_transport_ops *transport = exchange->context->transport;
     for (size_t i = 0; i < exchange->channel_count; ++i) {
@@ -157,7 +161,7 @@ halogen_status halogen_connect_exchange(halogen_exchange *exchange, const haloge
 {
     const halogen_context *context = exchange->context;
     bool any = false;
-    const halogen_status status = open_channels(exchange, &any);
+    const halogen_status status = halogen_open_channels(exchange, &any);
     if (status != HALOGEN_OK) return halogen_agree(context->comm, status, NULL, NULL);
     HALOGEN_TRY(agree_on_exchange(exchange, extents, &any));
     if (context->transport->connect) HALOGEN_TRY(context->transport->connect(exchange, any));
@@ -180,8 +184,13 @@ halogen_status halogen_exchange_create(halogen_context *context, const halogen_p
     halogen_exchange *made = NULL;
     halogen_status status = exchange ? halogen_plan_exchange(context, plan, extents, layouts, &made)
                                      : HALOGEN_IS_NULL("the place for the exchange");
-    status = status == HALOGEN_OK ? halogen_connect_exchange(made, extents)
-                                  : halogen_agree(context->comm, status, NULL, NULL);
+    if (status != HALOGEN_OK) {
+        status = halogen_agree(context->comm, status, NULL, NULL);
+    } else if (context->transport->reconsider) {
+        status = agree_on_exchange(made, extents, NULL);
+        if (status == HALOGEN_OK) status = context->transport->reconsider(made);
+    }
+    if (status == HALOGEN_OK && made) status = halogen_connect_exchange(made, extents);
     if (status == HALOGEN_OK && exchange) {
         *exchange = made;
     } else if (made) {
@@ -197,7 +206,8 @@ halogen_status halogen_exchange_destroy(halogen_exchange *exchange)
     if (!exchange) return HALOGEN_OK;
     HALOGEN_TRY(halogen_check_mpi_is_running());
     HALOGEN_TRY(halogen_check_outside_callback("destroy an exchange"));
-    HALOGEN_TRY(halogen_drain(exchange->context, exchange));
+    if (exchange->context->drain)
+        HALOGEN_TRY(exchange->context->drain(exchange->context, exchange));
     if (halogen_is_open(halogen_state_of(exchange))) {
         return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
                             "exchange %s is in flight: wait for it before destroying it",

@@ -82,6 +82,8 @@ typedef struct halogen_transport_ops {
 
     /* For another rank. NULL leaves that peer to MPI. */
     const halogen_channel_ops *(*choose)(const halogen_exchange *exchange, int peer);
+    /* Collective. May give the channels other operations, before they are opened. */
+    halogen_status (*reconsider)(halogen_exchange *exchange);
     /* With the channels open. `any` is true if some rank's prepare set it. */
     halogen_status (*prepare_exchange)(halogen_exchange *exchange, bool *any);
     halogen_status (*connect)(halogen_exchange *exchange, bool any);

@@ -102,6 +102,7 @@ typedef struct halogen_options {
     bool timers;           /* measure the times of halogen_stats.h, as HALOGEN_STATS does */
     bool tables; /* a built mesh uses tables even where it was compiled in; HALOGEN_TABLES */
     halogen_messages messages; /* HALOGEN_MESSAGES overrides this */
+    bool tune; /* time the ways to carry each exchange, and keep the fastest; HALOGEN_TUNE */
 } halogen_options;
 
 typedef struct halogen_mesh halogen_mesh;

@@ -20,6 +20,10 @@ typedef struct halogen_stats {
     double pack_seconds, local_seconds, wait_seconds, unpack_seconds;
     int peer_count;
     bool uses_tables; /* it has no kernels that were specialised on its points */
+    /* The ways that tuning chose for peers on and off the node, such as "shm" and "mpi-8k"; or
+     * NULL, where no rank has such peers or nothing was tuned. */
+    const char *way_on_node, *way_off_node;
+    double tuning_seconds; /* spent in the create */
 } halogen_stats;
 
 typedef struct halogen_peer_stats {

@@ -12,30 +12,17 @@ static halogen_status open_auto(halogen_context *context)
     return HALOGEN_OK;
 }
 
-static halogen_status fall_back_to_mpi(halogen_exchange *exchange)
-{
-    halogen_release_block(exchange);
-    for (size_t i = 0; i < exchange->channel_count; ++i) {
-        halogen_channel *channel = &exchange->channels[i];
-        if (channel->ops->medium != HALOGEN_SHARED_WINDOW) continue;
-        halogen_close_channel(channel);
-        channel->ops = &halogen_mpi_channel;
-        HALOGEN_TRY(halogen_open_channel(exchange, channel));
-    }
-    return HALOGEN_OK;
-}
-
 static halogen_status connect_auto(halogen_exchange *exchange, bool any_lacking)
 {
     const halogen_status status = halogen_connect_shm(exchange, any_lacking);
     if (status != HALOGEN_ERROR_LIMIT) return status;
-    return halogen_agree(exchange->context->comm, fall_back_to_mpi(exchange), NULL, NULL);
+    return halogen_fall_back_to_mpi(exchange, HALOGEN_SHARED_WINDOW);
 }
 
 const halogen_transport_ops halogen_auto_transport = {
     .prepare_context = halogen_prepare_windows,
     .open_context = open_auto,
     .choose = halogen_choose_shm,
-    .prepare_exchange = halogen_reserve_block,
+    .prepare_exchange = halogen_prepare_shm,
     .connect = connect_auto,
 };

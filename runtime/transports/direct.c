@@ -49,7 +49,7 @@ static halogen_counter *copied(const direct_state *own)
 static halogen_status direct_open(halogen_exchange *exchange, halogen_channel *channel)
 {
     direct_state *own = channel->state;
-    own->windows = halogen_windows_of(exchange->context);
+    own->windows = halogen_windows_of(exchange->context, HALOGEN_SHARED_WINDOW);
     own->member = halogen_member_of_node(exchange->context, channel->peer);
     own->half_bytes = halogen_round_up(
         sizeof(halogen_counter) + channel->tasks.count * sizeof(offered_array), HALOGEN_LINE);
@@ -160,7 +160,7 @@ const halogen_transport_ops halogen_direct_transport = {
     .prepare_context = halogen_prepare_windows,
     .open_context = halogen_open_shared_windows,
     .choose = choose_direct,
-    .prepare_exchange = halogen_reserve_block,
+    .prepare_exchange = halogen_prepare_shm,
     .connect = halogen_connect_shm,
     .check_arrays = check_reachable,
 };

@@ -60,8 +60,9 @@ halogen_status halogen_shared_allocate(halogen_context *context, size_t bytes, v
         return halogen_agree(context->comm, HALOGEN_IS_NULL("the place for the memory"), NULL,
                              NULL);
     *memory = NULL;
-    halogen_windows *windows =
-        context->transport->copies_directly ? halogen_windows_of(context) : NULL;
+    halogen_windows *windows = context->transport->copies_directly
+                                   ? halogen_windows_of(context, HALOGEN_SHARED_WINDOW)
+                                   : NULL;
     const bool shares = windows && windows->comm != MPI_COMM_NULL;
     field_memory **list = halogen_attach_once(context, &field_memory_extension, sizeof(void *));
     field_memory *made = list && bytes < PTRDIFF_MAX / 2 ? calloc(1, sizeof *made) : NULL;

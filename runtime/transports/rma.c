@@ -222,15 +222,25 @@ static halogen_status prepare_rma(halogen_context *context)
 
 static halogen_status open_windows_on_all_ranks(halogen_context *context)
 {
-    halogen_windows *windows = halogen_windows_of(context);
+    halogen_windows *windows = halogen_windows_of(context, HALOGEN_WINDOW);
     return windows ? halogen_duplicate(context->comm, &windows->comm) : HALOGEN_OK;
+}
+
+static halogen_status reserve_rma(halogen_exchange *exchange, bool *is_lacking)
+{
+    return halogen_reserve_block(exchange, HALOGEN_WINDOW, is_lacking);
+}
+
+static halogen_status connect_rma(halogen_exchange *exchange, bool any_lacking)
+{
+    return halogen_connect_windows(exchange, HALOGEN_WINDOW, any_lacking);
 }
 
 const halogen_transport_ops halogen_rma_transport = {
     .prepare_context = prepare_rma,
     .open_context = open_windows_on_all_ranks,
     .choose = choose_rma,
-    .prepare_exchange = halogen_reserve_block,
-    .connect = halogen_connect_windows,
+    .prepare_exchange = reserve_rma,
+    .connect = connect_rma,
     .flush = announce_messages,
 };

@@ -116,9 +116,14 @@ const halogen_channel_ops *halogen_choose_shm(const halogen_exchange *exchange, 
     return halogen_member_of_node(exchange->context, peer) >= 0 ? &shm_channel : NULL;
 }
 
+halogen_status halogen_prepare_shm(halogen_exchange *exchange, bool *is_lacking)
+{
+    return halogen_reserve_block(exchange, HALOGEN_SHARED_WINDOW, is_lacking);
+}
+
 halogen_status halogen_connect_shm(halogen_exchange *exchange, bool any_lacking)
 {
-    HALOGEN_TRY(halogen_connect_windows(exchange, any_lacking));
+    HALOGEN_TRY(halogen_connect_windows(exchange, HALOGEN_SHARED_WINDOW, any_lacking));
     for (size_t i = 0; i < exchange->channel_count; ++i) {
         const halogen_channel *channel = &exchange->channels[i];
         if (channel->ops != &shm_channel || channel->is_borrowed) continue;
@@ -133,6 +138,6 @@ const halogen_transport_ops halogen_shm_transport = {
     .prepare_context = halogen_prepare_windows,
     .open_context = halogen_open_shared_windows,
     .choose = halogen_choose_shm,
-    .prepare_exchange = halogen_reserve_block,
+    .prepare_exchange = halogen_prepare_shm,
     .connect = halogen_connect_shm,
 };

@@ -7,11 +7,14 @@
 extern const halogen_transport_ops halogen_auto_transport, halogen_shm_transport,
     halogen_direct_transport, halogen_rma_transport, halogen_mock_transport;
 
+/* For a context that is being made, and has its transport. `path` may be NULL or empty. */
+halogen_status halogen_use_tuning(halogen_context *context, const char *path);
+
 /* ---- arena.c ---- */
 
 #define HALOGEN_MOST_ARENAS 40 /* each is twice the last */
 
-/* A context's windows. */
+/* Some of a context's windows. */
 typedef struct halogen_windows {
     MPI_Comm comm; /* the ranks that have them together; MPI_COMM_NULL if this one is alone */
     bool are_shared;
@@ -55,8 +58,9 @@ char *halogen_arena_address(const halogen_windows *windows, int member, uint64_t
 
 /* ---- windows.c ---- */
 
-/* NULL if the transport has none. */
-halogen_windows *halogen_windows_of(const halogen_context *context);
+/* A context has a set for each of the two media that are windows. NULL if the transport has none.
+ */
+halogen_windows *halogen_windows_of(const halogen_context *context, halogen_medium medium);
 /* The number of a rank among those that share windows with this one, or -1. */
 int halogen_member_of_node(const halogen_context *context, int rank);
 
@@ -68,17 +72,19 @@ typedef struct halogen_window_end {
     halogen_mailbox mailbox; /* has the arena, and the displacement there */
 } halogen_window_end;
 
-/* Operations of a transport. */
+/* Operations of a transport. The last three are for the channels of one medium. */
 halogen_status halogen_prepare_windows(halogen_context *context);
 halogen_status halogen_open_shared_windows(halogen_context *context);
-halogen_status halogen_reserve_block(halogen_exchange *exchange, bool *is_lacking);
-halogen_status halogen_connect_windows(halogen_exchange *exchange, bool any_lacking);
-/* Undoes halogen_reserve_block. */
-void halogen_release_block(halogen_exchange *exchange);
+halogen_status halogen_reserve_block(halogen_exchange *exchange, halogen_medium medium,
+                                     bool *is_lacking);
+halogen_status halogen_connect_windows(halogen_exchange *exchange, halogen_medium medium,
+                                       bool any_lacking);
+halogen_status halogen_fall_back_to_mpi(halogen_exchange *exchange, halogen_medium medium);
 
 /* ---- shm.c ---- */
 
 const halogen_channel_ops *halogen_choose_shm(const halogen_exchange *exchange, int peer);
+halogen_status halogen_prepare_shm(halogen_exchange *exchange, bool *is_lacking);
 halogen_status halogen_connect_shm(halogen_exchange *exchange, bool any_lacking);
 
 #endif

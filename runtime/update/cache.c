@@ -83,6 +83,9 @@ static halogen_status set_up_call(halogen_group *group, const halogen_field *fie
     const halogen_status planned = halogen_plan_call(group, fields, count, is_on_device, call);
     HALOGEN_TRY(agree_on_call(group, planned, fields, count, is_on_device));
     HALOGEN_TRY(planned);
+    const halogen_transport_ops *transport = group->context->transport;
+    if (transport->reconsider && !is_on_device)
+        HALOGEN_TRY(transport->reconsider((*call)->exchange));
     halogen_lend_barrier((*call)->exchange, &group->barrier);
     if (group->call_count == HALOGEN_MOST_KEPT) drop_stalest(group);
     const halogen_status shared = halogen_share_buffers(group, *call);

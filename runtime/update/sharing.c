@@ -18,9 +18,9 @@ static bool channel_fits(const halogen_channel *channel, const halogen_channel *
 {
     return channel->peer == lent->peer && channel->outgoing == lent->outgoing &&
            channel->part == lent->part && !channel->ops->copies_directly &&
+           channel->ops->medium == lent->ops->medium &&
            (needs_no_buffer(channel) ||
-            (lent->ops->send_buffer && channel->bytes <= lent->capacity &&
-             channel->ops->medium == lent->ops->medium));
+            (lent->ops->send_buffer && channel->bytes <= lent->capacity));
 }
 
 static bool fits(const halogen_exchange *exchange, const halogen_call *lender)

@@ -18,6 +18,8 @@ typedef struct halogen_account {
     char title[128];
     int number; /* the same on all ranks */
     double figures[HALOGEN_FIGURE_COUNT];
+    const char *ways[2]; /* of the last of them */
+    double tuning_seconds;
     struct halogen_account *next;
 } halogen_account;
 

@@ -38,7 +38,11 @@ static halogen_peer_stats peer_stats(const halogen_exchange *exchange,
 
 static halogen_stats exchange_stats(const halogen_exchange *exchange)
 {
-    halogen_stats stats = {.rounds = rounds_of(exchange), .uses_tables = exchange->uses_tables};
+    halogen_stats stats = {.rounds = rounds_of(exchange),
+                           .uses_tables = exchange->uses_tables,
+                           .way_on_node = exchange->ways[0],
+                           .way_off_node = exchange->ways[1],
+                           .tuning_seconds = exchange->tuning_seconds};
     for (size_t i = 0; i < exchange->channel_count; ++i) {
         if (!halogen_stands_for_peer(exchange, &exchange->channels[i])) continue;
         const halogen_peer_stats peer = peer_stats(exchange, &exchange->channels[i]);
@@ -88,7 +92,10 @@ halogen_status halogen_get_peer_stats(halogen_exchange *exchange, int index,
 
 void halogen_settle_account(const halogen_exchange *exchange)
 {
-    double *figures = halogen_timers_of(exchange)->account->figures;
+    halogen_account *account = halogen_timers_of(exchange)->account;
+    memcpy((void *)account->ways, (const void *)exchange->ways, sizeof account->ways);
+    account->tuning_seconds += exchange->tuning_seconds;
+    double *figures = account->figures;
     for (int i = 0; i < HALOGEN_ACTIVITY_COUNT; ++i)
         figures[i] += seconds(halogen_timers_of(exchange)->times[i]);
     figures[HALOGEN_ROUNDS] += (double)rounds_of(exchange);
@@ -122,6 +129,20 @@ static void print_row(FILE *table, const char *title, int width, const char *lab
     fputc('\n', table);
 }
 
+static void print_ways(FILE *table, const halogen_account *first, int width)
+{
+    bool has_heading = false;
+    for (const halogen_account *account = first; account; account = account->next) {
+        const char *const *ways = account->ways;
+        if (!ways[0] && !ways[1]) continue;
+        if (!has_heading)
+            fprintf(table, "%-*s %-12s %-12s %9s\n", width, "tuned", "on the node", "off it", "ms");
+        has_heading = true;
+        fprintf(table, "%-*s %-12s %-12s %9.1f\n", width, account->title, ways[0] ? ways[0] : "-",
+                ways[1] ? ways[1] : "-", 1e3 * account->tuning_seconds);
+    }
+}
+
 static halogen_status print_table(FILE *table, const halogen_context *context,
                                   const halogen_account *first)
 {
@@ -149,6 +170,7 @@ static halogen_status print_table(FILE *table, const halogen_context *context,
         print_row(table, "", width, "mean", sum, 1.0 / context->rank_count);
         print_row(table, "", width, "max", most, 1);
     }
+    if (context->rank == 0) print_ways(table, first, width);
     return HALOGEN_OK;
 }
 

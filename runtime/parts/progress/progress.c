@@ -27,6 +27,40 @@ static void do_nothing(halogen_exchange *exchange, halogen_status status, void *
     (void)data;
 }
 
+/* Under the lock, a background thread is not between a callback's start and its detach. */
+static halogen_exchange *find_detached(halogen_context *context, const halogen_exchange *only,
+                                       uint64_t *round)
+{
+    halogen_lock_context(context);
+    halogen_exchange *found = context->most_urgent;
+    for (; found; found = found->less_urgent) {
+        if (only && found != only) continue;
+        if (found->detached && halogen_is_open(halogen_state_of(found))) break;
+    }
+    if (found) *round = found->round;
+    halogen_unlock_context(context);
+    return found;
+}
+
+/* A wait could end a round that a callback has started and is about to detach, so this only
+ * advances them. A round that fails has told its callback, and is over too. */
+static halogen_status drain(halogen_context *context, const halogen_exchange *only)
+{
+    halogen_backoff backoff = {0};
+    const halogen_exchange *last = NULL;
+    uint64_t round = 0;
+    uint64_t last_round = 0;
+    for (halogen_exchange *exchange; (exchange = find_detached(context, only, &round));) {
+        if (exchange != last || round != last_round) backoff = (halogen_backoff){0};
+        last = exchange;
+        last_round = round;
+        HALOGEN_TRY(halogen_check_may_wait(exchange));
+        if (halogen_advance(exchange, HALOGEN_ANY_ROUND))
+            HALOGEN_TRY(halogen_back_off(exchange, &backoff));
+    }
+    return HALOGEN_OK;
+}
+
 /* Never calls back itself, or a chain of callbacks could nest without end. A round whose work is
  * done goes back in flight, and whoever advances it next calls back. */
 static halogen_status set_callback(halogen_exchange *exchange, halogen_callback *callback,
@@ -50,6 +84,7 @@ static halogen_status set_callback(halogen_exchange *exchange, halogen_callback 
     const halogen_context *context = exchange->context;
     exchange->callback = callback;
     exchange->callback_data = data;
+    if (detached) exchange->context->drain = drain;
     exchange->detached = detached;
     halogen_set_state(exchange, HALOGEN_IN_FLIGHT);
     if (context->wake) context->wake(context);

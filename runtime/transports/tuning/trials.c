@@ -1,0 +1,166 @@
+/* Races the ways of one exchange. A trial is a copy of it that has only the channels to the peers
+ * at one distance, all carried one way. It shares the exchange's tasks and its tag. */
+#include "transports/tuning/race.h"
+#include "transports/tuning/tuning.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_PASSES 41
+#define MOST_SECONDS 0.05
+/* Ranks leave a barrier at different times, which would decide a race of single short rounds. */
+#define ROUNDS_IN_A_TURN 4
+#define LEAST_GAIN 1.03
+
+typedef struct trials {
+    const halogen_exchange *exchange;
+    void **arrays; /* that stand in for the model's, and then the exchange's scratch arrays */
+    int count;
+    const halogen_way *ways[HALOGEN_WAY_COUNT];
+    halogen_exchange items[HALOGEN_WAY_COUNT];
+} trials;
+
+/* ---- Opening ---- */
+
+static halogen_status make_arrays(trials *all)
+{
+    const halogen_exchange *exchange = all->exchange;
+    all->arrays = (void **)calloc(2 * exchange->array_count + 1, sizeof *all->arrays);
+    if (!all->arrays) return HALOGEN_OUT_OF_MEMORY("tuning");
+    for (size_t i = 0; i < exchange->array_count; ++i) {
+        all->arrays[exchange->array_count + i] = exchange->arrays[exchange->array_count + i];
+        all->arrays[i] = malloc(exchange->array_needs[i] + 1);
+        if (!all->arrays[i]) return HALOGEN_OUT_OF_MEMORY("the arrays that tuning times");
+        /* Not zeros, for which the system would map one page everywhere. */
+        memset(all->arrays[i], 0x3F, exchange->array_needs[i]);
+    }
+    return HALOGEN_OK;
+}
+
+static halogen_status open_trial(halogen_exchange *trial, const halogen_exchange *exchange,
+                                 halogen_distance distance, const halogen_way *way, bool *any)
+{
+    /* Each keeps its number, which finds its opposite. */
+    size_t *numbers = calloc(exchange->channel_count + 1, sizeof *numbers);
+    trial->channels = calloc(exchange->channel_count + 1, sizeof *trial->channels);
+    for (size_t i = 0; numbers && trial->channels && i < exchange->channel_count; ++i) {
+        if (!halogen_is_at(exchange->context, exchange->channels[i].peer, distance)) continue;
+        numbers[i] = trial->channel_count++;
+        trial->channels[numbers[i]] = exchange->channels[i];
+        trial->send_count += exchange->channels[i].outgoing;
+    }
+    for (size_t i = 0; i < trial->channel_count; ++i) {
+        halogen_channel *channel = &trial->channels[i];
+        if (channel->opposite)
+            channel->opposite = &trial->channels[numbers[channel->opposite - exchange->channels]];
+        halogen_take_way(trial, channel, way);
+    }
+    const bool has_memory = numbers && trial->channels;
+    free(numbers);
+    return has_memory ? halogen_open_channels(trial, any) : HALOGEN_OUT_OF_MEMORY("tuning");
+}
+
+static void close_last_trial(trials *all)
+{
+    halogen_exchange *trial = &all->items[--all->count];
+    halogen_disconnect_exchange(trial);
+    free(trial->channels);
+}
+
+/* Collective. A way whose windows can't be had is left out. */
+static halogen_status add_trial(trials *all, halogen_distance distance, const halogen_way *way)
+{
+    const halogen_exchange *exchange = all->exchange;
+    halogen_context *context = exchange->context;
+    all->ways[all->count] = way;
+    halogen_exchange *trial = &all->items[all->count++];
+    *trial = (halogen_exchange){context,
+                                .plan = exchange->plan,
+                                .rounds_floats = exchange->rounds_floats,
+                                .round = HALOGEN_FIRST_ROUND,
+                                .tag = exchange->tag,
+                                .arrays = all->arrays,
+                                .array_count = exchange->array_count,
+                                .local_tasks = exchange->local_tasks};
+    bool any = false;
+    const halogen_status opened = open_trial(trial, exchange, distance, way, &any);
+    const halogen_medium medium = trial->channel_count ? trial->channels->ops->medium : 0;
+    HALOGEN_TRY(halogen_agree(context->comm, opened, NULL, &any));
+    HALOGEN_TRY(context->transport->connect(trial, any));
+    bool fell_back = trial->channel_count && trial->channels->ops->medium != medium;
+    HALOGEN_TRY(halogen_agree(context->comm, HALOGEN_OK, NULL, &fell_back));
+    if (fell_back) close_last_trial(all);
+    return HALOGEN_OK;
+}
+
+/* ---- Timing ---- */
+
+/* As a time step would. Otherwise a message that is sent in place would stay in its receiver's
+ * cache. */
+static void rewrite_runs(const trials *all)
+{
+    for (size_t i = 0; i < all->exchange->send_count; ++i) {
+        const halogen_channel *channel = &all->exchange->channels[i];
+        if (channel->run_offset < 0) continue;
+        memset((char *)all->arrays[channel->tasks.items->from] + channel->run_offset, 0x3F,
+               channel->bytes);
+    }
+}
+
+static halogen_status launch_trial(halogen_exchange *trial)
+{
+    HALOGEN_TRY(halogen_host_send(trial));
+    halogen_host_run_locals(trial);
+    return HALOGEN_OK;
+}
+
+static halogen_status time_turn(void *data, int runner, double *seconds)
+{
+    static const halogen_driver driver = {launch_trial, halogen_host_poll,
+                                          .needs_its_own_thread = true};
+    trials *all = data;
+    halogen_exchange *trial = &all->items[runner];
+    HALOGEN_TRY(halogen_agree(trial->context->comm, HALOGEN_OK, NULL, NULL));
+    const int64_t began = halogen_now();
+    for (int round = 0; round < ROUNDS_IN_A_TURN; ++round) {
+        rewrite_runs(all);
+        HALOGEN_TRY(halogen_begin_round(trial, &driver, &halogen_this_thread, HALOGEN_TO_POLL));
+        HALOGEN_TRY(halogen_wait_with(trial, 0));
+    }
+    *seconds = 1e-9 * (double)(halogen_now() - began);
+    return HALOGEN_OK;
+}
+
+static halogen_status find_fastest(trials *all, const halogen_way **fastest)
+{
+    const halogen_race race = {
+        all->exchange->context->comm, all->count, MOST_PASSES, MOST_SECONDS, time_turn, all};
+    double seconds[HALOGEN_WAY_COUNT];
+    HALOGEN_TRY(halogen_run_race(&race, seconds));
+    int best = 0;
+    for (int i = 1; i < all->count; ++i) {
+        if (seconds[i] < seconds[best] && LEAST_GAIN * seconds[i] < seconds[0]) best = i;
+    }
+    *fastest = all->ways[best];
+    return HALOGEN_OK;
+}
+
+halogen_status halogen_try_ways(halogen_exchange *exchange, halogen_distance distance,
+                                const halogen_way *const *ways, int count,
+                                const halogen_way **fastest)
+{
+    trials all = {.exchange = exchange};
+    halogen_status status = halogen_agree(exchange->context->comm, make_arrays(&all), NULL, NULL);
+    for (int i = 0; status == HALOGEN_OK && i < count; ++i)
+        status = add_trial(&all, distance, ways[i]);
+    if (status == HALOGEN_OK) status = find_fastest(&all, fastest);
+
+    /* After a broken round, MPI may still use the arrays. */
+    bool are_in_use = false;
+    for (; all.count > 0; close_last_trial(&all))
+        are_in_use |= all.items[all.count - 1].pending_count > 0;
+    for (size_t i = 0; all.arrays && !are_in_use && i < exchange->array_count; ++i)
+        free(all.arrays[i]);
+    free((void *)all.arrays);
+    return status;
+}
