@@ -83,6 +83,21 @@ static inline halogen_pair halogen_with_swap(halogen_pair transfer, bool swapped
     return (halogen_pair){(transfer.major & ~(uint64_t)HALOGEN_SWAPPED) | swapped, transfer.minor};
 }
 
+/* ---- compact.c ---- */
+
+typedef struct halogen_compacted {
+    size_t count;
+    uint32_t *sources;   /* the low half of each `minor`; NULL until there is a list */
+    uint8_t *steps;      /* from the last destination, or a mark to take the next jump */
+    halogen_pair *jumps; /* those that begin a link, or lie far from the last */
+    bool has_swaps;
+} halogen_compacted;
+
+/* Leaves `transfers` empty, unless it fails. */
+halogen_status halogen_compact(halogen_pairs *transfers, halogen_compacted *kept);
+/* Appends them. */
+halogen_status halogen_expand(const halogen_compacted *kept, halogen_pairs *transfers);
+
 /* ---- topology.c ---- */
 
 /* Sorts them, keeps one of each, and drops the points that are sent to themselves unchanged. */
@@ -94,7 +109,7 @@ typedef struct halogen_topology {
     int index_base;
     int *points; /* by domain and location, for all domains */
     /* For each pattern: its distinct transfers with an end on this rank, in order. */
-    halogen_pairs *transfers;
+    halogen_compacted *transfers;
     uint64_t *digests; /* of the whole pattern, as generator/plan/recipes.py has it */
 } halogen_topology;
 

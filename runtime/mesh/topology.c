@@ -30,8 +30,10 @@ halogen_status halogen_keep_distinct(const char *pattern, int index_base, haloge
 
 void halogen_topology_free(halogen_topology *topology)
 {
-    for (int i = 0; topology->transfers && i < topology->outline->pattern_count; ++i)
-        halogen_pairs_free(&topology->transfers[i]);
+    for (int i = 0; topology->transfers && i < topology->outline->pattern_count; ++i) {
+        free(topology->transfers[i].sources);
+        free(topology->transfers[i].jumps);
+    }
     free(topology->transfers);
     free(topology->digests);
     free(topology->points);

@@ -110,10 +110,12 @@ static halogen_status unpack_pattern(const halogen_context *context, link_store 
     const halogen_update_pattern *found = &context->mesh->updates->patterns[pattern];
     if (halogen_topology_of(context)) return HALOGEN_OK;
     if (!store->compiled.outline) HALOGEN_TRY(open_compiled(context, &store->compiled));
-    halogen_pairs *transfers = &store->compiled.transfers[found->number];
-    if (transfers->count > 0) return HALOGEN_OK;
-    const halogen_status status = halogen_unpack_transfers(context, found->transfers, transfers);
-    if (status != HALOGEN_OK) halogen_pairs_free(transfers);
+    halogen_compacted *kept = &store->compiled.transfers[found->number];
+    if (kept->sources) return HALOGEN_OK;
+    halogen_pairs transfers = {0};
+    halogen_status status = halogen_unpack_transfers(context, found->transfers, &transfers);
+    if (status == HALOGEN_OK) status = halogen_compact(&transfers, kept);
+    halogen_pairs_free(&transfers);
     return status;
 }
 
@@ -143,7 +145,7 @@ static int find_variant(const halogen_variant *variants, int count, const haloge
 
 /* ---- Tables ---- */
 
-static halogen_status make_tables(const halogen_context *context, const halogen_topology *topology,
+static halogen_status make_tables(halogen_context *context, const halogen_topology *topology,
                                   const halogen_call *call, const halogen_layout *layouts,
                                   kept_tables *made)
 {
@@ -164,7 +166,7 @@ static halogen_status make_tables(const halogen_context *context, const halogen_
     return halogen_make_tables(context, topology, &plan, layouts, &made->tables);
 }
 
-static halogen_status find_tables(const halogen_context *context, link_store *store,
+static halogen_status find_tables(halogen_context *context, link_store *store,
                                   const halogen_call *call, const halogen_layout *layouts,
                                   const tables_key *key, const halogen_plan **plan)
 {

@@ -123,39 +123,51 @@ static uint64_t term(uint64_t first, uint64_t second)
     return halogen_digest(halogen_digest(halogen_digest(0, first), second), 0);
 }
 
-static halogen_status digest_patterns(const halogen_context *context)
+/* This rank's terms. */
+static uint64_t digest_pattern(const halogen_context *context, int pattern,
+                               const halogen_pairs *transfers)
 {
-    const halogen_outline *outline = context->mesh->outline;
-    const halogen_topology *topology = halogen_topology_of(context);
-    for (int pattern = 0; pattern < outline->pattern_count; ++pattern) {
-        const halogen_pairs *transfers = &topology->transfers[pattern];
-        uint64_t sum = 0;
-        for (size_t i = 0; i < transfers->count; ++i) {
-            const halogen_pair *transfer = &transfers->items[i];
-            if (halogen_is_here(context, halogen_to(transfer)))
-                sum += term(transfer->major, transfer->minor);
-        }
-        for (int i = 0; i < context->local_count; ++i) {
-            const int domain = context->local_domains[i];
-            const int points =
-                halogen_points_of(topology, domain, outline->pattern_locations[pattern]);
-            sum += term(~(uint64_t)domain, (uint64_t)points);
-        }
-        topology->digests[pattern] = sum;
+    const int location = context->mesh->outline->pattern_locations[pattern];
+    uint64_t sum = 0;
+    for (size_t i = 0; i < transfers->count; ++i) {
+        const halogen_pair *transfer = &transfers->items[i];
+        if (halogen_is_here(context, halogen_to(transfer)))
+            sum += term(transfer->major, transfer->minor);
     }
-    return halogen_reduce_in_place(context->comm, topology->digests, (size_t)outline->pattern_count,
-                                   MPI_UINT64_T, MPI_SUM);
+    for (int i = 0; i < context->local_count; ++i) {
+        const int domain = context->local_domains[i];
+        const int points = halogen_points_of(halogen_topology_of(context), domain, location);
+        sum += term(~(uint64_t)domain, (uint64_t)points);
+    }
+    return sum;
 }
 
 /* ---- Finishing ---- */
 
+static halogen_status keep_pattern(const halogen_context *context, halogen_builder *builder,
+                                   int pattern)
+{
+    const halogen_topology *topology = halogen_topology_of(context);
+    halogen_pairs transfers = {0};
+    halogen_status status =
+        halogen_connect_pattern(context, pattern, &builder->patterns[pattern], &transfers);
+    if (status == HALOGEN_OK) {
+        /* Only a mesh that was compiled in has digests to compare with. */
+        if (context->mesh->domain_count > 0)
+            topology->digests[pattern] = digest_pattern(context, pattern, &transfers);
+        status = halogen_agree(
+            context->comm, halogen_compact(&transfers, &topology->transfers[pattern]), NULL, NULL);
+    }
+    halogen_pairs_free(&transfers);
+    return status;
+}
+
 static halogen_status connect_patterns(const halogen_context *context, halogen_builder *builder)
 {
-    for (int i = 0; i < context->mesh->outline->pattern_count; ++i) {
-        HALOGEN_TRY(halogen_connect_pattern(context, i, &builder->patterns[i],
-                                            &halogen_topology_of(context)->transfers[i]));
-    }
-    if (context->mesh->domain_count > 0) HALOGEN_TRY(digest_patterns(context));
+    const int count = context->mesh->outline->pattern_count;
+    for (int i = 0; i < count; ++i) HALOGEN_TRY(keep_pattern(context, builder, i));
+    HALOGEN_TRY(halogen_reduce_in_place(context->comm, halogen_topology_of(context)->digests,
+                                        (size_t)count, MPI_UINT64_T, MPI_SUM));
     const char *folder = getenv("HALOGEN_RECORD");
     bool records = context->rank == 0 && folder && *folder;
     HALOGEN_TRY(halogen_agree(context->comm, HALOGEN_OK, NULL, &records));

@@ -19,7 +19,7 @@ typedef struct recorder {
     const char *folder;
     halogen_draft mesh, description;
     halogen_status status;
-    halogen_pairs arrived;
+    halogen_pairs part;
     int most_words; /* in a message */
 } recorder;
 
@@ -174,7 +174,7 @@ static halogen_status receive_part(recorder *out, int rank)
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Status arrival;
     int done = 0;
-    HALOGEN_TRY(HALOGEN_MPI(MPI_Irecv, out->arrived.items, out->most_words, MPI_UINT64_T, rank,
+    HALOGEN_TRY(HALOGEN_MPI(MPI_Irecv, out->part.items, out->most_words, MPI_UINT64_T, rank,
                             HALOGEN_SETUP_TAG, out->context->comm, &request));
     /* halogen_await gives no status, so this looks at the request without ending it. */
     for (int64_t deadline = 0; !done && !halogen_yield_until(&deadline, out->context->timeout);)
@@ -187,7 +187,7 @@ static halogen_status receive_part(recorder *out, int rank)
     }
     int words = 0;
     HALOGEN_TRY(HALOGEN_MPI(MPI_Get_count, &arrival, MPI_UINT64_T, &words));
-    out->arrived.count = (size_t)words / 2;
+    out->part.count = (size_t)words / 2;
     return HALOGEN_OK;
 }
 
@@ -196,10 +196,12 @@ static halogen_status gather_pattern(recorder *out, int pattern)
 {
     const halogen_context *context = out->context;
     const halogen_outline *outline = context->mesh->outline;
-    const halogen_pairs *own = &halogen_topology_of(context)->transfers[pattern];
+    halogen_pairs *part = &out->part;
+    part->count = 0;
+    HALOGEN_TRY(halogen_expand(&halogen_topology_of(context)->transfers[pattern], part));
     if (context->rank != 0) {
         MPI_Request request = MPI_REQUEST_NULL;
-        HALOGEN_TRY(HALOGEN_MPI(MPI_Issend, own->items, 2 * (int)own->count, MPI_UINT64_T, 0,
+        HALOGEN_TRY(HALOGEN_MPI(MPI_Issend, part->items, 2 * (int)part->count, MPI_UINT64_T, 0,
                                 HALOGEN_SETUP_TAG, context->comm, &request));
         return halogen_await(&request);
     }
@@ -209,7 +211,6 @@ static halogen_status gather_pattern(recorder *out, int pattern)
     bool has_links = false;
     for (int rank = 0; rank < context->rank_count; ++rank) {
         if (rank > 0) HALOGEN_TRY(receive_part(out, rank));
-        const halogen_pairs *part = rank ? &out->arrived : own;
         if (out->status == HALOGEN_OK && part->items)
             out->status = write_links(out, name, part, rank, &has_links);
     }
@@ -226,12 +227,13 @@ static halogen_status gather(recorder *out)
         const int64_t count = (int64_t)halogen_topology_of(context)->transfers[i].count;
         if (count > longest) longest = count;
     }
+    const size_t own_longest = (size_t)longest;
     HALOGEN_TRY(halogen_reduce_in_place(context->comm, &longest, 1, MPI_INT64_T, MPI_MAX));
     if (longest >= INT32_MAX / 2)
         return HALOGEN_FAIL(HALOGEN_ERROR_LIMIT, "a rank has too many transfers to record");
     out->most_words = 2 * (int)longest;
-    halogen_status status = HALOGEN_OK;
-    if (context->rank == 0) status = halogen_pairs_reserve(&out->arrived, (size_t)longest);
+    halogen_status status =
+        halogen_pairs_reserve(&out->part, context->rank == 0 ? (size_t)longest : own_longest);
     if (context->rank == 0 && status == HALOGEN_OK) status = begin_files(out);
     HALOGEN_TRY(halogen_agree(context->comm, status, NULL, NULL));
     for (int i = 0; i < pattern_count; ++i) HALOGEN_TRY(gather_pattern(out, i));
@@ -249,7 +251,7 @@ halogen_status halogen_record(const halogen_context *context, const char *folder
     }
     recorder out = {context, folder, .status = HALOGEN_OK};
     const halogen_status gathered = gather(&out);
-    halogen_pairs_free(&out.arrived);
+    halogen_pairs_free(&out.part);
     if (gathered != HALOGEN_OK) return end_files(&out, gathered);
     return halogen_agree(context->comm, end_files(&out, out.status), NULL, NULL);
 }

@@ -3,43 +3,6 @@
 
 #include <stdlib.h>
 
-/* The partner's transfers say which of the field's points it reads. Packed ones are checked
- * already. */
-static halogen_status lower_field(halogen_lowering *field)
-{
-    halogen_pairs made[2] = {{0}};
-    halogen_status status = halogen_find_transfers(field, &made[0]);
-    if (status == HALOGEN_OK && field->partner != field)
-        status = halogen_find_transfers(field->partner, &made[1]);
-    if (status == HALOGEN_OK && field->topology) status = halogen_check_transfers(field);
-    if (status == HALOGEN_OK)
-        status = field->plan->reduces ? halogen_lower_reduction(field) : halogen_lower_copy(field);
-    field->transfers = field->partner->transfers = NULL;
-    halogen_pairs_free(&made[0]);
-    halogen_pairs_free(&made[1]);
-    return status;
-}
-
-static bool have_same_points(const halogen_member *one, const halogen_member *other)
-{
-    return one->pattern == other->pattern && one->vector == other->vector &&
-           one->size == other->size && one->block == other->block && one->packed == other->packed;
-}
-
-/* Which of a pair comes first matters only to the order of a reduction's terms. */
-static int place_in_pair(const halogen_lowering *field)
-{
-    if (field->member->partner <= 0) return field->member->partner;
-    return 1 + (field->plan->reduces && field->partner < field);
-}
-
-static bool have_same_tables(const halogen_lowering *one, const halogen_lowering *other)
-{
-    return place_in_pair(one) == place_in_pair(other) &&
-           have_same_points(one->member, other->member) &&
-           have_same_points(one->partner->member, other->partner->member);
-}
-
 /* The same on all ranks. A link follows its opposite, which touches the same cache lines. */
 static int in_message_order(const void *left_link, const void *right_link)
 {
@@ -89,7 +52,7 @@ static halogen_status list_links(halogen_tables *tables, const halogen_lowering 
     return HALOGEN_OK;
 }
 
-halogen_status halogen_make_tables(const halogen_context *context, const halogen_topology *topology,
+halogen_status halogen_make_tables(halogen_context *context, const halogen_topology *topology,
                                    const halogen_plan *plan, const halogen_layout *layouts,
                                    halogen_tables *tables)
 {
@@ -100,15 +63,10 @@ halogen_status halogen_make_tables(const halogen_context *context, const halogen
     for (int i = 0; i < field_count; ++i) {
         const halogen_member *member = &plan->recipe->members[i];
         halogen_lowering *partner = &fields[member->partner > 0 ? member->partner - 1 : i];
-        fields[i] = (halogen_lowering){context, topology,          plan, member, layouts[i].field,
-                                       tables,  .partner = partner};
+        fields[i] = (halogen_lowering){context, topology,         plan,
+                                       member,  layouts[i].field, .partner = partner};
     }
-    for (int i = 0; i < field_count; ++i) {
-        int alike = 0;
-        while (!have_same_tables(&fields[alike], &fields[i])) ++alike;
-        fields[i].routes = fields[alike].routes;
-        if (alike == i) HALOGEN_TRY(lower_field(&fields[i]));
-    }
+    for (int i = 0; i < field_count; ++i) HALOGEN_TRY(halogen_find_routes(context, &fields[i]));
     return list_links(tables, fields, field_count, layouts);
 }
 
@@ -127,7 +85,7 @@ bool halogen_suits_specialised(const halogen_context *context, const halogen_pla
 
 halogen_status halogen_plan_tables(halogen_exchange *exchange)
 {
-    const halogen_context *context = exchange->context;
+    halogen_context *context = exchange->context;
     if (halogen_suits_specialised(context, exchange->plan)) return HALOGEN_OK;
     halogen_tables *tables =
         halogen_attach(&exchange->attachments, &halogen_tables_extension, sizeof *tables);

@@ -37,7 +37,7 @@ typedef struct halogen_table_shape {
     const halogen_table_route *route;
 } halogen_table_shape;
 
-/* The plan of one exchange, and all its memory. */
+/* The plan of one exchange, and its memory. Its routes belong to the context. */
 typedef struct halogen_tables {
     halogen_plan plan;
     struct halogen_allocation *allocations;
@@ -50,7 +50,7 @@ typedef struct halogen_lowering {
     const halogen_plan *plan;
     const halogen_member *member;
     const char *field;
-    halogen_tables *tables;
+    halogen_tables *tables;           /* that its routes are taken from */
     struct halogen_lowering *partner; /* this one, if it has none */
     const halogen_pairs *transfers;   /* that write the field, in the direction of the exchange */
     halogen_table_route *routes;
@@ -114,7 +114,7 @@ halogen_status halogen_unpack_transfers(const halogen_context *context,
 
 /* ---- transfers.c ---- */
 
-/* Sets `field->transfers`, to a list of the topology or to `made`, which the caller frees. */
+/* Sets `field->transfers` to `made`, which the caller frees. */
 halogen_status halogen_find_transfers(halogen_lowering *field, halogen_pairs *made);
 /* A copy in which the terms are HALOGEN_UNFOLDED wherever one domain gives a destination some from
  * both arrays. The destination's old value counts as such a term. */
@@ -130,6 +130,11 @@ halogen_status halogen_check_transfers(const halogen_lowering *field);
 halogen_status halogen_lower_copy(halogen_lowering *field);
 halogen_status halogen_lower_reduction(halogen_lowering *field);
 
+/* ---- store.c ---- */
+
+/* Sets `field->routes`. The context keeps them, for all later fields with the same points. */
+halogen_status halogen_find_routes(halogen_context *context, halogen_lowering *field);
+
 /* ---- steps.c ---- */
 
 /* The step that runs the job from its table, with no kernel yet. */
@@ -143,7 +148,7 @@ halogen_status halogen_make_steps(halogen_tables *tables, const halogen_member *
 bool halogen_suits_specialised(const halogen_context *context, const halogen_plan *plan);
 /* Makes `tables->plan` from the recipe of `plan`. It calls no MPI. Partners name each other, and
  * have the same layout and the same `vector`. */
-halogen_status halogen_make_tables(const halogen_context *context, const halogen_topology *topology,
+halogen_status halogen_make_tables(halogen_context *context, const halogen_topology *topology,
                                    const halogen_plan *plan, const halogen_layout *layouts,
                                    halogen_tables *tables);
 

@@ -1,22 +1,16 @@
 /* From a pattern's transfers to those that write one field of an exchange. */
 #include "mesh/planner/planner.h"
 
-static bool has_swaps(const halogen_pairs *transfers)
-{
-    for (size_t i = 0; i < transfers->count; ++i) {
-        if (halogen_is_swapped(&transfers->items[i])) return true;
-    }
-    return false;
-}
-
 /* Appends those of a pattern's transfers that are swapped, or those that are not. */
 static halogen_status take_transfers(const halogen_lowering *field, bool swapped,
                                      halogen_pairs *made)
 {
-    const halogen_pairs *listed = &field->topology->transfers[field->member->pattern];
-    HALOGEN_TRY(halogen_pairs_reserve(made, listed->count));
-    for (size_t i = 0; i < listed->count; ++i) {
-        halogen_pair one = listed->items[i];
+    const size_t first = made->count;
+    HALOGEN_TRY(halogen_expand(&field->topology->transfers[field->member->pattern], made));
+    const size_t end = made->count;
+    made->count = first;
+    for (size_t i = first; i < end; ++i) {
+        halogen_pair one = made->items[i];
         if (halogen_is_swapped(&one) != swapped) continue;
         if (field->plan->recipe->reverse) {
             one = halogen_transfer(halogen_to(&one), halogen_btoh(&one), halogen_from(&one),
@@ -51,11 +45,10 @@ halogen_status halogen_find_transfers(halogen_lowering *field, halogen_pairs *ma
     field->transfers = made;
     if (!field->topology)
         return halogen_unpack_transfers(field->context, field->member->packed, made);
-    const halogen_pairs *listed = &field->topology->transfers[field->member->pattern];
-    if (field->plan->recipe->reverse || (field->partner == field && has_swaps(listed)))
+    const halogen_compacted *listed = &field->topology->transfers[field->member->pattern];
+    if (field->plan->recipe->reverse || (field->partner == field && listed->has_swaps))
         return direct_transfers(field, made);
-    field->transfers = listed;
-    return HALOGEN_OK;
+    return halogen_expand(listed, made);
 }
 
 /* Both links ascend by destination. */
