@@ -1,8 +1,10 @@
-/* The tuning program: times every exchange under each transport and way of cutting messages.
+/* The tuning program: times every exchange under each transport and way of cutting messages, and
+ * tuned.
  *
  * Usage: mpiexec -n RANKS NAME_bench [EXTENT=VALUE]...
  * Run it as the model runs, with a core for each rank. */
-#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): declares unsetenv */
+#include "transports/tuning/race.h"
+
 #include "halogen_reference.h"
 #include "halogen_shared.h"
 
@@ -21,16 +23,10 @@ typedef struct setting {
     halogen_exchange *exchange;
     void ***lists;
     halogen_field *fields; /* of an update */
-    double seconds[MOST_ROUNDS], total;
+    double total;
 } setting;
 
 static int rank;
-
-static int ascending(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
 
 static bool succeeds(setting *one, halogen_status status)
 {
@@ -83,56 +79,56 @@ static void close_exchange(setting *one, int field_count)
     one->lists = NULL;
 }
 
+typedef struct contest {
+    const reference_exchange *exchange;
+    size_t bytes;
+    setting *runners[HALOGEN_MOST_RUNNERS];
+} contest;
+
 /* The arrays are rewritten first, as a time step would. */
-static double time_round(const setting *one, const reference_exchange *exchange, size_t bytes)
+static halogen_status time_round(void *data, int runner, double *seconds)
 {
-    uint32_t *words = (uint32_t *)one->lists[exchange->field_count];
-    for (size_t i = 0; i < bytes / sizeof *words; ++i) words[i] = 0x3FF00000U | (i & 0xFF);
+    const contest *all = data;
+    const setting *one = all->runners[runner];
+    uint32_t *words = (uint32_t *)one->lists[all->exchange->field_count];
+    for (size_t i = 0; i < all->bytes / sizeof *words; ++i) words[i] = 0x3FF00000U | (i & 0xFF);
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Barrier(MPI_COMM_WORLD);
-    double seconds = -MPI_Wtime();
+    const double start = MPI_Wtime();
     if (one->fields) {
-        reference_require(halogen_update(one->context, one->fields, exchange->field_count));
+        HALOGEN_TRY(halogen_update(one->context, one->fields, all->exchange->field_count));
     } else {
-        reference_require(exchange->start(one->exchange, one->lists));
-        reference_require(halogen_wait(one->exchange));
+        HALOGEN_TRY(all->exchange->start(one->exchange, one->lists));
+        HALOGEN_TRY(halogen_wait(one->exchange));
     }
-    seconds += MPI_Wtime();
-    MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    return seconds;
+    *seconds = MPI_Wtime() - start;
+    return HALOGEN_OK;
 }
 
 static void time_exchange(setting *settings, int count, reference_array array)
 {
-    size_t bytes = 0;
+    contest all = {.exchange = array.exchange};
     for (int field = 0; field < array.exchange->field_count; ++field) {
         for (int local = 0; local < halogen_local_count(settings->context); ++local)
-            bytes += bytes_of(array, settings->context, field, local);
+            all.bytes += bytes_of(array, settings->context, field, local);
     }
-    char *memory = reference_allocate(bytes, 1);
-    for (int i = 0; i < count; ++i) open_exchange(&settings[i], array, memory, bytes);
-    int rounds = 0;
-    const double start = MPI_Wtime();
-    for (int goes_on = 1; goes_on; MPI_Bcast(&goes_on, 1, MPI_INT, 0, MPI_COMM_WORLD)) {
-        for (int turn = 0; turn < count; ++turn) {
-            setting *one = &settings[(turn + rounds) % count];
-            if (one->lists) one->seconds[rounds] = time_round(one, array.exchange, bytes);
-        }
-        ++rounds;
-        goes_on =
-            rounds < 5 || (rounds < MOST_ROUNDS && MPI_Wtime() - start < SECONDS_EACH * count);
-    }
+    char *memory = reference_allocate(all.bytes, 1);
+    halogen_race race = {MPI_COMM_WORLD, 0, MOST_ROUNDS, SECONDS_EACH * count, time_round, &all};
     for (setting *one = settings; one < settings + count; ++one) {
-        if (one->lists) {
-            qsort(one->seconds, (size_t)rounds, sizeof *one->seconds, ascending);
-            one->total += one->seconds[rounds / 2];
-            if (rank == 0) {
-                printf("%-24s %-9s %-8s %12.2f\n", array.exchange->name, one->transport,
-                       one->messages, 1e6 * one->seconds[rounds / 2]);
-            }
-        }
-        close_exchange(one, array.exchange->field_count);
+        open_exchange(one, array, memory, all.bytes);
+        if (one->lists) all.runners[race.count++] = one;
     }
+    double seconds[HALOGEN_MOST_RUNNERS] = {0};
+    if (race.count > 0) reference_require(halogen_run_race(&race, seconds));
+    for (int i = 0; i < race.count; ++i) {
+        setting *one = all.runners[i];
+        one->total += seconds[i];
+        if (rank == 0) {
+            printf("%-24s %-9s %-8s %12.2f\n", array.exchange->name, one->transport, one->messages,
+                   1e6 * seconds[i]);
+        }
+    }
+    for (int i = 0; i < count; ++i) close_exchange(&settings[i], array.exchange->field_count);
     free(memory);
 }
 
@@ -146,10 +142,12 @@ static void recommend(const setting *settings, int count, bool may_be_direct)
             best = one;
         }
     }
-    printf("best %s: HALOGEN_TRANSPORT=%s HALOGEN_MESSAGES=%s (%.2f times the speed of the "
+    printf("best %s: HALOGEN_TRANSPORT=%s HALOGEN_MESSAGES=%s%s (%.2f times the speed of the "
            "defaults)\n",
            may_be_direct ? "with halogen_shared_allocate" : "on the model's own arrays",
-           best->transport, best->messages, best->total > 0 ? settings->total / best->total : 1);
+           best->options.tune ? "auto" : best->transport, best->messages,
+           best->options.tune ? " HALOGEN_TUNE=1" : "",
+           best->total > 0 ? settings->total / best->total : 1);
 }
 
 static void tune(const int *extents)
@@ -160,17 +158,21 @@ static void tune(const int *extents)
                                              [HALOGEN_TRANSPORT_DIRECT] = "direct"};
     static const char *const messages[] = {"peer", "field", "chunk"};
     const int transport_count = sizeof transports / sizeof *transports;
-    setting *settings = reference_allocate(3 * (size_t)transport_count, sizeof *settings);
+    setting settings[HALOGEN_MOST_RUNNERS];
     int count = 0;
     for (int i = 0; i < 3 * transport_count; ++i) {
         if (!transports[i / 3]) continue;
-        setting *one = &settings[count++];
-        *one = (setting){transports[i / 3], messages[i % 3],
-                         .options = {.transport = (halogen_transport)(i / 3),
-                                     .messages = (halogen_messages)(i % 3)}};
+        settings[count++] = (setting){transports[i / 3], messages[i % 3],
+                                      .options = {.transport = (halogen_transport)(i / 3),
+                                                  .messages = (halogen_messages)(i % 3)}};
+    }
+    settings[count++] = (setting){"tuned", messages[0], .options = {.tune = true}};
+    for (setting *one = settings; one < settings + count; ++one) {
+        /* Only that context may take up HALOGEN_TUNE_FILE. */
+        setenv("HALOGEN_TUNE", one->options.tune ? "1" : "0", true);
         const halogen_status status = halogen_context_create(halogen_reference.mesh, MPI_COMM_WORLD,
                                                              &one->options, &one->context);
-        if (i == 0) reference_require(status);
+        if (one == settings) reference_require(status);
         succeeds(one, status);
     }
     if (rank == 0)
@@ -179,7 +181,6 @@ static void tune(const int *extents)
         time_exchange(settings, count, (reference_array){one, .extents = extents});
     for (int i = 0; rank == 0 && i < 2; ++i) recommend(settings, count, i);
     for (int i = 0; i < count; ++i) reference_require(halogen_context_destroy(settings[i].context));
-    free(settings);
 }
 
 int main(int argc, char **argv)

@@ -65,7 +65,7 @@ typedef struct contender {
 } contender;
 
 extern const contender halogen_default, halogen_over_mpi, halogen_in_chunks, halogen_over_rma,
-    halogen_from_tables, halogen_by_update;
+    halogen_tuned, halogen_tuned_mpi, halogen_from_tables, halogen_by_update;
 /* It replaces the `values` of the fields, and frees the new ones when it is destroyed. */
 extern const contender halogen_direct;
 extern const contender tables_peer, datatypes_peer, petsc_peer;

@@ -23,7 +23,7 @@ from halogen_hpc.render import Build
 
 HERE = Path(__file__).resolve().parent
 SETTINGS = ("default", "direct+shared", "mpi", "chunks", "rma")
-OURS = (*SETTINGS, "run-time")
+OURS = (*SETTINGS, "run-time", "tuned+tuning", "mpi-tuned+tuning")
 LARGE_MICROSECONDS = 10
 # What makes MPICH go through the network stack, on one machine.
 OVER_TCP = {"MPIR_CVAR_NOLOCAL": "1", "UCX_TLS": "tcp,self", "UCX_NET_DEVICES": "lo"}
@@ -91,9 +91,14 @@ def measure(program, toolchain, ranks, arguments, binding="core", settings=None)
             yield exchange, contender, float(microseconds)
 
 
+def head(name):
+    """Without the mark of its contest."""
+    return name.partition("+")[0] if name in OURS else name
+
+
 def beside(ours, other):
     """The name of a contender in the same contest as ours."""
-    return other + "+shared" * ours.endswith("+shared")
+    return other + "".join(ours.partition("+")[1:]) * (ours in OURS)
 
 
 def ratios(times, ours):
@@ -105,7 +110,7 @@ def ratios(times, ours):
 
 
 def ratio_row(times):
-    row = {name.removesuffix("+shared"): ratios(times, name) for name in OURS}
+    row = {head(name): ratios(times, name) for name in OURS}
     if row["default"]:
         best = max(SETTINGS, key=lambda name: statistics.median(ratios(times, name) or [0]))
         over_floor = [a / b for a, b in zip(times[best], times[beside(best, "floor")], strict=True)]
@@ -120,7 +125,7 @@ def report(results):
     names = [
         n for n in (*PEERS, *OURS, *BOUNDS, "barrier") if any(n in t for t in results.values())
     ]
-    heads = [name.removesuffix("+shared") for name in names]
+    heads = list(map(head, names))
     table(heads, {key: [number(t.get(name)) for name in names] for key, t in results.items()})
     rows = {workload: ratio_row(times) for workload, times in results.items()}
     columns = list(dict.fromkeys(key for row in rows.values() for key in row if row[key]))
@@ -217,6 +222,7 @@ def compare_updates(work, toolchain, ranks, runs, rounds):
 @click.option("--petsc", type=FOLDER)
 @click.option("--no-petsc", is_flag=True, help="Use mpicc, and leave PetscSF out.")
 @click.option("--openmpi", type=FOLDER, help="Use the Open MPI there, and leave PetscSF out.")
+@click.option("--tcp", is_flag=True, help="Make MPICH send over TCP on loopback.")
 @click.option("--ranks", default=2, show_default=True)
 @click.option("--rounds", default=300, show_default=True)
 @click.option("--runs", default=3, show_default=True, help="Launches of each program.")
@@ -231,6 +237,7 @@ def main(
     petsc,
     no_petsc,
     openmpi,
+    tcp,
     ranks,
     rounds,
     runs,
@@ -241,17 +248,19 @@ def main(
     work,
 ):
     """Time halogen and its peers on DESCRIPTIONS, or on the standard suites."""
+    if tcp and openmpi:
+        raise click.UsageError("--tcp is for MPICH: Open MPI would still share its windows")
     no_petsc = no_petsc or bool(openmpi)
     if not petsc and not no_petsc:
         raise click.UsageError(
             "give --petsc PREFIX, a folder with PETSc and its MPI, or --no-petsc"
         )
     petsc = None if no_petsc else petsc
-    settings = AS_ANY_USER if openmpi else {}
+    settings = OVER_TCP if tcp else AS_ANY_USER if openmpi else {}
     toolchain = Toolchain(petsc, shlex.split(cflags), petsc or openmpi, settings)
     groups = [descriptions] if descriptions else []
     standard = [*SUITES, "updates", *["set-up"] * (not no_petsc)]
-    suites = suites or ([] if groups else ["halo"] if openmpi else standard)
+    suites = suites or ([] if groups else ["halo"] if tcp or openmpi else standard)
     if no_petsc and "set-up" in suites:
         raise click.UsageError("the suite set-up needs PETSc")
     groups += [list(write_suite(name, work)) for name in suites if name in SUITES]

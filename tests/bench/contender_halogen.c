@@ -27,6 +27,17 @@ static void *create_over_rma(const problem *task)
     return generated_create(task, (halogen_options){.transport = HALOGEN_TRANSPORT_RMA});
 }
 
+static void *create_tuned(const problem *task)
+{
+    return generated_create(task, (halogen_options){.tune = true});
+}
+
+static void *create_tuned_mpi(const problem *task)
+{
+    return generated_create(task,
+                            (halogen_options){.transport = HALOGEN_TRANSPORT_MPI, .tune = true});
+}
+
 static void *create_built(const problem *task)
 {
     if (!halogen_reference.patterns) return NULL;
@@ -75,5 +86,7 @@ const contender halogen_default = {"default", create_default, exchange, generate
 const contender halogen_over_mpi = {"mpi", create_over_mpi, exchange, generated_destroy};
 const contender halogen_in_chunks = {"chunks", create_in_chunks, exchange, generated_destroy};
 const contender halogen_over_rma = {"rma", create_over_rma, exchange, generated_destroy};
+const contender halogen_tuned = {"tuned", create_tuned, exchange, generated_destroy};
+const contender halogen_tuned_mpi = {"mpi-tuned", create_tuned_mpi, exchange, generated_destroy};
 const contender halogen_from_tables = {"run-time", create_built, exchange, generated_destroy};
 const contender halogen_direct = {"direct", create_direct, exchange, generated_destroy};

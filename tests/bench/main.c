@@ -29,6 +29,8 @@ static const contender *const on_own_arrays[] = {&halogen_default,
                                                  PEERS,
                                                  NULL};
 static const contender *const on_shared_arrays[] = {&halogen_direct, &memory_floor, PEERS, NULL};
+/* Apart from the first, so that its figures don't depend on how many settings halogen has. */
+static const contender *const on_tuning[] = {&halogen_tuned, &halogen_tuned_mpi, PEERS, NULL};
 /* Above, four contenders keep the declared kernels in the caches for one another. */
 static const contender *const on_updates[] = {&halogen_default, &halogen_by_update, NULL};
 
@@ -129,6 +131,7 @@ int main(int argc, char **argv)
     for (const reference_exchange *one = halogen_reference.exchanges; one->create; ++one) {
         problem task = problem_create(one, extents, domain_rank);
         compete(&task, on_own_arrays, "", rounds);
+        compete(&task, on_tuning, "+tuning", rounds);
         compete(&task, on_updates, "+updates", rounds);
         if (one->op == REFERENCE_COPY) {
             compete(&task, on_shared_arrays, "+shared", rounds);
@@ -136,6 +139,7 @@ int main(int argc, char **argv)
         }
         problem_destroy(&task);
     }
+    fflush(stdout);
     free(domain_rank);
     free(extents);
 #ifdef WITH_PETSC
