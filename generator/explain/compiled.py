@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..plan.ir import ExchangePlan, Generic, Role, Step
+from ..plan.ir import ExchangePlan, Generic, Role, Step, Walk
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def compiled(plan: ExchangePlan, source: str) -> Compiled:
 def _pieces(step: Step) -> Iterator[tuple[str, int]]:
     kernel = step.kernel
     if isinstance(kernel, Generic):
-        yield "tables" if step.table else "runs", step.rows
+        yield "tables" if step.table and kernel.walk is not Walk.PATCHES else "runs", step.rows
         return
     for loop in kernel.loops:
         # A sweep runs the nest once for each row of its table.

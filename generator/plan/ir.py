@@ -219,6 +219,7 @@ class Row(Enum):
 
     POINTS = "the points of a statement"
     BOX = "the first points of a box in a sweep"
+    PATCH = "a `halogen_patch`"
     BOUNDS = "where a block of a sweep starts in each of its other tables"
 
 
@@ -343,6 +344,7 @@ class Walk(Enum):
     ROWS = "the points of a statement"
     RUNS = "a `halogen_run`"
     LISTS = "a list of terms"
+    PATCHES = "a `halogen_patch`"
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
-from ..model import Points
+from ..model import Op, Points
 from .boxes import Box, find_boxes
 from .ir import (
     MOVE,
@@ -26,9 +27,11 @@ from .ir import (
     Table,
     Unroll,
     Use,
+    Walk,
     digest,
 )
-from .names import Symbols, job_name, table_kernel_name
+from .names import Symbols, job_name, layout_name, table_kernel_name
+from .patches import find_patches, has_patch_kernel, is_join
 from .prefetch import prefetched_columns, with_prefetches
 from .sharing import with_sharing
 from .sweeps import plan_sweep, suits_sweep
@@ -43,17 +46,23 @@ _MOST_BOXES = 32
 _MOST_FUSED = 4
 _LONGEST_FUNCTION = 256  # statements; compile time grows faster than length
 _COUNTING_SLOTS = 2  # the length of `halogen_step.first`
-_TABLE_PREFIXES = {Row.POINTS: "points", Row.BOX: "boxes", Row.BOUNDS: "blocks"}
+_TABLE_PREFIXES = {
+    Row.POINTS: "points",
+    Row.BOX: "boxes",
+    Row.BOUNDS: "blocks",
+    Row.PATCH: "patches",
+}
 
 
 class KernelBuilder:
     """Builds the kernels of one exchange. Jobs that come first get the statement budget."""
 
-    def __init__(self, unroll: Unroll, symbols: Symbols) -> None:
+    def __init__(self, op: Op, unroll: Unroll, symbols: Symbols) -> None:
+        self._op = op
         self._unroll = unroll
         self._symbols = symbols
         self._budget = _BUDGET
-        self._tables: dict[tuple[int, int], Table] = {}
+        self._tables: dict[tuple[int, bool, int], Table] = {}
         self._generics: dict[tuple[object, ...], Generic] = {}
 
     def steps(self, job: Job, layout: Layout, use: Use) -> tuple[Step, ...]:
@@ -61,6 +70,12 @@ class KernelBuilder:
             statements = [s for batch in job.batches for s in straight(batch.form, batch.points)]
             parts = chunks(statements, _LONGEST_FUNCTION)
             return tuple(self._specialised(job, layout, use, len(c), [Loop((), c)]) for c in parts)
+        if self._unroll is Unroll.AUTO and has_patch_kernel(self._op, layout) and suits_sweep(job):
+            joins = replace(job, batches=tuple(filter(is_join, job.batches)))
+            if (patches := find_patches(joins.batches)) is not None:
+                rest = replace(job, batches=tuple(b for b in job.batches if not is_join(b)))
+                others = self.steps(rest, layout, use) if rest.batches else ()
+                return (self._patched(joins, patches, layout, use), *others)
         if self._unroll is Unroll.NONE or self._budget <= 0:
             return tuple(self._generic(job, batch, layout, use) for batch in job.batches)
         bounds = None
@@ -114,6 +129,16 @@ class KernelBuilder:
         sizes = (job.to_points, job.from_points)
         return Step(self._generics[key], len(batch.points), table, first, *sizes)
 
+    def _patched(self, job: Job, patches: Points, layout: Layout, use: Use) -> Step:
+        form, key = job.batches[0].form, (Walk.PATCHES, layout)
+        if key not in self._generics:
+            name = self._symbols.new(f"join_patches_{layout_name(layout)}")
+            statement = Statement(form, tuple(map(Lookup, form.targets)))
+            self._generics[key] = Generic(name, job.role, layout, statement, 32, Walk.PATCHES)
+        table = self._table(job, use, patches, form, Row.PATCH)
+        first = (len(patches),)
+        return Step(self._generics[key], job.rows, table, first, job.to_points, job.from_points)
+
     def _tabulate(
         self, job: Job, batch: Batch, use: Use, counting: Callable[[int, int], Index]
     ) -> tuple[tuple[Index, ...], Table | None, tuple[int, ...]]:
@@ -138,7 +163,7 @@ class KernelBuilder:
         self, job: Job, use: Use, points: Points, form: Form, row: Row, columns: Sequence[int] = ()
     ) -> Table:
         """With no `columns`, it has all of the form's."""
-        key = (points.shape[1], digest([points]))
+        key = (points.shape[1], row is Row.PATCH, digest([points]))
         if key not in self._tables:
             name = self._symbols.new(f"{_TABLE_PREFIXES[row]}_{job_name(job, use)}")
             purpose = Purpose(job.role, use, row, form, tuple(columns or range(points.shape[1])))

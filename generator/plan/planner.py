@@ -192,7 +192,7 @@ class _ExchangePlanner:
                 sum(_unrolled_size(job, self._layouts[e.member]) for e, job in first_uses.values())
             )
 
-        builder = KernelBuilder(self._unroll, self._symbols)
+        builder = KernelBuilder(self._exchange.op, self._unroll, self._symbols)
         steps = {}
         by_gain = sorted(users, key=lambda key: -len(users[key]) * self._gain(*first_uses[key]))
         for key in progress.track(by_gain):

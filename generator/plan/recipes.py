@@ -30,14 +30,15 @@ from .ir import (
 )
 from .names import Symbols, layout_name
 from .packing import pack
+from .patches import has_patch_kernel
 from .prefetch import prefetched_columns
 
 _MOVES = ("pack", "copy", "copy_negated", "unpack", "unpack_negated")
 KINDS = (
     *_MOVES,
     *(f"{move}_runs" for move in _MOVES),
-    *("pack_lists", "gather_lists", "join_two", "join_four", "join_lists", "scatter"),
-    *("clear", "watch", "combine", "stash", "fold_lists"),
+    *("pack_lists", "gather_lists", "join_two", "join_four", "join_lists", "join_patches"),
+    *("scatter", "clear", "watch", "combine", "stash", "fold_lists"),
 )
 _OUT = (Counting(0), Lookup(0))
 _IN = (Lookup(0), Counting(0))
@@ -97,6 +98,8 @@ class TableKernels:
 
     def of(self, layout: Layout, vector: bool) -> dict[str, Generic]:
         kinds = _kinds(self._op, self._is_adjoint, vector)
+        if has_patch_kernel(self._op, layout):
+            kinds["join_patches"] = _join(2)._replace(walk=Walk.PATCHES)
         return {name: self._kernel(name, kind, layout) for name, kind in kinds.items()}
 
     def _kernel(self, name: str, kind: _Kind, layout: Layout) -> Generic:

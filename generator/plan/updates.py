@@ -74,6 +74,10 @@ class UpdatesPlan:
     patterns: tuple[PatternPlan, ...]
     table_kernels: Mapping[Variant, Mapping[str, Generic]]  # by kind
 
+    @property
+    def kernels(self) -> list[Generic]:
+        return [kernel for kinds in self.table_kernels.values() for kernel in kinds.values()]
+
 
 def plan_updates(
     description: Description, plan_exchange: Callable[[Checked, Exchange], ExchangePlan]

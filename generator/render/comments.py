@@ -41,6 +41,8 @@ def about_kernel(kernel: Specialised | Generic) -> str:
         source = "A row of its table is a strided run."
     elif kernel.walk is Walk.LISTS:
         source = "A row of its table is a list of terms, of any length."
+    elif kernel.walk is Walk.PATCHES:
+        source = "A row of its table is a face, an edge or a corner of some elements."
     elif kernel.table_columns:
         source = f"A row of its table has {_columns(kernel.role, form, kernel.table_columns)}."
     else:
@@ -52,6 +54,8 @@ def about_table(table: Table, readers: int) -> str:
     role, use, row, form, columns = table.purpose
     if row is Row.BOUNDS:
         content = "A row has, for one block of the field, the first row in each loop's table."
+    elif row is Row.PATCH:
+        content = "A row has the numbers of copies, points in a line and lines, and then each copy."
     elif row is Row.BOX:
         content = f"A row is the corner of a box, with {_columns(role, form, columns)}."
     else:

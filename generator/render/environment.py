@@ -4,11 +4,12 @@ import jinja2
 
 from ..expand import declarations
 from ..model import Description, Exchange, Extent, Op
+from ..plan.ir import Row
 from . import comments, fortran, spelling
 from .device import device_body
 from .formatter import format_body
 from .initialisers import piece_initialiser, step_initialiser
-from .kernels import host_body
+from .kernels import host_body, patch_types
 from .layout import DATA, Backend, Build
 from .runtime import abi_number
 
@@ -41,6 +42,7 @@ def environment_for(description: Description, build: Build) -> jinja2.Environmen
         name=name,
         Backend=Backend,
         Op=Op,
+        Row=Row,
         call=spelling.call,
         declarations=declarations,
         packed_row=spelling.PACKED_ROW,
@@ -68,6 +70,8 @@ def environment_for(description: Description, build: Build) -> jinja2.Environmen
         filled=lambda items: spelling.filled(map(str, items)),
         shell_default=lambda text: text.replace("$", "$$").replace("}", "\\}"),
         packed_rows=spelling.packed_rows,
+        patch_rows=spelling.patch_rows,
+        patch_types=patch_types,
         piece=piece_initialiser,
         product=spelling.product,
         rows=spelling.rows,

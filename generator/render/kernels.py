@@ -1,8 +1,8 @@
 """The body of a host kernel, as a tree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from ..model import Op
+from ..model import Op, ValueType
 from ..plan.ir import MOVE, Form, Generic, Loop, Specialised, Statement, Table, Walk
 from . import spelling
 from .arrays import (
@@ -51,6 +51,12 @@ _STEP = StepMembers(Name("step"), by_pointer=False)
 
 def host_body(kernel: Specialised | Generic, op: Op) -> list[Node]:
     return _Kernel(kernel, op).body()
+
+
+def patch_types(kernels: Iterable[Specialised | Generic]) -> list[ValueType]:
+    """Those for which the kernels call the functions of templates/patches.c.j2."""
+    callers = (k for k in kernels if isinstance(k, Generic) and k.walk is Walk.PATCHES)
+    return list(dict.fromkeys(kernel.layout.type for kernel in callers))
 
 
 class _Kernel:
@@ -136,6 +142,9 @@ class _Kernel:
         rows, has_table = _STEP.member("rows"), bool(kernel.table_columns)
         if kernel.walk is Walk.RUNS:
             return self._runs(kernel)
+        if kernel.walk is Walk.PATCHES:
+            sums = f"halogen_add_patches_{kernel.layout.type.value}"
+            return [Evaluate(Call(sums, [self._arrays.target.name, _WORK]))]
         if kernel.walk is Walk.LISTS:
             fold = self._each_value(self._statements.fold_list(kernel, _STEP))
             return [_for(ROW, rows, [list_declaration(_STEP), *fold], shared=True)]

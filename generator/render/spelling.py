@@ -77,6 +77,14 @@ def c_strings(text: str) -> list[str]:
     return ['"' + piece.replace('"', '\\"').replace("\n", "\\n") + '"' for piece in pieces]
 
 
+def patch_rows(patches: Points) -> str:
+    def initialiser(row: list[int]) -> str:
+        copies = ", ".join(braced(row[3 * k : 3 * k + 3]) for k in range(1, row[0] + 1))
+        return f"    {{{row[0]}, {row[1]}, {row[2]}, {{{copies}}}}},"
+
+    return "\n".join(map(initialiser, patches.tolist()))
+
+
 def packed_rows(text: str) -> str:
     starts = range(0, len(text) + 1, PACKED_ROW)
     return ",\n".join(f'    "{text[start : start + PACKED_ROW]}"' for start in starts)

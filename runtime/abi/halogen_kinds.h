@@ -27,6 +27,7 @@ typedef enum halogen_kind {
     HALOGEN_KIND_JOIN_TWO,     /* two points, which both get their fold */
     HALOGEN_KIND_JOIN_FOUR,    /* the same with four */
     HALOGEN_KIND_JOIN_LISTS,   /* a list, whose points all get its fold */
+    HALOGEN_KIND_JOIN_PATCHES, /* a `halogen_patch`, of `first[0]`; only the host has it */
     HALOGEN_KIND_SCATTER,      /* the destination, and a scratch point */
     HALOGEN_KIND_CLEAR,        /* a source that becomes zero */
     HALOGEN_KIND_WATCH,        /* a source that is only read */
@@ -44,6 +45,18 @@ typedef enum halogen_kind {
 typedef struct halogen_run {
     int32_t to, from, to_stride, from_stride, count;
 } halogen_run;
+
+#define HALOGEN_PATCH_COPIES 8
+
+/* A face, an edge or a corner of some elements: `lines` lines of `length` points. Each point has a
+ * copy in each element, and all get their sum. */
+typedef struct halogen_patch {
+    uint8_t copy_count, length, lines;
+    struct {
+        int32_t start;
+        int16_t along, across; /* the strides within a line, and between lines */
+    } copies[HALOGEN_PATCH_COPIES];
+} halogen_patch;
 
 #define HALOGEN_PACKED_ROW 92
 

@@ -71,7 +71,10 @@ halogen_status halogen_device_follow_recipe(const halogen_exchange *exchange,
     const halogen_link *links = exchange->plan->links;
     halogen_tables *memory = halogen_tables_of(exchange);
     size_t jobs = 0;
-    for (size_t i = 0; i < link_count; ++i) jobs += (size_t)links[i].shape->step_count;
+    for (size_t i = 0; i < link_count; ++i) {
+        const halogen_table_route *route = ((const halogen_table_shape *)links[i].shape)->route;
+        for (const halogen_table_job *job = route->jobs; job; job = job->next) ++jobs;
+    }
     const draft made = {memory, halogen_tables_take(memory, 1, sizeof *made.plan),
                         halogen_tables_take(memory, jobs, sizeof *made.tables),
                         halogen_tables_take(memory, jobs, sizeof *made.pieces)};

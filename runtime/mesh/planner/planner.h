@@ -28,6 +28,8 @@ typedef struct halogen_table_route {
     ptrdiff_t buffer_points, scratch_points;
     const struct halogen_table_route *receiver; /* has the scratch array of `to`, if that is here */
     halogen_table_job *jobs;
+    const halogen_patch *patches; /* the same rows as its jobs that fit them; or NULL */
+    ptrdiff_t patch_count;
     struct halogen_table_route *next;
 } halogen_table_route;
 
@@ -129,6 +131,21 @@ halogen_status halogen_check_transfers(const halogen_lowering *field);
 
 halogen_status halogen_lower_copy(halogen_lowering *field);
 halogen_status halogen_lower_reduction(halogen_lowering *field);
+
+/* ---- patches.c ---- */
+
+static inline bool halogen_joins(const halogen_table_job *job)
+{
+    return job->kind >= HALOGEN_KIND_JOIN_TWO && job->kind <= HALOGEN_KIND_JOIN_LISTS;
+}
+
+static inline bool halogen_fits_patches(const halogen_table_job *job)
+{
+    return halogen_joins(job) && job->columns <= HALOGEN_PATCH_COPIES;
+}
+
+/* Leaves a route whose points are too irregular without any. */
+halogen_status halogen_find_patches(halogen_tables *tables, halogen_table_route *route);
 
 /* ---- store.c ---- */
 

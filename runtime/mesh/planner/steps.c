@@ -82,29 +82,44 @@ static halogen_status make_step(halogen_tables *tables, const halogen_member *me
     return HALOGEN_OK;
 }
 
-static bool joins(const halogen_table_job *job)
+static bool is_patched(const halogen_member *member, const halogen_table_route *route,
+                       const halogen_table_job *job)
 {
-    return job->kind >= HALOGEN_KIND_JOIN_TWO && job->kind <= HALOGEN_KIND_JOIN_LISTS;
+    return route->patches && member->kernels[HALOGEN_KIND_JOIN_PATCHES] &&
+           halogen_fits_patches(job);
 }
 
 /* The joins of each length ascend through the same array. They take turns, a slice of each at a
  * time, so that the later ones find its cache lines there. Returns the end of their steps. */
-static halogen_step *interleave_joins(const halogen_member *member,
-                                      const halogen_table_route *route, ptrdiff_t slices,
-                                      halogen_step *steps)
+static halogen_step *list_joins(const halogen_member *member, const halogen_table_route *route,
+                                ptrdiff_t slices, halogen_step *steps)
 {
+    ptrdiff_t patched_rows = 0;
     for (ptrdiff_t slice = 0; slice < slices; ++slice) {
         for (const halogen_table_job *job = route->jobs; job; job = job->next) {
             const ptrdiff_t first = job->rows * slice / slices;
             const ptrdiff_t end = job->rows * (slice + 1) / slices;
-            if (!joins(job) || first == end) continue;
+            if (!halogen_joins(job) || first == end) continue;
+            if (is_patched(member, route, job)) {
+                patched_rows += end - first;
+                continue;
+            }
             *steps = halogen_plain_step(route, job);
             steps->kernel = member->kernels[job->kind];
             steps->table = job->points + first * job->columns;
             steps++->rows = end - first;
         }
     }
-    return steps;
+    if (patched_rows == 0) return steps;
+    *steps = (halogen_step){HALOGEN_HTOH,
+                            true,
+                            member->kernels[HALOGEN_KIND_JOIN_PATCHES],
+                            patched_rows,
+                            route->to_points,
+                            route->from_points,
+                            route->patches,
+                            {route->patch_count}};
+    return steps + 1;
 }
 
 halogen_status halogen_make_steps(halogen_tables *tables, const halogen_member *member,
@@ -114,14 +129,14 @@ halogen_status halogen_make_steps(halogen_tables *tables, const halogen_member *
     ptrdiff_t count = 0;
     ptrdiff_t joined_rows = 0;
     for (const halogen_table_job *job = route->jobs; job; job = job->next, ++count)
-        joined_rows += joins(job) ? job->rows : 0;
+        joined_rows += halogen_joins(job) && !is_patched(member, route, job) ? job->rows : 0;
     ptrdiff_t slices = joined_rows / JOINS_IN_A_SLICE + 1;
     halogen_step *steps = halogen_tables_take(tables, (size_t)(count * slices), sizeof *steps);
     if (!steps) return HALOGEN_OUT_OF_MEMORY("the steps of a link");
     shape->shape.steps = steps;
     for (const halogen_table_job *job = route->jobs; job; job = job->next) {
-        if (joins(job)) {
-            steps = interleave_joins(member, route, slices, steps);
+        if (halogen_joins(job)) {
+            steps = list_joins(member, route, slices, steps);
             slices = 0;
         } else {
             *steps = halogen_plain_step(route, job);

@@ -75,6 +75,9 @@ static halogen_status lower_field(halogen_lowering *field)
     field->transfers = field->partner->transfers = NULL;
     halogen_pairs_free(&made[0]);
     halogen_pairs_free(&made[1]);
+    for (halogen_table_route *route = field->routes; route && status == HALOGEN_OK;
+         route = route->next)
+        status = halogen_find_patches(field->tables, route);
     return status;
 }
 
