@@ -32,7 +32,7 @@ def is_join(batch: Batch) -> bool:
 
 
 def find_patches(joins: Sequence[Batch]) -> Points | None:
-    """Rows with the members of `halogen_patch`, or None if the points are too irregular."""
+    """Rows with the numbers in a `halogen_patch`, or None if the points are too irregular."""
     if not joins or max(batch.points.max() for batch in joins) >= 2**31:
         return None
     sample = max(joins, key=lambda batch: len(batch.points)).points[:_SAMPLED_ROWS]

@@ -55,7 +55,7 @@ def about_table(table: Table, readers: int) -> str:
     if row is Row.BOUNDS:
         content = "A row has, for one block of the field, the first row in each loop's table."
     elif row is Row.PATCH:
-        content = "A row has the numbers of copies, points in a line and lines, and then each copy."
+        content = "A row is a `halogen_patch`: a face, an edge or a corner of some elements."
     elif row is Row.BOX:
         content = f"A row is the corner of a box, with {_columns(role, form, columns)}."
     else:

@@ -32,6 +32,7 @@ _BINDING = {
     Operator.AND: 1,
     Operator.BIT_AND: 2,
     Operator.EQUALS: 3,
+    Operator.LESS: 3,
     Operator.PLUS: 4,
     Operator.MINUS: 4,
     Operator.TIMES: 5,

@@ -24,6 +24,7 @@ from .tree import (
     Binary,
     Call,
     Cast,
+    Choice,
     Declare,
     Element,
     Evaluate,
@@ -44,6 +45,7 @@ from .tree import (
     times,
 )
 
+_LONGEST_HEAD = 128  # of a run, after which the processor has seen a stream in it
 _TO, _FROM, _WORK = map(Name, ("to", "from", "work"))
 _PART, _RUNS, _RUN, _LANE = map(Name, ("part", "runs", "run", "v"))
 _STEP = StepMembers(Name("step"), by_pointer=False)
@@ -152,16 +154,20 @@ class _Kernel:
             return self._move(_STEP.first(0), _STEP.first(1), rows, shared=True)
         points = _STEP.points(kernel)
         body = self._statement(kernel.statement.form, points, in_vectors=not has_table)
-        body += self._next_layer(kernel, points)
+        body += self._look_ahead(kernel, points)
         return [_for(ROW, rows, body, scalar=has_table and not self._wide, shared=True)]
 
-    def _next_layer(self, kernel: Generic, points: Sequence[Expression]) -> Iterator[Node]:
-        """Asks for the same points of a move in the next layer."""
+    def _look_ahead(
+        self, kernel: Generic, points: Sequence[Expression], span: Expression = 1
+    ) -> Iterator[Node]:
+        """Asks for the points of a later move."""
         for column in kernel.prefetched:
-            ahead = Call("halogen_ahead", [_STEP.member("rows"), layer_sizes(kernel)[column]])
-            yield self._prefetch(column in MOVE.targets, points[column], ahead, 1)
+            ahead = Call("halogen_ahead", [_STEP.holder, layer_sizes(kernel)[column]])
+            yield self._prefetch(column in MOVE.targets, points[column], ahead, span)
 
-    def _prefetch(self, in_target: bool, at: Expression, ahead: Expression, span: int) -> Node:
+    def _prefetch(
+        self, in_target: bool, at: Expression, ahead: Expression, span: Expression
+    ) -> Node:
         value = Element(self._arrays.read_by(in_target).name, at)
         return Evaluate(Call("HALOGEN_PREFETCH", [value, ahead, span]))
 
@@ -175,8 +181,10 @@ class _Kernel:
         else:
             body = self._statement(form, [plus(to, ROW), plus(from_, ROW)], in_vectors=True)
             contiguous = [_for(ROW, count, body, shared=True)]
+        head = Choice(Binary(count, Operator.LESS, _LONGEST_HEAD), count, _LONGEST_HEAD)
+        contiguous += self._look_ahead(kernel, [to, from_], head)
         points = [plus(to, times(ROW, to_stride)), plus(from_, times(ROW, from_stride))]
-        body = [*self._statement(form, points), *self._next_layer(kernel, points)]
+        body = [*self._statement(form, points), *self._look_ahead(kernel, points)]
         strided = _for(ROW, count, body, scalar=not self._wide, shared=True)
         is_contiguous = Binary(equals(to_stride, 1), Operator.AND, equals(from_stride, 1))
         number = Name("r")

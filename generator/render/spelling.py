@@ -79,8 +79,12 @@ def c_strings(text: str) -> list[str]:
 
 def patch_rows(patches: Points) -> str:
     def initialiser(row: list[int]) -> str:
-        copies = ", ".join(braced(row[3 * k : 3 * k + 3]) for k in range(1, row[0] + 1))
-        return f"    {{{row[0]}, {row[1]}, {row[2]}, {{{copies}}}}},"
+        copies = [row[3 * k : 3 * k + 3] for k in range(1, row[0] + 1)]
+        strides = {(along, across) for _, along, across in copies}
+        form = "ALIKE" if len(strides) == 1 else "TURNED"
+        if row[1] >= 4 and {along for along, _ in strides} == {1}:
+            form = "CONTIGUOUS"
+        return f"    {braced([*row[:3], f'HALOGEN_PATCH_{form}', braced(map(braced, copies))])},"
 
     return "\n".join(map(initialiser, patches.tolist()))
 

@@ -12,6 +12,7 @@ class Operator(Enum):
     PLUS = "+"
     MINUS = "-"
     EQUALS = "=="
+    LESS = "<"
     BIT_AND = "&"
     AND = "&&"
 

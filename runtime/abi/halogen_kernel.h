@@ -46,10 +46,10 @@ static inline void halogen_prefetch(const void *place, ptrdiff_t bytes_ahead, si
 #define HALOGEN_PREFETCH(value, ahead, count) ((void)0)
 #endif
 
-/* How far a table kernel looks ahead: one layer, unless those lines would not stay in the cache. */
-static inline ptrdiff_t halogen_ahead(ptrdiff_t rows, ptrdiff_t layer_points)
+/* A table kernel looks one layer ahead, or if those lines would not stay cached, by `first[1]`. */
+static inline ptrdiff_t halogen_ahead(halogen_step step, ptrdiff_t layer_points)
 {
-    return rows <= 512 ? layer_points : 0;
+    return step.rows <= 512 ? layer_points : step.first[1];
 }
 
 /* memcpy, except that a column of levels is moved in place: a call or a string instruction takes

@@ -48,10 +48,17 @@ typedef struct halogen_run {
 
 #define HALOGEN_PATCH_COPIES 8
 
+/* A patch has the last of these forms that is true of it. */
+enum {
+    HALOGEN_PATCH_TURNED,
+    HALOGEN_PATCH_ALIKE,     /* all copies have the same strides */
+    HALOGEN_PATCH_CONTIGUOUS /* each line is 4 or more consecutive points */
+};
+
 /* A face, an edge or a corner of some elements: `lines` lines of `length` points. Each point has a
  * copy in each element, and all get their sum. */
 typedef struct halogen_patch {
-    uint8_t copy_count, length, lines;
+    uint8_t copy_count, length, lines, form;
     struct {
         int32_t start;
         int16_t along, across; /* the strides within a line, and between lines */

@@ -65,6 +65,19 @@ static void take_rows(const finder *all, const halogen_patch *patch)
     }
 }
 
+static uint8_t form_of(const halogen_patch *patch)
+{
+    bool is_contiguous = patch->length >= 4;
+    bool are_alike = true;
+    for (int k = 0; k < patch->copy_count; ++k) {
+        is_contiguous &= patch->copies[k].along == 1;
+        are_alike &= patch->copies[k].along == patch->copies->along &&
+                     patch->copies[k].across == patch->copies->across;
+    }
+    if (is_contiguous) return HALOGEN_PATCH_CONTIGUOUS;
+    return are_alike ? HALOGEN_PATCH_ALIKE : HALOGEN_PATCH_TURNED;
+}
+
 static halogen_patch grow_patch(const finder *all, ptrdiff_t row)
 {
     const halogen_table_job *job = all->job;
@@ -76,11 +89,11 @@ static halogen_patch grow_patch(const finder *all, ptrdiff_t row)
     for (int k = 0; patch.length > 1 && k < patch.copy_count; ++k)
         patch.copies[k].along = (int16_t)strides[k];
     take_rows(all, &patch);
-    if (patch.length == 1) return patch;
-    patch.lines = (uint8_t)find_axis(all, &patch, row, MOST_LINES, strides);
+    if (patch.length > 1) patch.lines = (uint8_t)find_axis(all, &patch, row, MOST_LINES, strides);
     for (int k = 0; patch.lines > 1 && k < patch.copy_count; ++k)
         patch.copies[k].across = (int16_t)strides[k];
     take_rows(all, &patch);
+    patch.form = form_of(&patch);
     return patch;
 }
 

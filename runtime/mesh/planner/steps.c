@@ -3,7 +3,10 @@
 
 /* On average. Below this, the branches of short loops cost more than the table's loads. */
 #define SHORTEST_NARROW_RUN 12
-#define SHORTEST_WIDE_RUN 2
+#define SHORTEST_WIDE_RUN 8
+#define ROWS_AHEAD 64
+#define ROWS_BETWEEN_VOTES 37
+#define RUNS_AHEAD 4
 #define JOINS_IN_A_SLICE 2048
 
 halogen_step halogen_plain_step(const halogen_table_route *route, const halogen_table_job *job)
@@ -62,6 +65,21 @@ static ptrdiff_t find_runs(const halogen_table_job *job, bool may_stride, haloge
     return count;
 }
 
+/* How far the field's points advance in some rows. On a box that is the same in most places, which
+ * a majority vote finds, so a kernel can ask for lines by it. */
+static ptrdiff_t lead_of(const halogen_table_job *job, ptrdiff_t rows)
+{
+    ptrdiff_t lead = 0;
+    ptrdiff_t votes = 0;
+    for (ptrdiff_t row = 0; row + rows < job->rows; row += ROWS_BETWEEN_VOTES) {
+        const uint32_t *point = &job->points[row * job->columns];
+        const ptrdiff_t here = (ptrdiff_t)point[rows * job->columns] - *point;
+        if (votes == 0) lead = here;
+        votes += here == lead ? 1 : -1;
+    }
+    return lead;
+}
+
 static halogen_status make_step(halogen_tables *tables, const halogen_member *member,
                                 const halogen_layout *layout, const halogen_table_job *job,
                                 halogen_step *step)
@@ -71,6 +89,7 @@ static halogen_status make_step(halogen_tables *tables, const halogen_member *me
         return HALOGEN_OK;
     const bool is_narrow = layout->width == 1;
     const ptrdiff_t count = find_runs(job, is_narrow, NULL);
+    step->first[1] = lead_of(job, ROWS_AHEAD);
     if (count * (is_narrow ? SHORTEST_NARROW_RUN : SHORTEST_WIDE_RUN) > job->rows)
         return HALOGEN_OK;
     halogen_run *runs = halogen_tables_take(tables, (size_t)count, sizeof *runs);
@@ -79,6 +98,9 @@ static halogen_status make_step(halogen_tables *tables, const halogen_member *me
     step->kernel = member->kernels[job->kind + HALOGEN_KIND_PACK_RUNS];
     step->table = runs;
     step->first[0] = count;
+    const halogen_run typical = runs[count / 2];
+    if (typical.to_stride == 1 && typical.from_stride == 1)
+        step->first[1] = lead_of(job, (ptrdiff_t)RUNS_AHEAD * typical.count);
     return HALOGEN_OK;
 }
 
