@@ -21,7 +21,7 @@ LAYERS |= {"assemble": 5, "device": 6, "fortran": 7, "check": 7, "bench": 8}
 CONTRACT = ["abi/halogen_plan.h", "abi/halogen_kinds.h"]
 CONTRACT += ["device/halogen_device_plan.h", "device/halogen_device_start.h"]
 # A released line never changes. Add one for the next number.
-CONTRACT_DIGESTS = {3: "af246ee87e094852"}
+CONTRACT_DIGESTS = {3: "af246ee87e094852", 4: "d24d12c1f740e9ca"}
 
 
 def layer_of(path):
@@ -130,7 +130,7 @@ def test_minimal_output_gives_the_same_result_on_its_transports(minimal):
     ("variable", "value", "named"),
     [
         *(("TRANSPORT", name, f"the transport {name}") for name in ("direct", "rma", "mock")),
-        *((name, "1", f"HALOGEN_{name}") for name in ("DEBUG", "MAP", "STATS", "TRACE")),
+        *((name, "1", f"HALOGEN_{name}") for name in ("DEBUG", "MAP", "STATS", "TRACE", "TUNE")),
     ],
 )
 def test_a_setting_for_an_absent_part_says_so(minimal, variable, value, named):

@@ -118,7 +118,7 @@ def test_sweeps_match_the_oracle(tmp_path, link, compiler, order, shuffled):
     }
     expanded = expand(tmp_path, description("grid", mesh, workloads))
     gen = generate(tmp_path, expanded)
-    assert "first[0]" in (gen / "grid_sum.c").read_text()
+    assert "first[0]" in (gen / "grid_least.c").read_text()
     inputs = driver.random_inputs(rng, expanded, {})
     outputs = driver.drive(link(compiler, gen, driver.SOURCE), expanded, inputs, 2, rng)
     driver.assert_matches_oracle(expanded, inputs, outputs)

@@ -6,7 +6,18 @@ import pytest
 from halogen_hpc.plan import packing
 from support import devices, driver
 from support.builds import UNOPTIMISED
-from support.commands import CLANG, GCC, NATIVE, OPENMP, SANITIZED, generate, halogen, mpiexec
+from support.commands import (
+    CLANG,
+    GCC,
+    NATIVE,
+    OPEN_MPI,
+    OPENMP,
+    SANITIZED,
+    generate,
+    halogen,
+    mpiexec,
+)
+from support.other_mpis import over_tcp
 from support.random_descriptions import random_description
 
 COMPILERS = [SANITIZED, NATIVE, CLANG, GCC]
@@ -29,6 +40,19 @@ def test_random_description_matches_the_oracle(tmp_path, link, seed, kind):
     for ranks in rng.choice([1, 2, 3, 4, 5], 2, replace=False):
         outputs = driver.drive(program, description, inputs, ranks, rng, extents, **nodes)
         driver.assert_matches_oracle(description, inputs, outputs)
+
+
+@pytest.mark.parametrize("kind", ["copies", "reductions"])
+def test_random_description_over_tcp_and_tuned(tmp_path, link, pair_seed, kind):
+    rng = np.random.default_rng([pair_seed, len(kind), 500])
+    description, extents = random_description(rng, pair_seed, kind == "reductions")
+    program = link(OPEN_MPI, generate(tmp_path, description), driver.SOURCE)
+    inputs = driver.random_inputs(rng, description, extents)
+    settings = over_tcp() | {"HALOGEN_TUNE": str(pair_seed % 2)}
+    outputs = driver.drive(
+        program, description, inputs, 3 - pair_seed % 2, rng, extents, **settings
+    )
+    driver.assert_matches_oracle(description, inputs, outputs)
 
 
 @pytest.mark.parametrize("unroll", ["auto", "full", "none"])

@@ -107,7 +107,7 @@ def test_check_fails_under_mock_and_the_tuner_names_a_setting(tmp_path):
         assert ("wrong values" in done.stdout) == (ranks > 1)
     assert "passed" in mpiexec(3, gen / "heat_check", HALOGEN_TRANSPORT="direct").stdout
     lines = mpiexec(2, gen / "heat_bench").stdout.splitlines()
-    assert len([line for line in lines if line.startswith("step ")]) == 4 * 3
+    assert len([line for line in lines if line.startswith("step ")]) == 4 * 3 + 1
     assert "HALOGEN_TRANSPORT=" in lines[-1]
     assert "direct" not in lines[-2]
 

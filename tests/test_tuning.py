@@ -7,7 +7,7 @@ import pytest
 from support.commands import SANITIZED, generate, mpiexec
 
 TWO_NODES = {"MPIR_CVAR_NUM_CLIQUES": "2"}
-TWO_SIDED = ["mpi", "mpi-packed", "mpi-4k", "mpi-8k", "mpi-16k", "mpi-64k"]
+TWO_SIDED = ["mpi", "mpi-packed", "mpi-split", "mpi-4k", "mpi-8k", "mpi-16k", "mpi-64k"]
 
 
 def link_of(source, target, first):
@@ -68,7 +68,7 @@ def test_exchanges_and_updates_get_a_way_for_each_distance(choices):
 
 @pytest.mark.parametrize(
     "ways",
-    [("shm", "rma"), ("rma", "mpi-4k"), ("mpi-8k", "mpi-packed"), ("mpi-64k", "mpi-16k")],
+    [("shm", "rma"), ("rma", "mpi-4k"), ("mpi-8k", "mpi-packed"), ("mpi-64k", "mpi-split")],
     ids="+".join,
 )
 def test_a_file_decides_and_the_statistics_show_it(check, choices, tmp_path, ways):

@@ -5,7 +5,8 @@ import pytest
 
 from support import devices, updates
 from support.builds import UNOPTIMISED
-from support.commands import OPENMP, SANITIZED, generate, mpiexec
+from support.commands import OPEN_MPI, OPENMP, SANITIZED, generate, mpiexec
+from support.other_mpis import over_tcp
 from support.random_descriptions import random_description
 from support.random_pairs import random_pairs
 
@@ -42,10 +43,16 @@ def test_random_updates_match_the_oracle(case, link):
     script.run(program, 4, MPIR_CVAR_NUM_CLIQUES="2", HALOGEN_MESSAGES="field")
     for transport in ("mpi", "shm", "direct", "rma"):
         script.run(program, 2 + (transport != "rma"), HALOGEN_TRANSPORT=transport)
+    script.run(program, 2, HALOGEN_TUNE="1", HALOGEN_TRANSPORT="mpi")
     script.run(program, 2, HALOGEN_DEBUG="1", HALOGEN_SYNCHRONOUS_SEND="1")
     assert "specialised" in script.run(program, 3, DRIVER_BUILDS="1").stdout
     script.run(program, 3, DRIVER_BUILDS="1", HALOGEN_TABLES="1")
     assert "passed on 2 ranks" in mpiexec(2, link(SANITIZED, gen)).stdout
+
+
+def test_random_updates_over_tcp(case, link):
+    gen, script = case
+    script.run(link(OPEN_MPI, gen, updates.SOURCE), 2, HALOGEN_TRANSPORT="mpi", **over_tcp())
 
 
 def test_teams_give_the_same_bits(case, link):

@@ -103,7 +103,7 @@ class DevicePlan:
 def plan_device(plan: ExchangePlan, unroll: Unroll, reserved: set[str]) -> DevicePlan:
     for_builder = [kernel for recipe in plan.recipes for kernel in recipe.kernels.values()]
     symbols = Symbols(reserved | {kernel.name for kernel in for_builder})
-    steps = {} if plan.packed else _steps(plan, _PieceBuilder(unroll, symbols))
+    steps = {} if plan.packed else _steps(plan, _PieceBuilder(plan.exchange.op, unroll, symbols))
     used = dict.fromkeys(step for listed in steps.values() for step in listed)
     kernels: dict[Phase, list[Specialised | Generic]] = {phase: [] for phase in Phase}
     for kernel in dict.fromkeys([*(s.kernel for s in used), *filter(_runs_on_device, for_builder)]):

@@ -81,4 +81,39 @@ typedef struct halogen_packed {
     const int *sizes; /* of the field, by domain */
 } halogen_packed;
 
+/* ---- For updates ---- */
+
+struct halogen_work;
+
+/* The fields of an update that some kernels suit. A move suits any type of the same size. */
+typedef struct halogen_variant {
+    int op, type; /* a `halogen_op` and a `halogen_type` */
+    bool is_wide, is_layered, vector;
+    /* By kind, or NULL for a field of a specialised plan. */
+    void (*const *kernels)(void *to, const void *from, const struct halogen_work *work);
+    bool wire_float32;
+} halogen_variant;
+
+typedef struct halogen_update_pattern {
+    int number; /* in the outline */
+    uint64_t digest;
+    const halogen_packed *transfers; /* NULL if only a builder gives them */
+    const struct halogen_plan *plan; /* optional, with a field for each variant */
+    const halogen_variant *variants;
+    int axis_count;
+    const ptrdiff_t *shapes; /* by domain and axis, or NULL */
+    bool is_computed, is_signed, swaps;
+    /* As in generator/model.py, and NULL where they set no rule. */
+    const char *partner_location, *component, *vector_advice, *pair_advice;
+} halogen_update_pattern;
+
+typedef struct halogen_updates {
+    const struct halogen_outline *outline;
+    const ptrdiff_t *const *points; /* by location and domain; NULL if only a builder gives them */
+    bool points_are_slowest;
+    int pattern_count, variant_count;
+    const halogen_update_pattern *patterns;
+    const halogen_variant *variants; /* with table kernels */
+} halogen_updates;
+
 #endif

@@ -157,37 +157,6 @@ typedef struct halogen_plan {
     const halogen_recipe *recipe; /* NULL if those links are all that it can run */
 } halogen_plan;
 
-/* The fields of an update that some kernels suit. A move suits any type of the same size. */
-typedef struct halogen_variant {
-    int op;
-    halogen_type type;
-    bool is_wide, is_layered, vector;
-    halogen_kernel *const *kernels; /* by kind, or NULL for a field of a specialised plan */
-    bool wire_float32;
-} halogen_variant;
-
-typedef struct halogen_update_pattern {
-    int number; /* in the outline */
-    uint64_t digest;
-    const struct halogen_packed *transfers; /* NULL if only a builder gives them */
-    const halogen_plan *plan;               /* optional, with a field for each variant */
-    const halogen_variant *variants;
-    int axis_count;
-    const ptrdiff_t *shapes; /* by domain and axis, or NULL */
-    bool is_computed, is_signed, swaps;
-    /* As in generator/model.py, and NULL where they set no rule. */
-    const char *partner_location, *component, *vector_advice, *pair_advice;
-} halogen_update_pattern;
-
-typedef struct halogen_updates {
-    const halogen_outline *outline;
-    const ptrdiff_t *const *points; /* by location and domain; NULL if only a builder gives them */
-    bool points_are_slowest;
-    int pattern_count, variant_count;
-    const halogen_update_pattern *patterns;
-    const halogen_variant *variants; /* with table kernels */
-} halogen_updates;
-
 /* Objects that were compiled against another runtime fail to link, and the name says what to do. */
 #define HALOGEN_PASTE_ABI(abi)                                                                     \
     halogen_abi_##abi##_generate_all_code_and_the_runtime_with_one_halogen

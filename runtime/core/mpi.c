@@ -15,7 +15,8 @@ typedef struct mpi_state {
     MPI_Request persistent;
     MPI_Request single; /* of one round, in place of the persistent one */
     MPI_Comm comm;
-    int tag;
+    MPI_Datatype type;
+    int count, tag;
     bool owns_memory, synchronous;
 } mpi_state;
 
@@ -31,6 +32,8 @@ static mpi_state *address_channel(const halogen_exchange *exchange, const haloge
     *own = (mpi_state){.persistent = MPI_REQUEST_NULL,
                        .single = MPI_REQUEST_NULL,
                        .comm = exchange->context->comm,
+                       .type = channel->type ? *channel->type : MPI_BYTE,
+                       .count = channel->type ? 1 : (int)channel->bytes,
                        .tag = exchange->tag,
                        .synchronous = exchange->context->synchronous};
     return own;
@@ -39,16 +42,15 @@ static mpi_state *address_channel(const halogen_exchange *exchange, const haloge
 static halogen_status make_request(const halogen_channel *channel)
 {
     mpi_state *own = channel->state;
-    const int bytes = (int)channel->bytes;
     if (!channel->outgoing) {
-        return HALOGEN_MPI(MPI_Recv_init, own->memory, bytes, MPI_BYTE, channel->peer, own->tag,
-                           own->comm, &own->persistent);
+        return HALOGEN_MPI(MPI_Recv_init, own->memory, own->count, own->type, channel->peer,
+                           own->tag, own->comm, &own->persistent);
     }
     if (own->synchronous) {
-        return HALOGEN_MPI(MPI_Ssend_init, own->memory, bytes, MPI_BYTE, channel->peer, own->tag,
-                           own->comm, &own->persistent);
+        return HALOGEN_MPI(MPI_Ssend_init, own->memory, own->count, own->type, channel->peer,
+                           own->tag, own->comm, &own->persistent);
     }
-    return HALOGEN_MPI(MPI_Send_init, own->memory, bytes, MPI_BYTE, channel->peer, own->tag,
+    return HALOGEN_MPI(MPI_Send_init, own->memory, own->count, own->type, channel->peer, own->tag,
                        own->comm, &own->persistent);
 }
 
@@ -80,17 +82,16 @@ static void close_requests(halogen_channel *channel)
 static halogen_status start_once(const halogen_channel *channel, uint64_t round)
 {
     mpi_state *own = channel->state;
-    const int bytes = (int)channel->bytes;
     if (!channel->outgoing) {
-        return HALOGEN_MPI(MPI_Irecv, own->memory, bytes, MPI_BYTE, channel->peer, own->tag,
+        return HALOGEN_MPI(MPI_Irecv, own->memory, own->count, own->type, channel->peer, own->tag,
                            own->comm, &own->single);
     }
     if (own->synchronous || must_wait(channel, round)) {
-        return HALOGEN_MPI(MPI_Issend, own->memory, bytes, MPI_BYTE, channel->peer, own->tag,
+        return HALOGEN_MPI(MPI_Issend, own->memory, own->count, own->type, channel->peer, own->tag,
                            own->comm, &own->single);
     }
-    return HALOGEN_MPI(MPI_Isend, own->memory, bytes, MPI_BYTE, channel->peer, own->tag, own->comm,
-                       &own->single);
+    return HALOGEN_MPI(MPI_Isend, own->memory, own->count, own->type, channel->peer, own->tag,
+                       own->comm, &own->single);
 }
 
 static halogen_status start_request(halogen_channel *channel, uint64_t round)

@@ -8,6 +8,9 @@
 #ifdef __linux__
 #include <sys/mman.h>
 #include <unistd.h>
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25 /* since Linux 6.1; older ones refuse it, which does no harm */
+#endif
 #endif
 
 /* MPI pins a large message page by page, to copy it or to hand it to the network. One huge page
@@ -37,7 +40,12 @@ char *halogen_allocate_buffer(size_t bytes)
 #endif
     const size_t rounded = halogen_round_up(bytes, unit);
     char *buffer = halogen_in_huge_pages(aligned_alloc(unit, rounded), rounded);
-    return buffer ? memset(buffer, 0, bytes) : NULL;
+    if (buffer) memset(buffer, 0, bytes);
+#ifdef MADV_COLLAPSE
+    /* Memory that malloc has handed out before has small pages already. */
+    if (buffer && unit == HUGE_PAGE) madvise(buffer, rounded, MADV_COLLAPSE);
+#endif
+    return buffer;
 }
 
 /* Not MPI_Wtime, which only some threads may call. */

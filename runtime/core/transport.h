@@ -29,7 +29,8 @@ typedef struct halogen_channel {
     int part; /* counts the messages in this direction with this peer */
     bool outgoing, pending;
     bool is_borrowed; /* `state` is that of another exchange, whose rounds take turns with these */
-    size_t bytes, capacity; /* of the message, and of its buffers */
+    size_t bytes, capacity;   /* of the message, and of its buffers */
+    const MPI_Datatype *type; /* optional: the whole message, as MPI is to see it */
     uint64_t stamp; /* added to the round, it tells apart the exchanges that share a buffer */
     halogen_tasks tasks;
     struct halogen_channel *opposite; /* the other direction with this peer, if there is one */

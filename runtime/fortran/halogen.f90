@@ -72,6 +72,7 @@ module halogen
         integer :: transport = 0, device_mode = 0, gpu_aware_mpi = 0, threads = 0
         logical :: synchronous_send = .false., timers = .false., tables = .false.
         integer :: messages = 0
+        logical :: tune = .false.
     end type
 
     type, bind(c) :: c_options
@@ -79,6 +80,7 @@ module halogen
         integer(c_int) :: transport = 0, device_mode = 0, gpu_aware_mpi = 0, threads = 0
         logical(c_bool) :: synchronous_send = .false., timers = .false., tables = .false.
         integer(c_int) :: messages = 0
+        logical(c_bool) :: tune = .false.
     end type
 
     type, public, bind(c) :: halogen_stats
@@ -86,6 +88,8 @@ module halogen
         real(c_double) :: pack_seconds, local_seconds, wait_seconds, unpack_seconds
         integer(c_int) :: peer_count
         logical(c_bool) :: uses_tables
+        type(c_ptr) :: way_on_node = c_null_ptr, way_off_node = c_null_ptr
+        real(c_double) :: tuning_seconds = 0
     end type
 
     ! Where one domain's array is. A rank with several domains passes an array of these.
@@ -486,7 +490,8 @@ contains
         if (present(options)) then
             given = c_options(c_null_ptr, c_null_ptr, options%transport, options%device_mode, &
                 options%gpu_aware_mpi, options%threads, logical(options%synchronous_send, c_bool), &
-                logical(options%timers, c_bool), logical(options%tables, c_bool), options%messages)
+                logical(options%timers, c_bool), logical(options%tables, c_bool), options%messages, &
+                logical(options%tune, c_bool))
             if (allocated(options%domain_rank)) then
                 ranks = int([options%domain_rank, spread(-1, 1, domain_count + 1)], c_int)
                 given%domain_rank = c_loc(ranks)

@@ -123,12 +123,12 @@ static halogen_status unpack_pattern(const halogen_context *context, link_store 
 
 static bool suits(const halogen_variant *variant, const halogen_layout *layout, bool vector)
 {
-    const halogen_layout its = {.type = variant->type};
+    const halogen_layout its = {.type = (halogen_type)variant->type};
     const bool only_moves = layout->op == HALOGEN_COPY && !vector;
     return !layout->nproma && !layout->point_stride && variant->op == layout->op &&
            variant->wire_float32 == layout->wire_float32 &&
            (only_moves ? halogen_value_bytes(&its) == halogen_value_bytes(layout)
-                       : variant->type == layout->type) &&
+                       : its.type == layout->type) &&
            (variant->kernels || variant->vector == vector) &&
            variant->is_wide == (layout->width > 1) && (variant->is_layered || layout->layers == 1);
 }

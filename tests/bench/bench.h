@@ -33,6 +33,8 @@ typedef struct problem {
 problem problem_create(const reference_exchange *exchange, const int *extents,
                        const int *domain_rank);
 void problem_destroy(problem *task);
+/* The rank of each domain, for `free`. */
+int *balanced_map(void);
 
 static inline ptrdiff_t unit_of(const problem_field *field, int domain, ptrdiff_t layer,
                                 ptrdiff_t point)
@@ -80,7 +82,8 @@ void verify_contender(const problem *task, const contender *who, void *state, ui
 /* As a model's time step does, this leaves every cache line modified and on its own core. Each
  * thread takes an equal part of each domain. */
 void rewrite_arrays(const problem *task, uint32_t round, halogen_team team);
-/* Collective. */
+/* These two are collective. */
+double time_once(const problem *task, const contender *who, void *state, int round);
 double median_of_slowest(const double *seconds, int rounds);
 
 void petsc_begin(void);

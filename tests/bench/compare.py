@@ -14,7 +14,7 @@ from pathlib import Path
 
 import click
 from chart import chart
-from workloads import SUITES, unstructured
+from workloads import SUITES, halo_exchanges, unstructured, with_rounded_twins
 
 from halogen_hpc import pipeline
 from halogen_hpc.errors import InputError
@@ -27,6 +27,7 @@ OURS = (*SETTINGS, "run-time", "tuned+tuning", "mpi-tuned+tuning")
 LARGE_MICROSECONDS = 10
 # What makes MPICH go through the network stack, on one machine.
 OVER_TCP = {"MPIR_CVAR_NOLOCAL": "1", "UCX_TLS": "tcp,self", "UCX_NET_DEVICES": "lo"}
+TCP_SECONDS = 90
 AS_ANY_USER = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 FOLDER = click.Path(exists=True, resolve_path=True, path_type=Path)
 BOUNDS = ("floor", "floor+shm", "floor+MPI")
@@ -79,13 +80,29 @@ def build(description, folder, toolchain, unroll, main=HERE / "main.c"):
     return folder / "contest"
 
 
+def launch(command, environment):
+    """Over UCX's TCP, MPI_Finalize and PetscSF's set-up now and then never return."""
+    patience = TCP_SECONDS if "UCX_TLS" in environment else None
+    for _ in range(3):
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as job:
+            try:
+                output = job.communicate(timeout=patience)[0]
+            except subprocess.TimeoutExpired:
+                job.terminate()
+                click.echo(f"bench: a run over TCP did not end in {patience} s", err=True)
+                continue
+        if job.returncode == 0:
+            return output
+        break
+    raise subprocess.CalledProcessError(job.returncode, command)
+
+
 def measure(program, toolchain, ranks, arguments, binding="core", settings=None):
     """Yields the exchange, the contender and its microseconds."""
     environment = {key: value for key, value in os.environ.items() if key != "HALOGEN_TRANSPORT"}
     environment |= {"MPIEXEC_TIMEOUT": "1800"} | toolchain.settings | (settings or {})
     command = [toolchain.mpiexec(), "--bind-to", binding, "-n", str(ranks), program, *arguments]
-    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
-    for line in done.stdout.splitlines():
+    for line in launch(command, environment).splitlines():
         if line.startswith("result "):
             _, exchange, contender, microseconds = line.split()
             yield exchange, contender, float(microseconds)
@@ -123,7 +140,9 @@ def ratio_row(times):
 def report(results):
     """Prints a table of times and one of ratios, and returns the ratios."""
     names = [
-        n for n in (*PEERS, *OURS, *BOUNDS, "barrier") if any(n in t for t in results.values())
+        n
+        for n in (*PEERS, *OURS, *BOUNDS, "barrier", "further", "megabytes")
+        if any(n in t for t in results.values())
     ]
     heads = list(map(head, names))
     table(heads, {key: [number(t.get(name)) for name in names] for key, t in results.items()})
@@ -216,9 +235,34 @@ def compare_updates(work, toolchain, ranks, runs, rounds):
     table(["apart", "joined", "ratio"], rows)
 
 
+def compare_wires(work, toolchain, ranks, runs, rounds):
+    times = defaultdict(lambda: defaultdict(list))
+    for description in map(with_rounded_twins, halo_exchanges()):
+        if not description["exchanges"]:
+            continue
+        path = work / "wire.json"
+        work.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(description))
+        program = build(path, work / "wire", toolchain, Unroll.AUTO, HERE / "wire" / "main.c")
+        for _ in range(runs):
+            for exchange, way, time in measure(program, toolchain, ranks, [str(rounds)]):
+                times[f"{description['name']} {exchange}"][way].append(time)
+    gains = {
+        name: [full / rounded for full, rounded in zip(both["full"], both["rounded"], strict=True)]
+        for name, both in times.items()
+    }
+    rows = {name: [*map(number, times[name].values()), spread(gains[name])] for name in times}
+    means = list(map(statistics.geometric_mean, zip(*gains.values(), strict=True)))
+    table(
+        ["mpi", "with wire: float32", "ratio"], rows | {"geometric mean": ["", "", spread(means)]}
+    )
+
+
 @click.command()
 @click.argument("descriptions", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option("--suite", "suites", multiple=True, type=click.Choice([*SUITES, "updates", "set-up"]))
+@click.option(
+    "--suite", "suites", multiple=True, type=click.Choice([*SUITES, "updates", "wire", "set-up"])
+)
 @click.option("--petsc", type=FOLDER)
 @click.option("--no-petsc", is_flag=True, help="Use mpicc, and leave PetscSF out.")
 @click.option("--openmpi", type=FOLDER, help="Use the Open MPI there, and leave PetscSF out.")
@@ -260,7 +304,7 @@ def main(
     toolchain = Toolchain(petsc, shlex.split(cflags), petsc or openmpi, settings)
     groups = [descriptions] if descriptions else []
     standard = [*SUITES, "updates", *["set-up"] * (not no_petsc)]
-    suites = suites or ([] if groups else ["halo"] if tcp or openmpi else standard)
+    suites = suites or ([] if groups else ["halo", *["wire"] * tcp] if tcp or openmpi else standard)
     if no_petsc and "set-up" in suites:
         raise click.UsageError("the suite set-up needs PETSc")
     groups += [list(write_suite(name, work)) for name in suites if name in SUITES]
@@ -277,6 +321,8 @@ def main(
             plot.write_text(chart(rows))
     if "updates" in suites:
         compare_updates(work, toolchain, ranks, runs, rounds)
+    if "wire" in suites:
+        compare_wires(work, toolchain, ranks, runs, rounds)
     if "set-up" in suites:
         here = HERE / "set_up"
         program = build(

@@ -34,19 +34,6 @@ static const contender *const on_tuning[] = {&halogen_tuned, &halogen_tuned_mpi,
 /* Above, four contenders keep the declared kernels in the caches for one another. */
 static const contender *const on_updates[] = {&halogen_default, &halogen_by_update, NULL};
 
-static double time_once(const problem *task, const contender *who, void *state, int round)
-{
-    rewrite_arrays(task, (uint32_t)round, halogen_team_of(0, 1));
-    /* Ranks leave the second barrier closer together than the first. */
-    MPI_Barrier(MPI_COMM_WORLD);
-    MPI_Barrier(MPI_COMM_WORLD);
-    const double start = MPI_Wtime();
-    who->exchange(state);
-    const double seconds = MPI_Wtime() - start;
-    MPI_Barrier(MPI_COMM_WORLD);
-    return seconds;
-}
-
 /* Shows how far apart the ranks' cores are, which a virtual machine's host may change. */
 static double barrier_seconds(void)
 {
@@ -121,13 +108,7 @@ int main(int argc, char **argv)
 #ifdef WITH_PETSC
     petsc_begin();
 #endif
-    int rank_count = 0;
-    MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
-    const int domain_count = halogen_reference.domain_count;
-    int *domain_rank = reference_allocate((size_t)domain_count, sizeof *domain_rank);
-    for (int domain = 0; domain < domain_count; ++domain) {
-        domain_rank[domain] = (int)((int64_t)domain * rank_count / domain_count);
-    }
+    int *domain_rank = balanced_map();
     for (const reference_exchange *one = halogen_reference.exchanges; one->create; ++one) {
         problem task = problem_create(one, extents, domain_rank);
         compete(&task, on_own_arrays, "", rounds);
@@ -139,7 +120,6 @@ int main(int argc, char **argv)
         }
         problem_destroy(&task);
     }
-    fflush(stdout);
     free(domain_rank);
     free(extents);
 #ifdef WITH_PETSC

@@ -59,6 +59,19 @@ void rewrite_arrays(const problem *task, uint32_t round, halogen_team team)
     }
 }
 
+double time_once(const problem *task, const contender *who, void *state, int round)
+{
+    rewrite_arrays(task, (uint32_t)round, halogen_team_of(0, 1));
+    /* Ranks leave the second barrier closer together than the first. */
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Barrier(MPI_COMM_WORLD);
+    const double start = MPI_Wtime();
+    who->exchange(state);
+    const double seconds = MPI_Wtime() - start;
+    MPI_Barrier(MPI_COMM_WORLD);
+    return seconds;
+}
+
 static int ascending(const void *left, const void *right)
 {
     return (*(const double *)left > *(const double *)right) -

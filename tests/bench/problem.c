@@ -91,3 +91,15 @@ void problem_destroy(problem *task)
     }
     free(task->fields);
 }
+
+int *balanced_map(void)
+{
+    int rank_count = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
+    const int domain_count = halogen_reference.domain_count;
+    int *domain_rank = reference_allocate((size_t)domain_count, sizeof *domain_rank);
+    for (int domain = 0; domain < domain_count; ++domain) {
+        domain_rank[domain] = (int)((int64_t)domain * rank_count / domain_count);
+    }
+    return domain_rank;
+}

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.spatial import Delaunay
 
+LARGE = ("cells_79", "edges_79", "variables_3", "nodes_55")
 LEVEL_FASTEST = ["level", "point", "component"]
 
 
@@ -83,6 +84,18 @@ def halo_exchanges():
         {"variables_3": ("cell_halo", {"location": "cell", "components": 3})},
     )
     yield from unstructured(parts=2)
+
+
+def with_rounded_twins(described):
+    """Only its large workloads, each followed by the same with `wire: float32`."""
+    fields, exchanges = {}, {}
+    for name, field in described["fields"].items():
+        if name not in LARGE:
+            continue
+        (pattern,) = described["exchanges"][name]["fields"].values()
+        for twin, keys in ((name, {}), (f"{name}_rounded", {"wire": "float32"})):
+            fields[twin], exchanges[twin] = field | keys, {"fields": {twin: pattern}}
+    return described | {"fields": fields, "exchanges": exchanges, "fallback": False}
 
 
 def unstructured(parts):

@@ -14,6 +14,7 @@ from click.testing import CliRunner
 
 from halogen_hpc.cli import main
 from support import ROOT
+from support.other_mpis import environment_of
 
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 MPI_SECONDS = 120
@@ -81,12 +82,13 @@ def mpiexec(ranks, *command, **options):
 class Compiler:
     name: str
     flags: tuple[str, ...]
+    mpi: str = "system"
 
     def __call__(self, *arguments, **options):
         command = ["mpicc", "-std=c11", "-pthread", *WARNINGS, *self.flags, *arguments]
         if self == SANITIZED and "-c" not in arguments:
             command.append(model_object(self, ROOT, ROOT / "tests" / "c" / "mpi_leaks.c"))
-        return run(*command, **({"MPICH_CC": self.name} | options))
+        return run(*command, **(environment_of(self.mpi) | {"MPICH_CC": self.name} | options))
 
     def build(self, sources, program, *flags, **variables):
         """Source by source, which lets ccache help."""
@@ -152,5 +154,6 @@ SANITIZED = Compiler(
     "gcc", ("-O0", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 )
 THREAD_SANITIZED = Compiler("gcc", ("-O0", "-g1", "-fsanitize=thread", "-Wno-tsan"))
+OPEN_MPI = Compiler("gcc", ("-O0",), "openmpi")
 # Threads share even the smallest exchange.
 OPENMP = Compiler("gcc", ("-O2", "-fopenmp", "-DHALOGEN_FEWEST_SHARED_BYTES=1"))

@@ -6,6 +6,9 @@ import pytest
 
 from support import ROOT
 
+# MPICH's own way through TCP sometimes hangs in MPI_Finalize.
+_ONLY_TCP = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"}
+
 
 def installed(name):
     prefix = ROOT / "build" / name
@@ -28,3 +31,8 @@ def environment_of(name):
         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
         "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     }
+
+
+def over_tcp():
+    """For Open MPI's mpiexec, so that all messages pass the network stack."""
+    return environment_of("openmpi") | _ONLY_TCP

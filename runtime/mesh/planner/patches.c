@@ -11,7 +11,7 @@
 /* The rows of an element's faces alternate, so a row's neighbour is one of the next few. */
 #define CANDIDATES 64
 #define SAMPLED_ROWS 2048
-#define FEWEST_ROWS_EACH 4
+#define FEWEST_ROWS_IN_A_PATCH 4
 
 typedef struct finder {
     const halogen_table_job *job;
@@ -109,7 +109,7 @@ static bool list_patches(finder *all, const halogen_table_route *route, size_t r
             all->free_rows[job->points[row * job->columns]] = (uint32_t)row + 1;
         for (ptrdiff_t row = 0; row < job->rows; ++row, ++rows) {
             if (!all->free_rows[job->points[row * job->columns]]) continue;
-            if (order->count == room || FEWEST_ROWS_EACH * order->count > rows + SAMPLED_ROWS)
+            if (order->count == room || FEWEST_ROWS_IN_A_PATCH * order->count > rows + SAMPLED_ROWS)
                 return false;
             const halogen_patch patch = found[order->count] = grow_patch(all, row);
             order->items[order->count] =
@@ -137,7 +137,7 @@ halogen_status halogen_find_patches(halogen_tables *tables, halogen_table_route 
     size_t rows = 0;
     for (const halogen_table_job *job = route->jobs; job; job = job->next)
         rows += halogen_fits_patches(job) ? (size_t)job->rows : 0;
-    const size_t room = rows / FEWEST_ROWS_EACH;
+    const size_t room = rows / FEWEST_ROWS_IN_A_PATCH;
     if (room == 0) return HALOGEN_OK;
     const size_t bytes = (size_t)route->to_reach * sizeof(uint32_t);
     finder all = {NULL, halogen_in_huge_pages(calloc(bytes, 1), bytes), route->to_reach};

@@ -28,7 +28,8 @@ static halogen_status run_passes(const halogen_race *race, double *times, double
 {
     double slowest[HALOGEN_MOST_RUNNERS + 1] = {0};
     const size_t room = (size_t)race->most_passes;
-    HALOGEN_TRY(run_pass(race, 0, 0, slowest));
+    /* A channel's first two rounds each touch a slab of their own. */
+    for (int pass = 0; pass < 2; ++pass) HALOGEN_TRY(run_pass(race, pass, 0, slowest));
     const int64_t began = halogen_now();
     size_t passes = 0;
     do {

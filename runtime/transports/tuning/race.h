@@ -10,7 +10,7 @@
 typedef struct halogen_race {
     MPI_Comm comm;
     int count;
-    /* After one pass to warm up there are three, and then more until either limit is reached. */
+    /* After two passes to warm up there are three, and then more until either limit is reached. */
     int most_passes;
     double most_seconds;
     /* Gives this rank's time for one turn. */

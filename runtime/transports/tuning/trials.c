@@ -6,10 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_PASSES 41
+#define MOST_PASSES 101
 #define MOST_SECONDS 0.05
-/* Ranks leave a barrier at different times, which would decide a race of single short rounds. */
-#define ROUNDS_IN_A_TURN 4
+#define MOST_REWRITTEN_BYTES ((size_t)16 << 20)
 #define LEAST_GAIN 1.03
 
 typedef struct trials {
@@ -40,8 +39,7 @@ static halogen_status make_arrays(trials *all)
 static halogen_status open_trial(halogen_exchange *trial, const halogen_exchange *exchange,
                                  halogen_distance distance, const halogen_way *way, bool *any)
 {
-    /* Each keeps its number, which finds its opposite. */
-    size_t *numbers = calloc(exchange->channel_count + 1, sizeof *numbers);
+    size_t *numbers = calloc(exchange->channel_count + 1, sizeof *numbers); /* in the trial */
     trial->channels = calloc(exchange->channel_count + 1, sizeof *trial->channels);
     for (size_t i = 0; numbers && trial->channels && i < exchange->channel_count; ++i) {
         if (!halogen_is_at(exchange->context, exchange->channels[i].peer, distance)) continue;
@@ -53,11 +51,13 @@ static halogen_status open_trial(halogen_exchange *trial, const halogen_exchange
         halogen_channel *channel = &trial->channels[i];
         if (channel->opposite)
             channel->opposite = &trial->channels[numbers[channel->opposite - exchange->channels]];
-        halogen_take_way(trial, channel, way);
     }
     const bool has_memory = numbers && trial->channels;
     free(numbers);
-    return has_memory ? halogen_open_channels(trial, any) : HALOGEN_OUT_OF_MEMORY("tuning");
+    if (!has_memory) return HALOGEN_OUT_OF_MEMORY("tuning");
+    for (size_t i = 0; i < trial->channel_count; ++i)
+        HALOGEN_TRY(halogen_take_way(trial, &trial->channels[i], way));
+    return halogen_open_channels(trial, any);
 }
 
 static void close_last_trial(trials *all)
@@ -95,10 +95,15 @@ static halogen_status add_trial(trials *all, halogen_distance distance, const ha
 
 /* ---- Timing ---- */
 
-/* As a time step would. Otherwise a message that is sent in place would stay in its receiver's
- * cache. */
-static void rewrite_runs(const trials *all)
+/* As a time step would, which leaves the caches as a model's round finds them. Of large arrays, a
+ * part does that, with the messages that are sent in place. */
+static void rewrite_arrays(const trials *all)
 {
+    for (size_t i = 0; i < all->exchange->array_count; ++i) {
+        const size_t share = MOST_REWRITTEN_BYTES / all->exchange->array_count;
+        const size_t bytes = all->exchange->array_needs[i];
+        memset(all->arrays[i], 0x3F, bytes < share ? bytes : share);
+    }
     for (size_t i = 0; i < all->exchange->send_count; ++i) {
         const halogen_channel *channel = &all->exchange->channels[i];
         if (channel->run_offset < 0) continue;
@@ -120,13 +125,13 @@ static halogen_status time_turn(void *data, int runner, double *seconds)
                                           .needs_its_own_thread = true};
     trials *all = data;
     halogen_exchange *trial = &all->items[runner];
-    HALOGEN_TRY(halogen_agree(trial->context->comm, HALOGEN_OK, NULL, NULL));
+    rewrite_arrays(all);
+    /* Ranks leave the second barrier closer together than the first. */
+    for (int i = 0; i < 2; ++i)
+        HALOGEN_TRY(halogen_agree(trial->context->comm, HALOGEN_OK, NULL, NULL));
     const int64_t began = halogen_now();
-    for (int round = 0; round < ROUNDS_IN_A_TURN; ++round) {
-        rewrite_runs(all);
-        HALOGEN_TRY(halogen_begin_round(trial, &driver, &halogen_this_thread, HALOGEN_TO_POLL));
-        HALOGEN_TRY(halogen_wait_with(trial, 0));
-    }
+    HALOGEN_TRY(halogen_begin_round(trial, &driver, &halogen_this_thread, HALOGEN_TO_POLL));
+    HALOGEN_TRY(halogen_wait_with(trial, 0));
     *seconds = 1e-9 * (double)(halogen_now() - began);
     return HALOGEN_OK;
 }

@@ -38,8 +38,9 @@ static bool allows(const tuner *own, const halogen_way *way, halogen_distance di
 /* Whether it would differ from plain `mpi`. */
 static bool is_worth_trying(const halogen_way *way, const survey *all, halogen_distance distance)
 {
-    if (!way->pieces) return !way->packs || all->has_run[distance];
     const size_t longest = (size_t)all->longest[distance];
+    if (way->splits) return longest > halogen_pieces_of->bytes;
+    if (!way->pieces) return !way->packs || all->has_run[distance];
     return longest > way->pieces->bytes && longest <= MOST_PIECES * way->pieces->bytes;
 }
 
@@ -113,14 +114,17 @@ static halogen_status race_ways(halogen_exchange *exchange, const survey *all,
     return count > 1 ? halogen_try_ways(exchange, distance, ways, count, fastest) : HALOGEN_OK;
 }
 
-static void follow_choice(halogen_exchange *exchange, halogen_distance distance,
-                          const halogen_way *way)
+static halogen_status follow_choice(halogen_exchange *exchange, const halogen_choice *choice)
 {
-    exchange->ways[distance] = way->name;
-    for (size_t i = 0; i < exchange->channel_count; ++i) {
-        if (halogen_is_at(exchange->context, exchange->channels[i].peer, distance))
-            halogen_take_way(exchange, &exchange->channels[i], way);
+    for (halogen_distance distance = 0; distance < HALOGEN_DISTANCE_COUNT; ++distance) {
+        const halogen_way *way = choice->ways[distance];
+        exchange->ways[distance] = way ? way->name : NULL;
+        for (size_t i = 0; way && i < exchange->channel_count; ++i) {
+            if (halogen_is_at(exchange->context, exchange->channels[i].peer, distance))
+                HALOGEN_TRY(halogen_take_way(exchange, &exchange->channels[i], way));
+        }
     }
+    return HALOGEN_OK;
 }
 
 /* A payload's channels carry only the lengths of its messages. */
@@ -135,18 +139,17 @@ static halogen_status tune_exchange(halogen_exchange *exchange)
     HALOGEN_TRY(recall_choice(context, &choice));
     bool is_new = false;
     for (halogen_distance distance = 0; distance < HALOGEN_DISTANCE_COUNT; ++distance) {
-        if (all.longest[distance] == 0) continue;
-        const halogen_way **way = &choice.ways[distance];
-        is_new |= !*way;
-        if (!*way) HALOGEN_TRY(race_ways(exchange, &all, distance, way));
-        if (*way) follow_choice(exchange, distance, *way);
+        if (all.longest[distance] == 0) choice.ways[distance] = NULL;
+        if (all.longest[distance] == 0 || choice.ways[distance]) continue;
+        is_new = true;
+        HALOGEN_TRY(race_ways(exchange, &all, distance, &choice.ways[distance]));
     }
     const char *path = tuner_of(context)->path;
-    const halogen_status kept = is_new && context->rank == 0 && *path
-                                    ? halogen_append_choice(path, &choice, exchange->plan->name)
-                                    : HALOGEN_OK;
+    halogen_status status = follow_choice(exchange, &choice);
+    if (status == HALOGEN_OK && is_new && context->rank == 0 && *path)
+        status = halogen_append_choice(path, &choice, exchange->plan->name);
     exchange->tuning_seconds = 1e-9 * (double)(halogen_now() - began);
-    return halogen_agree(context->comm, kept, NULL, NULL);
+    return halogen_agree(context->comm, status, NULL, NULL);
 }
 
 /* ---- The transport ---- */

@@ -35,9 +35,10 @@ typedef struct halogen_way {
     const halogen_transport_ops *transport; /* that chooses its channels' operations */
     const halogen_pieces *pieces;           /* or NULL */
     bool packs;                             /* even a message that is one run of an array */
+    bool splits;                            /* MPI is told that the message is not contiguous */
 } halogen_way;
 
-#define HALOGEN_WAY_COUNT 8
+#define HALOGEN_WAY_COUNT 9
 
 /* The first that a context allows is what it uses without tuning. */
 extern const halogen_way halogen_ways[HALOGEN_WAY_COUNT];
@@ -45,8 +46,8 @@ extern const halogen_way halogen_ways[HALOGEN_WAY_COUNT];
 /* NULL if there is none. */
 const halogen_way *halogen_find_way(const char *name);
 /* For a channel that is not open. */
-void halogen_take_way(const halogen_exchange *exchange, halogen_channel *channel,
-                      const halogen_way *way);
+halogen_status halogen_take_way(halogen_exchange *exchange, halogen_channel *channel,
+                                const halogen_way *way);
 
 /* ---- trials.c ---- */
 

@@ -5,6 +5,7 @@
 #include "bench.h"
 #include "points.h"
 
+#include <malloc.h>
 #include <petscsf.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,8 +61,18 @@ static numbering slab(bool has_owners)
     return made;
 }
 
+/* What a context and its first exchange hold, and what a second one on the pattern then costs. */
+static double kept_megabytes, further_seconds;
+
+static double allocated_megabytes(void)
+{
+    const struct mallinfo2 heap = mallinfo2();
+    return 1e-6 * (double)(heap.uordblks + heap.hblkhd);
+}
+
 static double run_halogen(const numbering *mesh, double *values)
 {
+    const double megabytes = allocated_megabytes();
     const double start = MPI_Wtime();
     halogen_builder *builder = NULL;
     halogen_context *context = NULL;
@@ -74,6 +85,13 @@ static double run_halogen(const numbering *mesh, double *values)
     reference_require((mesh->owned ? points_fill_start : points_sum_start)(exchange, &values));
     reference_require(halogen_wait(exchange));
     const double seconds = MPI_Wtime() - start;
+    kept_megabytes = allocated_megabytes() - megabytes;
+    halogen_exchange *further = NULL;
+    MPI_Barrier(MPI_COMM_WORLD);
+    further_seconds = -MPI_Wtime();
+    reference_require((mesh->owned ? points_fill_create : points_sum_create)(context, &further));
+    further_seconds += MPI_Wtime();
+    reference_require(halogen_exchange_destroy(further));
     reference_require(halogen_exchange_destroy(exchange));
     reference_require(halogen_context_destroy(context));
     return seconds;
@@ -144,6 +162,10 @@ static void compete(numbering mesh, int rounds)
         const double median = median_of_slowest(seconds + who * rounds, rounds);
         if (rank == 0)
             printf("result %s %s %.1f\n", mesh.name, who ? "PetscSF" : "run-time", 1e6 * median);
+    }
+    if (rank == 0) {
+        printf("result %s further %.1f\n", mesh.name, 1e6 * further_seconds);
+        printf("result %s megabytes %.2f\n", mesh.name, kept_megabytes);
     }
     free(seconds);
     free(values);

@@ -19,7 +19,7 @@ static void pack_float64_nlev_layers(void *restrict to, const void *restrict fro
          ++layer, buffer += to_points, field += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             buffer[step.first[0] + i] = field[points[i]];
-            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, from_points), 1);
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step, from_points), 1);
         }
     }
 }
@@ -40,8 +40,8 @@ static void copy_float64_nlev_layers(void *restrict to, const void *restrict fro
          ++layer, target += to_points, source += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[points[2 * i]] = source[points[2 * i + 1]];
-            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, to_points), 1);
-            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, from_points), 1);
+            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step, to_points), 1);
+            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step, from_points), 1);
         }
     }
 }
@@ -61,7 +61,7 @@ static void unpack_float64_nlev_layers(void *restrict to, const void *restrict f
          ++layer, field += to_points, buffer += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             field[points[i]] = buffer[step.first[0] + i];
-            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, to_points), 1);
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step, to_points), 1);
         }
     }
 }
@@ -82,8 +82,8 @@ static void copy_negated_float64_nlev_layers(void *restrict to, const void *rest
          ++layer, target += to_points, source += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[points[2 * i]] = -source[points[2 * i + 1]];
-            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, to_points), 1);
-            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, from_points), 1);
+            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step, to_points), 1);
+            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step, from_points), 1);
         }
     }
 }
@@ -103,7 +103,7 @@ static void unpack_negated_float64_nlev_layers(void *restrict to, const void *re
          ++layer, field += to_points, buffer += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             field[points[i]] = -buffer[step.first[0] + i];
-            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, to_points), 1);
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step, to_points), 1);
         }
     }
 }
@@ -126,11 +126,13 @@ static void pack_runs_float64_nlev_layers(void *restrict to, const void *restric
             if (run.to_stride == 1 && run.from_stride == 1) {
                 halogen_move_part(&buffer[(ptrdiff_t)run.to], &field[(ptrdiff_t)run.from],
                                   (ptrdiff_t)run.count * sizeof(double), part);
+                HALOGEN_PREFETCH(field[run.from], halogen_ahead(step, from_points),
+                                 run.count < 128 ? run.count : 128);
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     buffer[run.to + i * run.to_stride] = field[run.from + i * run.from_stride];
                     HALOGEN_PREFETCH(field[run.from + i * run.from_stride],
-                                     halogen_ahead(step.rows, from_points), 1);
+                                     halogen_ahead(step, from_points), 1);
                 }
             }
         }
@@ -155,13 +157,17 @@ static void copy_runs_float64_nlev_layers(void *restrict to, const void *restric
             if (run.to_stride == 1 && run.from_stride == 1) {
                 halogen_move_part(&target[(ptrdiff_t)run.to], &source[(ptrdiff_t)run.from],
                                   (ptrdiff_t)run.count * sizeof(double), part);
+                HALOGEN_PREFETCH(target[run.to], halogen_ahead(step, to_points),
+                                 run.count < 128 ? run.count : 128);
+                HALOGEN_PREFETCH(source[run.from], halogen_ahead(step, from_points),
+                                 run.count < 128 ? run.count : 128);
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     target[run.to + i * run.to_stride] = source[run.from + i * run.from_stride];
                     HALOGEN_PREFETCH(target[run.to + i * run.to_stride],
-                                     halogen_ahead(step.rows, to_points), 1);
+                                     halogen_ahead(step, to_points), 1);
                     HALOGEN_PREFETCH(source[run.from + i * run.from_stride],
-                                     halogen_ahead(step.rows, from_points), 1);
+                                     halogen_ahead(step, from_points), 1);
                 }
             }
         }
@@ -186,11 +192,13 @@ static void unpack_runs_float64_nlev_layers(void *restrict to, const void *restr
             if (run.to_stride == 1 && run.from_stride == 1) {
                 halogen_move_part(&field[(ptrdiff_t)run.to], &buffer[(ptrdiff_t)run.from],
                                   (ptrdiff_t)run.count * sizeof(double), part);
+                HALOGEN_PREFETCH(field[run.to], halogen_ahead(step, to_points),
+                                 run.count < 128 ? run.count : 128);
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     field[run.to + i * run.to_stride] = buffer[run.from + i * run.from_stride];
                     HALOGEN_PREFETCH(field[run.to + i * run.to_stride],
-                                     halogen_ahead(step.rows, to_points), 1);
+                                     halogen_ahead(step, to_points), 1);
                 }
             }
         }
@@ -215,13 +223,17 @@ static void copy_negated_runs_float64_nlev_layers(void *restrict to, const void 
             const halogen_run run = runs[r];
             if (run.to_stride == 1 && run.from_stride == 1) {
                 HALOGEN_PART_FOR (i, run.count, part) target[run.to + i] = -source[run.from + i];
+                HALOGEN_PREFETCH(target[run.to], halogen_ahead(step, to_points),
+                                 run.count < 128 ? run.count : 128);
+                HALOGEN_PREFETCH(source[run.from], halogen_ahead(step, from_points),
+                                 run.count < 128 ? run.count : 128);
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     target[run.to + i * run.to_stride] = -source[run.from + i * run.from_stride];
                     HALOGEN_PREFETCH(target[run.to + i * run.to_stride],
-                                     halogen_ahead(step.rows, to_points), 1);
+                                     halogen_ahead(step, to_points), 1);
                     HALOGEN_PREFETCH(source[run.from + i * run.from_stride],
-                                     halogen_ahead(step.rows, from_points), 1);
+                                     halogen_ahead(step, from_points), 1);
                 }
             }
         }
@@ -245,11 +257,13 @@ static void unpack_negated_runs_float64_nlev_layers(void *restrict to, const voi
             const halogen_run run = runs[r];
             if (run.to_stride == 1 && run.from_stride == 1) {
                 HALOGEN_PART_FOR (i, run.count, part) field[run.to + i] = -buffer[run.from + i];
+                HALOGEN_PREFETCH(field[run.to], halogen_ahead(step, to_points),
+                                 run.count < 128 ? run.count : 128);
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     field[run.to + i * run.to_stride] = -buffer[run.from + i * run.from_stride];
                     HALOGEN_PREFETCH(field[run.to + i * run.to_stride],
-                                     halogen_ahead(step.rows, to_points), 1);
+                                     halogen_ahead(step, to_points), 1);
                 }
             }
         }

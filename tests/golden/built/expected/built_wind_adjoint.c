@@ -5,6 +5,154 @@
 #include "halogen_kinds.h"
 #include "halogen_reduce.h"
 
+#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define HALOGEN_SPECIALISED static inline __attribute__((always_inline))
+#else
+#define HALOGEN_SPECIALISED static inline
+#endif
+#define HALOGEN_EACH(i, count) _Pragma("GCC unroll 8") for (int i = 0; i < (count); ++i)
+
+/* Keeps the compiler from trading one pointer for more offsets than it has registers. */
+static inline void *halogen_opaque(void *pointer)
+{
+#ifdef __GNUC__
+    __asm__("" : "+r"(pointer));
+#endif
+    return pointer;
+}
+
+static inline ptrdiff_t halogen_point_of(const halogen_patch *patch, int copy, int number)
+{
+    return patch->copies[copy].start + number % patch->length * patch->copies[copy].along +
+           number / patch->length * patch->copies[copy].across;
+}
+
+/* These two sum a patch, and return a probe, which is NaN if any sum is. */
+HALOGEN_SPECIALISED double halogen_add_strided_float64(double *field, const halogen_patch *patch,
+    int copies, int length, bool are_alike)
+{
+    double *lines[HALOGEN_PATCH_COPIES], *places[HALOGEN_PATCH_COPIES], probe = 0;
+    ptrdiff_t along[HALOGEN_PATCH_COPIES], across[HALOGEN_PATCH_COPIES];
+    HALOGEN_EACH (k, copies) {
+        lines[k] = field + patch->copies[k].start;
+        along[k] = patch->copies[are_alike ? 0 : k].along;
+        across[k] = patch->copies[are_alike ? 0 : k].across;
+    }
+    for (int left = patch->lines;; --left) {
+        double line_probe = 0;
+        HALOGEN_EACH (i, length) {
+            HALOGEN_EACH (k, copies)
+                places[k] = are_alike || i == 0 ? lines[k] + i * along[k] : halogen_opaque(places[k] + along[k]);
+            double value = *places[0];
+            HALOGEN_EACH (k, copies - 1) value += *places[k + 1];
+            HALOGEN_EACH (k, copies) *places[k] = value;
+            line_probe = i == 0 ? value : line_probe + value;
+            halogen_keep_as_written();
+        }
+        probe += line_probe;
+        if (left == 1) return probe;
+        HALOGEN_EACH (k, copies) lines[k] += across[k];
+    }
+}
+
+#ifdef __GNUC__
+/* A line of 4 to 8 consecutive points is two vectors of 4, which may overlap. */
+HALOGEN_SPECIALISED double halogen_add_contiguous_float64(double *field, const halogen_patch *patch,
+    int copies)
+{
+    double *lines[HALOGEN_PATCH_COPIES];
+    ptrdiff_t across[HALOGEN_PATCH_COPIES];
+    typedef double four __attribute__((vector_size(4 * sizeof(double))));
+    four probe = {0}, head, tail, term;
+    const ptrdiff_t to_tail = patch->length - 4;
+    HALOGEN_EACH (k, copies) {
+        lines[k] = field + patch->copies[k].start;
+        across[k] = patch->copies[k].across;
+    }
+    for (int left = patch->lines;; --left) {
+        memcpy(&head, lines[0], sizeof head);
+        memcpy(&tail, lines[0] + to_tail, sizeof tail);
+        HALOGEN_EACH (k, copies - 1) {
+            memcpy(&term, lines[k + 1], sizeof term);
+            head += term;
+            memcpy(&term, lines[k + 1] + to_tail, sizeof term);
+            tail += term;
+        }
+        HALOGEN_EACH (k, copies) {
+            memcpy(lines[k], &head, sizeof head);
+            memcpy(lines[k] + to_tail, &tail, sizeof tail);
+        }
+        probe += head + tail;
+        if (left == 1) return (probe[0] + probe[1]) + (probe[2] + probe[3]);
+        HALOGEN_EACH (k, copies) lines[k] += across[k];
+    }
+}
+#endif
+
+HALOGEN_SPECIALISED double halogen_add_patch_float64(double *field, const halogen_patch *patch,
+    int copies)
+{
+#ifdef __GNUC__
+    if (patch->form == HALOGEN_PATCH_CONTIGUOUS) return halogen_add_contiguous_float64(field, patch, copies);
+#endif
+    switch (patch->form == HALOGEN_PATCH_ALIKE ? patch->length : -patch->length) {
+    case 4: return halogen_add_strided_float64(field, patch, copies, 4, true);
+    case 5: return halogen_add_strided_float64(field, patch, copies, 5, true);
+    case 6: return halogen_add_strided_float64(field, patch, copies, 6, true);
+    case 7: return halogen_add_strided_float64(field, patch, copies, 7, true);
+    case 8: return halogen_add_strided_float64(field, patch, copies, 8, true);
+    case -4: return halogen_add_strided_float64(field, patch, copies, 4, false);
+    case -5: return halogen_add_strided_float64(field, patch, copies, 5, false);
+    case -6: return halogen_add_strided_float64(field, patch, copies, 6, false);
+    case -7: return halogen_add_strided_float64(field, patch, copies, 7, false);
+    case -8: return halogen_add_strided_float64(field, patch, copies, 8, false);
+    default: return halogen_add_strided_float64(field, patch, copies, patch->length, false);
+    }
+}
+
+/* This thread's patches of one layer. NaNs are rare, so a second pass makes them canonical. */
+static void halogen_add_patches_float64(double *field, const halogen_work *work)
+{
+    const halogen_patch *const table = work->step->table;
+    const halogen_patch *const first = table + halogen_cut(work->step->first[0], work->part.begin);
+    const halogen_patch *const end = table + halogen_cut(work->step->first[0], work->part.end);
+    const bool outgrows_cache = work->to_points * work->layers * (ptrdiff_t)sizeof *field > 2 << 20;
+    double probe = 0;
+    ptrdiff_t ahead = 0;
+    for (const halogen_patch *patch = first; patch < end; ++patch) {
+        const int copies = patch->copy_count;
+        if (outgrows_cache) {
+            /* Patches ascend by their last copy. This keeps one to two elements ahead of it. */
+            const ptrdiff_t last = patch->copies[copies - 1].start;
+            ahead = ahead + 64 < last + 512 ? last + 512 : ahead + 64;
+            ahead = ahead > last + 1024 ? last + 1024 : ahead;
+            HALOGEN_PREFETCH(*field, ahead, 64);
+        }
+        if (copies == 2) {
+            probe += halogen_add_patch_float64(field, patch, 2);
+        } else if (copies == 4) {
+            probe += halogen_add_patch_float64(field, patch, 4);
+        } else if (copies == 8 && patch->length == 1 && patch->form == HALOGEN_PATCH_ALIKE) {
+            probe += halogen_add_strided_float64(field, patch, 8, 1, true);
+        } else {
+            for (int i = 0; i < patch->length * patch->lines; ++i) {
+                double value = field[halogen_point_of(patch, 0, i)];
+                for (int k = 1; k < copies; ++k) value += field[halogen_point_of(patch, k, i)];
+                for (int k = 0; k < copies; ++k) field[halogen_point_of(patch, k, i)] = value;
+                probe += value;
+            }
+        }
+    }
+    for (const halogen_patch *patch = first; isnan(probe) && patch < end; ++patch) {
+        for (int i = 0; i < patch->length * patch->lines; ++i) {
+            for (int k = 0; k < patch->copy_count; ++k) {
+                double *place = &field[halogen_point_of(patch, k, i)];
+                *place = halogen_canonical_float64(*place);
+            }
+        }
+    }
+}
+
 /* For any link: packs a message. A row of its table has 1 field point to read. */
 static void pack_float64_nlev_layers(void *restrict to, const void *restrict from,
                                      const halogen_work *work)
@@ -20,7 +168,7 @@ static void pack_float64_nlev_layers(void *restrict to, const void *restrict fro
          ++layer, buffer += to_points, field += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             buffer[step.first[0] + i] = field[points[i]];
-            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, from_points), 1);
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step, from_points), 1);
         }
     }
 }
@@ -43,11 +191,13 @@ static void pack_runs_float64_nlev_layers(void *restrict to, const void *restric
             if (run.to_stride == 1 && run.from_stride == 1) {
                 halogen_move_part(&buffer[(ptrdiff_t)run.to], &field[(ptrdiff_t)run.from],
                                   (ptrdiff_t)run.count * sizeof(double), part);
+                HALOGEN_PREFETCH(field[run.from], halogen_ahead(step, from_points),
+                                 run.count < 128 ? run.count : 128);
             } else {
                 HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
                     buffer[run.to + i * run.to_stride] = field[run.from + i * run.from_stride];
                     HALOGEN_PREFETCH(field[run.from + i * run.from_stride],
-                                     halogen_ahead(step.rows, from_points), 1);
+                                     halogen_ahead(step, from_points), 1);
                 }
             }
         }
@@ -220,8 +370,8 @@ static void scatter_float64_nlev_layers(void *restrict to, const void *restrict 
          ++layer, field += to_points, scratch += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             field[points[2 * i]] = scratch[points[2 * i + 1]];
-            HALOGEN_PREFETCH(field[points[2 * i]], halogen_ahead(step.rows, to_points), 1);
-            HALOGEN_PREFETCH(scratch[points[2 * i + 1]], halogen_ahead(step.rows, from_points), 1);
+            HALOGEN_PREFETCH(field[points[2 * i]], halogen_ahead(step, to_points), 1);
+            HALOGEN_PREFETCH(scratch[points[2 * i + 1]], halogen_ahead(step, from_points), 1);
         }
     }
 }
@@ -297,6 +447,19 @@ static void fold_lists_float64_nlev_layers(void *restrict to, const void *restri
     }
 }
 
+/* For any link: folds a domain's own terms in place. A row of its table is a face, an edge or a
+ * corner of some elements. */
+static void join_patches_float64_nlev_layers(void *restrict to, const void *restrict from,
+                                             const halogen_work *work)
+{
+    double *field = to;
+    const ptrdiff_t to_points = work->to_points;
+    (void)from;
+    for (ptrdiff_t layer = 0; layer < work->layers; ++layer, field += to_points) {
+        halogen_add_patches_float64(field, work);
+    }
+}
+
 static const halogen_member members[] = {
     {
         .pattern = 0, /* u on edge_halo */
@@ -317,6 +480,7 @@ static const halogen_member members[] = {
             [HALOGEN_KIND_COMBINE] = combine_float64_nlev_layers,
             [HALOGEN_KIND_STASH] = stash_float64_nlev_layers,
             [HALOGEN_KIND_FOLD_LISTS] = fold_lists_float64_nlev_layers,
+            [HALOGEN_KIND_JOIN_PATCHES] = join_patches_float64_nlev_layers,
         },
     },
 };

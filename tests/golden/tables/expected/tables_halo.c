@@ -40,7 +40,7 @@ static void pack_table_int64_nlev_layers(void *restrict to, const void *restrict
          ++layer, buffer += to_points, field += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             buffer[step.first[0] + i] = field[points[i]];
-            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, from_points), 1);
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step, from_points), 1);
         }
     }
 }
@@ -61,8 +61,8 @@ static void copy_table_int64_nlev_layers(void *restrict to, const void *restrict
          ++layer, target += to_points, source += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[points[2 * i]] = source[points[2 * i + 1]];
-            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step.rows, to_points), 1);
-            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step.rows, from_points), 1);
+            HALOGEN_PREFETCH(target[points[2 * i]], halogen_ahead(step, to_points), 1);
+            HALOGEN_PREFETCH(source[points[2 * i + 1]], halogen_ahead(step, from_points), 1);
         }
     }
 }
@@ -83,7 +83,7 @@ static void copy_negated_table_int64_nlev_layers(void *restrict to, const void *
          ++layer, target += to_points, source += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             target[step.first[0] + i] = halogen_negate_int64(source[points[i]]);
-            HALOGEN_PREFETCH(source[points[i]], halogen_ahead(step.rows, from_points), 1);
+            HALOGEN_PREFETCH(source[points[i]], halogen_ahead(step, from_points), 1);
         }
     }
 }
@@ -103,7 +103,7 @@ static void unpack_table_int64_nlev_layers(void *restrict to, const void *restri
          ++layer, field += to_points, buffer += from_points) {
         HALOGEN_SCALAR_PART_FOR (i, step.rows, part) {
             field[points[i]] = buffer[step.first[0] + i];
-            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step.rows, to_points), 1);
+            HALOGEN_PREFETCH(field[points[i]], halogen_ahead(step, to_points), 1);
         }
     }
 }
