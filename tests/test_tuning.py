@@ -62,13 +62,13 @@ def shown_ways(table):
 def test_exchanges_and_updates_get_a_way_for_each_distance(choices):
     rows = [line.split(maxsplit=3) for line in choices.splitlines()]
     assert {name.partition("(")[0] for *_, name in rows} == {"step", "sum", "update"}
-    assert all(near in ("shm", "rma", *TWO_SIDED) for _, near, _, _ in rows)
+    assert all(near in ("shm", *TWO_SIDED) for _, near, _, _ in rows)
     assert all(far in ("rma", *TWO_SIDED) for _, _, far, _ in rows)
 
 
 @pytest.mark.parametrize(
     "ways",
-    [("shm", "rma"), ("rma", "mpi-4k"), ("mpi-8k", "mpi-packed"), ("mpi-64k", "mpi-split")],
+    [("shm", "rma"), ("mpi-packed", "mpi-4k"), ("mpi-8k", "rma"), ("mpi-64k", "mpi-split")],
     ids="+".join,
 )
 def test_a_file_decides_and_the_statistics_show_it(check, choices, tmp_path, ways):
@@ -83,7 +83,7 @@ def test_a_file_decides_and_the_statistics_show_it(check, choices, tmp_path, way
 
 def test_other_ranks_or_transports_are_tuned_anew(check, choices, tmp_path):
     path = tmp_path / "choices"
-    old = with_ways(choices, "rma", "rma").rstrip()
+    old = with_ways(choices, "shm", "rma").rstrip()
     path.write_text(old)
     settings = {"HALOGEN_TUNE_FILE": str(path), "HALOGEN_TRANSPORT": "mpi", "HALOGEN_STATS": "1"}
     ways = shown_ways(mpiexec(2, check, **settings).stderr)
@@ -103,7 +103,7 @@ def test_switched_off_it_leaves_the_file_alone(check, tmp_path):
     [
         (lambda text: with_ways(text, "shm", "shm"), "names shm for peers off the node"),
         (lambda text: with_ways(text, "mpi", "udp"), "line 1 of"),
-        (lambda text: f"{text}12ab mpi\n", "is not a key and two known ways"),
+        (lambda text: f"{text}{'12ab mpi':79}x\n", "is not a key and two known ways.*'12ab mpi  "),
     ],
 )
 def test_a_bad_file_is_refused_and_kept(check, choices, tmp_path, edit, words):

@@ -84,7 +84,7 @@ static halogen_status set_callback(halogen_exchange *exchange, halogen_callback 
     const halogen_context *context = exchange->context;
     exchange->callback = callback;
     exchange->callback_data = data;
-    if (detached) exchange->context->drain = drain;
+    if (detached && !exchange->context->drain) exchange->context->drain = drain;
     exchange->detached = detached;
     halogen_set_state(exchange, HALOGEN_IN_FLIGHT);
     if (context->wake) context->wake(context);

@@ -40,10 +40,11 @@ halogen_status halogen_read_choice_file(const char *path, halogen_choice *choice
     size_t room = 0;
     for (long number = 1; status == HALOGEN_OK && getline(&line, &room, file) >= 0; ++number) {
         if (read_line(line, choice)) continue;
+        line[strcspn(line, "\r\n")] = '\0';
         status = HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
                               "HALOGEN_TUNE_FILE: line %ld of %.300s is not a key and two known "
-                              "ways, in plain text with no byte order mark: '%.*s'",
-                              number, path, (int)strcspn(line, "\r\n") % 80, line);
+                              "ways, in plain text with no byte order mark: '%.80s'",
+                              number, path, line);
     }
     if (status == HALOGEN_OK && ferror(file)) status = fail_on_file("read", path);
     free(line);

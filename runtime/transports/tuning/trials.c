@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #define MOST_PASSES 101
 #define MOST_SECONDS 0.05
@@ -13,7 +16,8 @@
 
 typedef struct trials {
     const halogen_exchange *exchange;
-    void **arrays; /* that stand in for the model's, and then the exchange's scratch arrays */
+    void **arrays;  /* that stand in for the model's, and then the exchange's scratch arrays */
+    char **buffers; /* by channel; the two-sided ways take turns on them */
     int count;
     const halogen_way *ways[HALOGEN_WAY_COUNT];
     halogen_exchange items[HALOGEN_WAY_COUNT];
@@ -25,7 +29,8 @@ static halogen_status make_arrays(trials *all)
 {
     const halogen_exchange *exchange = all->exchange;
     all->arrays = (void **)calloc(2 * exchange->array_count + 1, sizeof *all->arrays);
-    if (!all->arrays) return HALOGEN_OUT_OF_MEMORY("tuning");
+    all->buffers = (char **)calloc(exchange->channel_count + 1, sizeof *all->buffers);
+    if (!all->arrays || !all->buffers) return HALOGEN_OUT_OF_MEMORY("tuning");
     for (size_t i = 0; i < exchange->array_count; ++i) {
         all->arrays[exchange->array_count + i] = exchange->arrays[exchange->array_count + i];
         all->arrays[i] = malloc(exchange->array_needs[i] + 1);
@@ -36,9 +41,18 @@ static halogen_status make_arrays(trials *all)
     return HALOGEN_OK;
 }
 
-static halogen_status open_trial(halogen_exchange *trial, const halogen_exchange *exchange,
+static halogen_status lend_buffer(char **buffer, halogen_exchange *trial, halogen_channel *channel)
+{
+    if (!channel->ops->open_copy || channel->run_offset >= 0) return HALOGEN_OK;
+    if (!*buffer) *buffer = halogen_allocate_buffer(channel->bytes);
+    return *buffer ? channel->ops->open_copy(trial, channel, *buffer)
+                   : HALOGEN_OUT_OF_MEMORY("tuning");
+}
+
+static halogen_status open_trial(const trials *all, halogen_exchange *trial,
                                  halogen_distance distance, const halogen_way *way, bool *any)
 {
+    const halogen_exchange *exchange = all->exchange;
     size_t *numbers = calloc(exchange->channel_count + 1, sizeof *numbers); /* in the trial */
     trial->channels = calloc(exchange->channel_count + 1, sizeof *trial->channels);
     for (size_t i = 0; numbers && trial->channels && i < exchange->channel_count; ++i) {
@@ -55,8 +69,10 @@ static halogen_status open_trial(halogen_exchange *trial, const halogen_exchange
     const bool has_memory = numbers && trial->channels;
     free(numbers);
     if (!has_memory) return HALOGEN_OUT_OF_MEMORY("tuning");
-    for (size_t i = 0; i < trial->channel_count; ++i)
+    for (size_t i = 0; i < trial->channel_count; ++i) {
         HALOGEN_TRY(halogen_take_way(trial, &trial->channels[i], way));
+        HALOGEN_TRY(lend_buffer(&all->buffers[i], trial, &trial->channels[i]));
+    }
     return halogen_open_channels(trial, any);
 }
 
@@ -83,7 +99,7 @@ static halogen_status add_trial(trials *all, halogen_distance distance, const ha
                                 .array_count = exchange->array_count,
                                 .local_tasks = exchange->local_tasks};
     bool any = false;
-    const halogen_status opened = open_trial(trial, exchange, distance, way, &any);
+    const halogen_status opened = open_trial(all, trial, distance, way, &any);
     const halogen_medium medium = trial->channel_count ? trial->channels->ops->medium : 0;
     HALOGEN_TRY(halogen_agree(context->comm, opened, NULL, &any));
     HALOGEN_TRY(context->transport->connect(trial, any));
@@ -160,12 +176,18 @@ halogen_status halogen_try_ways(halogen_exchange *exchange, halogen_distance dis
         status = add_trial(&all, distance, ways[i]);
     if (status == HALOGEN_OK) status = find_fastest(&all, fastest);
 
-    /* After a broken round, MPI may still use the arrays. */
+    /* After a broken round, MPI may still use the memory. */
     bool are_in_use = false;
     for (; all.count > 0; close_last_trial(&all))
         are_in_use |= all.items[all.count - 1].pending_count > 0;
     for (size_t i = 0; all.arrays && !are_in_use && i < exchange->array_count; ++i)
         free(all.arrays[i]);
+    for (size_t i = 0; all.buffers && !are_in_use && i < exchange->channel_count; ++i)
+        free(all.buffers[i]);
     free((void *)all.arrays);
+    free((void *)all.buffers);
+#ifdef __GLIBC__
+    malloc_trim(0); /* or the aligned buffers leave holes in its heap, which it never gives back */
+#endif
     return status;
 }

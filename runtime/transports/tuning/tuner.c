@@ -30,9 +30,10 @@ typedef struct survey {
 
 static bool allows(const tuner *own, const halogen_way *way, halogen_distance distance)
 {
-    if (way->transport == &halogen_rma_transport) return own->base == &halogen_auto_transport;
-    return way->transport == &halogen_mpi_transport ||
-           (distance == HALOGEN_ON_NODE && own->base != &halogen_mpi_transport);
+    if (way->transport == &halogen_mpi_transport) return true;
+    if (way->transport == &halogen_shm_transport)
+        return distance == HALOGEN_ON_NODE && own->base != &halogen_mpi_transport;
+    return distance == HALOGEN_OFF_NODE && own->base == &halogen_auto_transport;
 }
 
 /* Whether it would differ from plain `mpi`. */
@@ -51,8 +52,9 @@ static halogen_status take_survey(const halogen_exchange *exchange, survey *all,
     *key = halogen_digest(context->synchronous, (uint64_t)context->rank);
     for (const char *letter = exchange->plan->name; *letter; ++letter)
         *key = halogen_digest(*key, (unsigned char)*letter);
-    for (int i = 0; i < HALOGEN_WAY_COUNT; ++i)
-        *key = halogen_digest(*key, allows(tuner_of(context), &halogen_ways[i], HALOGEN_ON_NODE));
+    const halogen_transport_ops *base = tuner_of(context)->base;
+    *key = halogen_digest(*key, 2U * (base == &halogen_auto_transport) +
+                                    (base == &halogen_shm_transport));
     for (size_t i = 0; i < exchange->channel_count; ++i) {
         const halogen_channel *channel = &exchange->channels[i];
         if (channel->peer == context->rank) continue;
@@ -154,18 +156,30 @@ static halogen_status tune_exchange(halogen_exchange *exchange)
 
 /* ---- The transport ---- */
 
-static halogen_status connect_tuned(halogen_exchange *exchange, bool any)
+/* Under `auto`, MPI stands in for windows that can't be had. */
+static halogen_status connect_or_fall_back(halogen_exchange *exchange, halogen_distance distance,
+                                           bool any_lacking)
+{
+    const bool is_shared = distance == HALOGEN_ON_NODE;
+    const halogen_transport_ops *transport =
+        is_shared ? &halogen_shm_transport : &halogen_rma_transport;
+    const halogen_status status = transport->connect(exchange, any_lacking);
+    if (status != HALOGEN_ERROR_LIMIT) return status;
+    const char **name = &exchange->ways[distance];
+    if (*name && halogen_find_way(*name)->transport == transport) *name = "mpi";
+    return halogen_fall_back_to_mpi(exchange, is_shared ? HALOGEN_SHARED_WINDOW : HALOGEN_WINDOW);
+}
+
+static halogen_status connect_tuned(halogen_exchange *exchange, bool any_lacking)
 {
     const halogen_context *context = exchange->context;
     const halogen_transport_ops *base = tuner_of(context)->base;
-    if (base->connect) HALOGEN_TRY(base->connect(exchange, any));
-    if (base != &halogen_auto_transport) return HALOGEN_OK;
-    bool any_lacking = false;
+    if (base != &halogen_auto_transport)
+        return base->connect ? base->connect(exchange, any_lacking) : HALOGEN_OK;
+    HALOGEN_TRY(connect_or_fall_back(exchange, HALOGEN_ON_NODE, any_lacking));
     const halogen_status reserved = halogen_rma_transport.prepare_exchange(exchange, &any_lacking);
     HALOGEN_TRY(halogen_agree(context->comm, reserved, NULL, &any_lacking));
-    const halogen_status status = halogen_rma_transport.connect(exchange, any_lacking);
-    return status == HALOGEN_ERROR_LIMIT ? halogen_fall_back_to_mpi(exchange, HALOGEN_WINDOW)
-                                         : status;
+    return connect_or_fall_back(exchange, HALOGEN_OFF_NODE, any_lacking);
 }
 
 /* By now `auto` may have given way to `mpi`. */
