@@ -30,6 +30,7 @@ typedef enum halogen_op {
 
 /* Zero means the default. Members may be added, so name those that you set. Strides count values
  * of the field's type. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): models may rely on the order */
 typedef struct halogen_field {
     const char *pattern;
     void *const *arrays; /* one for each local domain, each [layers][points][width] */

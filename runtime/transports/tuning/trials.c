@@ -49,26 +49,30 @@ static halogen_status lend_buffer(char **buffer, halogen_exchange *trial, haloge
                    : HALOGEN_OUT_OF_MEMORY("tuning");
 }
 
+static halogen_status copy_channels(halogen_exchange *trial, const halogen_exchange *exchange,
+                                    halogen_distance distance)
+{
+    halogen_channel *copies = trial->channels = calloc(exchange->channel_count + 1, sizeof *copies);
+    if (!copies) return HALOGEN_OUT_OF_MEMORY("tuning");
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        const halogen_channel *channel = &exchange->channels[i];
+        if (!halogen_is_at(exchange->context, channel->peer, distance)) continue;
+        halogen_channel *copy = &copies[trial->channel_count++];
+        *copy = *channel;
+        trial->send_count += channel->outgoing;
+        if (channel->outgoing || !channel->opposite) continue;
+        /* The sends come first. */
+        copy->opposite = copies;
+        while (copy->opposite->opposite != channel) ++copy->opposite;
+        copy->opposite->opposite = copy;
+    }
+    return HALOGEN_OK;
+}
+
 static halogen_status open_trial(const trials *all, halogen_exchange *trial,
                                  halogen_distance distance, const halogen_way *way, bool *any)
 {
-    const halogen_exchange *exchange = all->exchange;
-    size_t *numbers = calloc(exchange->channel_count + 1, sizeof *numbers); /* in the trial */
-    trial->channels = calloc(exchange->channel_count + 1, sizeof *trial->channels);
-    for (size_t i = 0; numbers && trial->channels && i < exchange->channel_count; ++i) {
-        if (!halogen_is_at(exchange->context, exchange->channels[i].peer, distance)) continue;
-        numbers[i] = trial->channel_count++;
-        trial->channels[numbers[i]] = exchange->channels[i];
-        trial->send_count += exchange->channels[i].outgoing;
-    }
-    for (size_t i = 0; i < trial->channel_count; ++i) {
-        halogen_channel *channel = &trial->channels[i];
-        if (channel->opposite)
-            channel->opposite = &trial->channels[numbers[channel->opposite - exchange->channels]];
-    }
-    const bool has_memory = numbers && trial->channels;
-    free(numbers);
-    if (!has_memory) return HALOGEN_OUT_OF_MEMORY("tuning");
+    HALOGEN_TRY(copy_channels(trial, all->exchange, distance));
     for (size_t i = 0; i < trial->channel_count; ++i) {
         HALOGEN_TRY(halogen_take_way(trial, &trial->channels[i], way));
         HALOGEN_TRY(lend_buffer(&all->buffers[i], trial, &trial->channels[i]));
@@ -100,12 +104,10 @@ static halogen_status add_trial(trials *all, halogen_distance distance, const ha
                                 .local_tasks = exchange->local_tasks};
     bool any = false;
     const halogen_status opened = open_trial(all, trial, distance, way, &any);
-    const halogen_medium medium = trial->channel_count ? trial->channels->ops->medium : 0;
     HALOGEN_TRY(halogen_agree(context->comm, opened, NULL, &any));
+    trial->ways[distance] = way->name; /* which all ranks change if they fall back to MPI */
     HALOGEN_TRY(context->transport->connect(trial, any));
-    bool fell_back = trial->channel_count && trial->channels->ops->medium != medium;
-    HALOGEN_TRY(halogen_agree(context->comm, HALOGEN_OK, NULL, &fell_back));
-    if (fell_back) close_last_trial(all);
+    if (trial->ways[distance] != way->name) close_last_trial(all);
     return HALOGEN_OK;
 }
 
