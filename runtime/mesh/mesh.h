@@ -85,16 +85,20 @@ static inline halogen_pair halogen_with_swap(halogen_pair transfer, bool swapped
 
 /* ---- compact.c ---- */
 
+/* A pattern's transfers. */
 typedef struct halogen_compacted {
+    halogen_pairs whole; /* until they are compacted */
     size_t count;
-    uint32_t *sources;   /* the low half of each `minor`; NULL until there is a list */
-    uint8_t *steps;      /* from the last destination, or a mark to take the next jump */
-    halogen_pair *jumps; /* those that begin a link, or lie far from the last */
     bool has_swaps;
+    uint8_t *steps;      /* one for each */
+    uint32_t *sources;   /* the low halves of `minor` that the steps do not tell, and a spare */
+    halogen_pair *jumps; /* those that begin a link, or lie far from the last */
 } halogen_compacted;
 
-/* Leaves `transfers` empty, unless it fails. */
-halogen_status halogen_compact(halogen_pairs *transfers, halogen_compacted *kept);
+/* Takes them over. */
+halogen_compacted halogen_keep_whole(halogen_pairs transfers);
+/* Without the memory for it, they stay whole. */
+void halogen_compact(halogen_compacted *kept);
 /* Appends them. */
 halogen_status halogen_expand(const halogen_compacted *kept, halogen_pairs *transfers);
 

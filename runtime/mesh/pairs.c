@@ -17,7 +17,8 @@ halogen_status halogen_pairs_reserve(halogen_pairs *pairs, size_t more)
                             "limit is %d",
                             pairs->count + more, INT_MAX - 1);
     }
-    const size_t capacity = pairs->count + more + pairs->count / 2 + 1;
+    /* Spare room costs nothing until it is touched, and a move costs a fault for each page. */
+    const size_t capacity = pairs->count + more + pairs->count / 2 + more / 8 + 1;
     const size_t bytes = capacity * sizeof *pairs->items;
     halogen_pair *items = halogen_in_huge_pages(realloc(pairs->items, bytes), bytes);
     if (!items) return HALOGEN_OUT_OF_MEMORY("a list of points");

@@ -31,6 +31,8 @@ halogen_status halogen_keep_distinct(const char *pattern, int index_base, haloge
 void halogen_topology_free(halogen_topology *topology)
 {
     for (int i = 0; topology->transfers && i < topology->outline->pattern_count; ++i) {
+        halogen_pairs_free(&topology->transfers[i].whole);
+        free(topology->transfers[i].steps);
         free(topology->transfers[i].sources);
         free(topology->transfers[i].jumps);
     }
@@ -40,8 +42,17 @@ void halogen_topology_free(halogen_topology *topology)
     *topology = (halogen_topology){0};
 }
 
+/* Only now, so that the first exchange need not expand them again. */
+static void compact_patterns(halogen_exchange *exchange)
+{
+    const halogen_topology *topology = halogen_topology_of(exchange->context);
+    for (int i = 0; i < topology->outline->pattern_count; ++i)
+        halogen_compact(&topology->transfers[i]);
+}
+
 static halogen_status close_topology(halogen_context *context);
-static const halogen_extension topology_extension = {.close_context = close_topology};
+static const halogen_extension topology_extension = {.close_context = close_topology,
+                                                     .exchange_made = compact_patterns};
 
 static halogen_status close_topology(halogen_context *context)
 {

@@ -111,11 +111,12 @@ static halogen_status unpack_pattern(const halogen_context *context, link_store 
     if (halogen_topology_of(context)) return HALOGEN_OK;
     if (!store->compiled.outline) HALOGEN_TRY(open_compiled(context, &store->compiled));
     halogen_compacted *kept = &store->compiled.transfers[found->number];
-    if (kept->sources) return HALOGEN_OK;
+    if (kept->count > 0) return HALOGEN_OK;
     halogen_pairs transfers = {0};
-    halogen_status status = halogen_unpack_transfers(context, found->transfers, &transfers);
-    if (status == HALOGEN_OK) status = halogen_compact(&transfers, kept);
-    halogen_pairs_free(&transfers);
+    const halogen_status status = halogen_unpack_transfers(context, found->transfers, &transfers);
+    if (status != HALOGEN_OK || transfers.count == 0) halogen_pairs_free(&transfers);
+    *kept = halogen_keep_whole(transfers);
+    halogen_compact(kept);
     return status;
 }
 

@@ -149,16 +149,12 @@ static halogen_status keep_pattern(const halogen_context *context, halogen_build
 {
     const halogen_topology *topology = halogen_topology_of(context);
     halogen_pairs transfers = {0};
-    halogen_status status =
+    const halogen_status status =
         halogen_connect_pattern(context, pattern, &builder->patterns[pattern], &transfers);
-    if (status == HALOGEN_OK) {
-        /* Only a mesh that was compiled in has digests to compare with. */
-        if (context->mesh->domain_count > 0)
-            topology->digests[pattern] = digest_pattern(context, pattern, &transfers);
-        status = halogen_agree(
-            context->comm, halogen_compact(&transfers, &topology->transfers[pattern]), NULL, NULL);
-    }
-    halogen_pairs_free(&transfers);
+    topology->transfers[pattern] = halogen_keep_whole(transfers);
+    /* Only a mesh that was compiled in has digests to compare with. */
+    if (status == HALOGEN_OK && context->mesh->domain_count > 0)
+        topology->digests[pattern] = digest_pattern(context, pattern, &transfers);
     return status;
 }
 

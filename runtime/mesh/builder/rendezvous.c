@@ -91,6 +91,8 @@ static halogen_status link_from_owners(const meeting *home)
 /* `earlier` chains the copies of each id. */
 static halogen_status link_each_with_each(const meeting *home, uint32_t *earlier)
 {
+    /* Spectral elements have about as many transfers as points. */
+    HALOGEN_TRY(halogen_pairs_reserve(home->transfers, home->copies->count));
     const halogen_pair *copies = home->copies->items;
     for (size_t i = 0; i < home->copies->count; ++i) {
         uint32_t *slot = slot_of(home, copies[i].major);

@@ -116,7 +116,7 @@ halogen_status halogen_unpack_transfers(const halogen_context *context,
 
 /* ---- transfers.c ---- */
 
-/* Sets `field->transfers` to `made`, which the caller frees. */
+/* Sets `field->transfers`, to a list of the topology or to `made`, which the caller frees. */
 halogen_status halogen_find_transfers(halogen_lowering *field, halogen_pairs *made);
 /* A copy in which the terms are HALOGEN_UNFOLDED wherever one domain gives a destination some from
  * both arrays. The destination's old value counts as such a term. */

@@ -48,7 +48,9 @@ halogen_status halogen_find_transfers(halogen_lowering *field, halogen_pairs *ma
     const halogen_compacted *listed = &field->topology->transfers[field->member->pattern];
     if (field->plan->recipe->reverse || (field->partner == field && listed->has_swaps))
         return direct_transfers(field, made);
-    return halogen_expand(listed, made);
+    if (!listed->whole.items) return halogen_expand(listed, made);
+    field->transfers = &listed->whole;
+    return HALOGEN_OK;
 }
 
 /* Both links ascend by destination. */
