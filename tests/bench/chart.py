@@ -1,48 +1,43 @@
 """The ratios of a suite as an SVG bar chart."""
 
 import io
-import math
 import statistics
 from collections.abc import Mapping, Sequence
 
 import matplotlib
 from matplotlib.figure import Figure
 
-# Each bar's label and colour, and the yardstick that is marked on it.
+# Each bar's suite, contender and colour.
 BARS = {
-    "best": ("best setting", "#08519c", None),
-    "default": ("default", "#6baed6", "floor+shm"),
-    "mpi": ("over MPI", "#e6843c", "floor+MPI"),
+    "on a node": ("node", "default", "#08519c"),
+    "the same, mesh given at run time": ("node", "run-time", "#6baed6"),
+    "over TCP, tuned": ("tcp", "tuned", "#e6843c"),
 }
 THICKNESS = 0.26  # of a bar, where workloads are 1 apart
 # Text stays text, and equal ratios give equal bytes.
 STYLE = {"svg.fonttype": "none", "svg.hashsalt": "halogen", "font.size": 9}
 
-Runs = Mapping[str, Sequence[float]]
+Suites = Mapping[str, Mapping[str, Mapping[str, Sequence[float]]]]
 
 
-def chart(rows: Mapping[str, Runs]) -> str:
-    """`rows` maps each workload to the ratios of its contenders' runs."""
+def chart(suites: Suites) -> str:
+    """Takes the ratios of the runs, by suite, workload and contender."""
     text = io.StringIO()
     with matplotlib.rc_context(STYLE):
-        draw(rows).savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+        draw(suites).savefig(text, format="svg", metadata={"Date": None, "Creator": None})
     return text.getvalue()
 
 
-def draw(rows: Mapping[str, Runs]) -> Figure:
-    def medians(who: str) -> list[float]:
-        return [statistics.median(row.get(who) or [math.nan]) for row in rows.values()]
-
+def draw(suites: Suites) -> Figure:
+    rows = suites["node"]
     figure = Figure(figsize=(7.6, 1.0 + 0.45 * len(rows)), layout="constrained")
     axes = figure.subplots()
-    bars, marks = [], []
-    for line, (who, (label, colour, yardstick)) in enumerate(BARS.items()):
+    for line, (label, (suite, who, colour)) in enumerate(BARS.items()):
         places = [row + THICKNESS * (line - 1) for row in range(len(rows))]
-        bars.append(axes.barh(places, medians(who), THICKNESS, color=colour, label=label))
-        if yardstick:
-            marks = axes.plot(
-                medians(yardstick), places, "k|", markeredgewidth=2, label="memory traffic alone"
-            )
+        runs = [suites[suite].get(name, {}).get(who) for name in rows]
+        if any(runs):
+            medians = [statistics.median(ratios or [0]) for ratios in runs]
+            axes.barh(places, medians, THICKNESS, color=colour, label=label)
     axes.set_yticks(range(len(rows)), list(rows))
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.xaxis.set_major_formatter("{x:g}x")
@@ -53,7 +48,6 @@ def draw(rows: Mapping[str, Runs]) -> Figure:
     axes.spines[:].set_visible(False)
     axes.set_title("Speed over the best of PetscSF, MPI datatypes and tables", loc="left", pad=24)
     axes.legend(
-        handles=bars + marks,
         loc="lower left",
         bbox_to_anchor=(0, 1),
         ncols=4,

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import click
@@ -261,19 +261,21 @@ def compare_wires(work, toolchain, ranks, runs, rounds):
 @click.command()
 @click.argument("descriptions", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option(
-    "--suite", "suites", multiple=True, type=click.Choice([*SUITES, "updates", "wire", "set-up"])
+    "--suite",
+    "suites",
+    multiple=True,
+    type=click.Choice([*SUITES, "updates", "tcp", "wire", "set-up"]),
 )
 @click.option("--petsc", type=FOLDER)
 @click.option("--no-petsc", is_flag=True, help="Use mpicc, and leave PetscSF out.")
 @click.option("--openmpi", type=FOLDER, help="Use the Open MPI there, and leave PetscSF out.")
-@click.option("--tcp", is_flag=True, help="Make MPICH send over TCP on loopback.")
 @click.option("--ranks", default=2, show_default=True)
 @click.option("--rounds", default=300, show_default=True)
 @click.option("--runs", default=3, show_default=True, help="Launches of each program.")
 @click.option("--cflags", default="-O3 -march=native", show_default=True)
 @click.option("--unroll", default="auto", type=click.Choice([mode.value for mode in Unroll]))
 @click.option("--extent", "extents", multiple=True, metavar="NAME=VALUE")
-@click.option("--plot", type=Path, help="Draw the first table of ratios as SVG.")
+@click.option("--plot", type=Path, help="Draw the first table of ratios, and that of tcp, as SVG.")
 @click.option("--work", default=HERE.parent.parent / "build" / "bench", type=Path)
 def main(
     descriptions,
@@ -281,7 +283,6 @@ def main(
     petsc,
     no_petsc,
     openmpi,
-    tcp,
     ranks,
     rounds,
     runs,
@@ -292,37 +293,41 @@ def main(
     work,
 ):
     """Time halogen and its peers on DESCRIPTIONS, or on the standard suites."""
-    if tcp and openmpi:
-        raise click.UsageError("--tcp is for MPICH: Open MPI would still share its windows")
     no_petsc = no_petsc or bool(openmpi)
     if not petsc and not no_petsc:
         raise click.UsageError(
             "give --petsc PREFIX, a folder with PETSc and its MPI, or --no-petsc"
         )
     petsc = None if no_petsc else petsc
-    settings = OVER_TCP if tcp else AS_ANY_USER if openmpi else {}
-    toolchain = Toolchain(petsc, shlex.split(cflags), petsc or openmpi, settings)
-    groups = [descriptions] if descriptions else []
-    standard = [*SUITES, "updates", *["set-up"] * (not no_petsc)]
-    suites = suites or ([] if groups else ["halo", *["wire"] * tcp] if tcp or openmpi else standard)
+    toolchain = Toolchain(petsc, shlex.split(cflags), petsc or openmpi, AS_ANY_USER)
+    over_tcp = replace(toolchain, settings=OVER_TCP)
+    standard = [*SUITES, "updates", *["tcp", "wire", "set-up"] * (not no_petsc)]
+    suites = suites or ([] if descriptions else ["halo"] if openmpi else standard)
     if no_petsc and "set-up" in suites:
         raise click.UsageError("the suite set-up needs PETSc")
-    groups += [list(write_suite(name, work)) for name in suites if name in SUITES]
+    if openmpi and {"tcp", "wire"} & {*suites}:
+        raise click.UsageError("tcp and wire need MPICH: Open MPI would still share its windows")
     click.echo(
         f"Microseconds per exchange on {ranks} ranks, with {cflags}. A ratio is the best peer's "
         f"time over halogen's: the median of {runs} runs, and their range.\n"
     )
-    for paths in groups:
+
+    def run_all(paths, where):
         programs = {
             path.stem: build(path, work / path.stem, toolchain, Unroll(unroll)) for path in paths
         }
-        rows = compete(programs, toolchain, ranks, runs, [str(rounds), *extents])
-        if plot and paths is groups[0]:
-            plot.write_text(chart(rows))
+        return compete(programs, where, ranks, runs, [str(rounds), *extents])
+
+    groups = [descriptions] if descriptions else []
+    groups += [list(write_suite(name, work)) for name in suites if name in SUITES]
+    on_node = [run_all(paths, toolchain) for paths in groups]
+    on_tcp = run_all(descriptions or write_suite("halo", work), over_tcp) if "tcp" in suites else {}
+    if plot and on_node:
+        plot.write_text(chart({"node": on_node[0], "tcp": on_tcp}))
     if "updates" in suites:
         compare_updates(work, toolchain, ranks, runs, rounds)
     if "wire" in suites:
-        compare_wires(work, toolchain, ranks, runs, rounds)
+        compare_wires(work, over_tcp, ranks, runs, rounds)
     if "set-up" in suites:
         here = HERE / "set_up"
         program = build(
