@@ -28,7 +28,7 @@ _LINE_BYTES = 64
 _SMALLEST_ARRAY_BYTES = 512 << 10  # on smaller ones the extra instructions cost more than they save
 _TYPICAL_EXTENT = 64
 _MOST_LINES_AHEAD = 256
-_LINES_AHEAD = 32
+_LINES_AHEAD = 128
 
 
 def with_prefetches(loops: list[Loop], job: Job, layout: Layout) -> list[Loop]:

@@ -4,9 +4,9 @@
 /* On average. Below this, the branches of short loops cost more than the table's loads. */
 #define SHORTEST_NARROW_RUN 12
 #define SHORTEST_WIDE_RUN 8
-#define ROWS_AHEAD 64
+#define ROWS_AHEAD 384
 #define ROWS_BETWEEN_VOTES 37
-#define RUNS_AHEAD 4
+#define RUNS_AHEAD 6
 #define JOINS_IN_A_SLICE 2048
 
 halogen_step halogen_plain_step(const halogen_table_route *route, const halogen_table_job *job)

@@ -116,7 +116,7 @@ static void halogen_add_patches_float64(double *field, const halogen_work *work)
     const halogen_patch *const table = work->step->table;
     const halogen_patch *const first = table + halogen_cut(work->step->first[0], work->part.begin);
     const halogen_patch *const end = table + halogen_cut(work->step->first[0], work->part.end);
-    const bool outgrows_cache = work->to_points * work->layers * (ptrdiff_t)sizeof *field > 2 << 20;
+    const bool outgrows_cache = work->to_points * work->layers * (ptrdiff_t)sizeof *field > 8 << 20;
     double probe = 0;
     ptrdiff_t ahead = 0;
     for (const halogen_patch *patch = first; patch < end; ++patch) {
