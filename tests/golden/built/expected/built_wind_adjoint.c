@@ -10,6 +10,7 @@
 #else
 #define HALOGEN_SPECIALISED static inline
 #endif
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `i` */
 #define HALOGEN_EACH(i, count) _Pragma("GCC unroll 8") for (int i = 0; (i) < (count); ++(i))
 
 /* Keeps the compiler from trading one pointer for more offsets than it has registers. */
