@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from .model import FORMAT, Description, Exchange, Field, Link, Topology
+from .expand_exchanges import exchange_lines, field_lines
+from .model import FORMAT, Description, Link, Topology
 
 
 def expand(description: Description, with_coordinates: bool) -> Iterator[str]:
@@ -19,15 +20,15 @@ def expand(description: Description, with_coordinates: bool) -> Iterator[str]:
         yield f'  "mesh": {json.dumps({"kind": "runtime", "patterns": patterns})},\n'
     yield "".join(f'  "updates": {text},\n' for text in _updates(description))
     yield '  "fields": {'
-    yield from _lines(_fields(description), depth=2)
+    yield from _lines(field_lines(description), depth=2)
     yield '},\n  "exchanges": {'
-    yield from _lines(_exchanges(description), depth=2)
+    yield from _lines(exchange_lines(description), depth=2)
     yield "}\n}\n"
 
 
 def declarations(description: Description) -> str:
     """The fields and exchanges as YAML, for the runtime to record beside a built mesh."""
-    sections = {"fields": _fields(description), "exchanges": _exchanges(description)}
+    sections = {"fields": field_lines(description), "exchanges": exchange_lines(description)}
     bodies = {key: "".join(f"\n  {line}" for line in lines) for key, lines in sections.items()}
     text = "".join(f"{key}:{body or ' {}'}\n" for key, body in bodies.items())
     return text + "".join(f"updates: {updates}\n" for updates in _updates(description))
@@ -37,19 +38,6 @@ def _updates(description: Description) -> Iterator[str]:
     if updates := description.updates:
         points = "slowest" if updates.points_are_slowest else "fastest"
         yield json.dumps({"patterns": [one.name for one in updates.patterns], "points": points})
-
-
-def _fields(description: Description) -> Iterator[str]:
-    return (f'"{f.name}": {json.dumps(_field(description, f))}' for f in description.fields)
-
-
-def _exchanges(description: Description) -> Iterator[str]:
-    with_adjoint = {exchange.adjoint_of for exchange in description.exchanges}
-    return (
-        f'"{exchange.name}": {json.dumps(_exchange(exchange, exchange.name in with_adjoint))}'
-        for exchange in description.exchanges
-        if exchange.adjoint_of is None
-    )
 
 
 def _mesh(topology: Topology, with_coordinates: bool) -> Iterator[str]:
@@ -101,34 +89,3 @@ def _link(topology: Topology, link: Link) -> dict[str, Any]:
     if link.swap:
         entry["swap"] = True
     return entry
-
-
-def _field(description: Description, field: Field) -> dict[str, Any]:
-    entry: dict[str, Any] = {
-        "location": field.location,
-        "type": field.type.value,
-        "levels": field.levels,
-        "components": field.components,
-        "order": [axis.value for axis in field.order],
-        "vector": field.vector,
-    }
-    if description.takes_builder and field.size is not None:
-        entry["size"] = field.size
-    elif field.sizes != description.topology.sizes(field.location):
-        entry["size"] = list(field.sizes)
-    if field.wire:
-        entry["wire"] = field.wire.value
-    if field.nproma:
-        entry["nproma"] = field.nproma
-    if field.partner or field.pairs_components:
-        entry["partner"] = field.partner or "components"
-    return entry
-
-
-def _exchange(exchange: Exchange, has_adjoint: bool) -> dict[str, Any]:
-    named = {f: [member.pattern.name for member in exchange.members_of(f)] for f in exchange.fields}
-    fields = {f.name: names if f.pairs_components else names[0] for f, names in named.items()}
-    flags = {"reverse": exchange.reverse, "adjoint": has_adjoint}
-    return {"fields": fields, "op": exchange.op.value} | {
-        key: on for key, on in flags.items() if on
-    }

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import Position
+from .grids import Frame, Rule
 
 FORMAT = 1
 
@@ -100,10 +101,17 @@ class Pattern:
     pair_advice: str | None = None  # set if it crosses a rotated seam without swapping
     component: str | None = None  # set if its signs suit only this component of a vector
     family: tuple[str, ...] = ()  # if computed: the same halo's patterns for u, v and scalars
+    rule: Rule | None = None  # set on a structured mesh, unless it has links of the user's
+    find_unreached: Callable[[], Mapping[int, Points]] | None = None  # None if they are unknown
 
     @cached_property
     def links(self) -> tuple[Link, ...]:
         return self.build()
+
+    @cached_property
+    def unreached(self) -> Mapping[int, Points]:
+        """By domain and ascending: the halo points that no transfer reaches, which `fill` sets."""
+        return self.find_unreached() if self.find_unreached else {}
 
     @cached_property
     def swaps(self) -> bool:
@@ -139,6 +147,7 @@ class Topology:
     locations: tuple[str, ...]
     patterns: Mapping[str, Pattern]
     numbering: Callable[[int], Mapping[str, Numbering]]  # of a domain, by location
+    frame: Frame | None = None  # of a structured mesh
 
     def sizes(self, location: str) -> tuple[int, ...]:
         return tuple(domain.size.get(location, 0) for domain in self.domains)

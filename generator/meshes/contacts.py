@@ -7,13 +7,13 @@ has two odd coordinates, a face one, and a corner none.
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import group_bounds, group_slices
+from ..grids import Side
 from ..model import Mask, Points
 
 # A turn says how a vector's components here follow from those there, as a sum of these.
@@ -24,15 +24,6 @@ HALF_TURN = NEGATES_X | NEGATES_Y
 def _then(first: Points, second: Points | int) -> Points:
     crossed = (second & SWAPS) | (second & NEGATES_X) << 1 | (second & NEGATES_Y) >> 1
     return first ^ np.where(first & SWAPS, crossed, second)
-
-
-class Side(Enum):
-    """The axis that crosses it, and the way out along that."""
-
-    WEST = (0, -1)
-    EAST = (0, 1)
-    SOUTH = (1, -1)
-    NORTH = (1, 1)
 
 
 class Edge(NamedTuple):

@@ -5,8 +5,9 @@ from enum import Enum
 import numpy as np
 from numpy.typing import NDArray
 
+from ..grids import Side
 from ..model import Points
-from .contacts import Contact, Edge, Side, Surface
+from .contacts import Contact, Edge, Surface
 
 
 class Pivot(Enum):

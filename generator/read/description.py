@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from .. import limits
-from ..errors import Findings, InputError, Position
+from ..errors import Findings, InputError
 from ..model import (
     FORMAT,
     Axis,
@@ -28,10 +28,9 @@ from .components import (
     component_patterns,
 )
 from .document import Node, Scalar, read_document
-from .explicit import read_explicit
-from .mesh_kinds import read_mesh
 from .names import Namespace, description_name
-from .pairs import check_partners, partner_locations
+from .pairs import check_partners
+from .topology import read_topology
 from .updates import read_updates
 from .value_types import check_op, check_wire, read_type, read_wire
 
@@ -56,7 +55,7 @@ def read_description(path: Path) -> Description:
     if "index_base" in entries:
         base = values.integer(entries["index_base"], "index_base", 0, 1)
     with Findings() as findings:
-        topology = _read_topology(root.at, entries, base, findings)
+        topology = read_topology(root.at, entries, base, findings)
         extents, exchange_names = Namespace("extent"), Namespace("exchange")
         declared = _declarations(entries, "fields", Namespace("field"))
         field_nodes = {key.text: node for key, node in declared}
@@ -85,22 +84,6 @@ def read_description(path: Path) -> Description:
         check_buildable(read, field_nodes)
     check_mesh_is_compiled_in(read)
     return read
-
-
-def _read_topology(
-    at: Position, entries: Mapping[str, Node], base: int, findings: Findings
-) -> Topology:
-    for key in ("domains", "patterns"):
-        if "mesh" in entries and key in entries:
-            message = f"'{key}' cannot stand beside 'mesh', which computes them"
-            raise InputError(entries[key].at, message, "halogen expand prints them for editing")
-        if "mesh" not in entries and key not in entries:
-            advice = "give either 'mesh', or 'domains' and 'patterns'"
-            raise InputError(at, f"the description lacks the key '{key}'", advice)
-    if "mesh" in entries:
-        return read_mesh(entries["mesh"], base)
-    partners = partner_locations(entries.get("fields"))
-    return read_explicit(entries["domains"], entries["patterns"], base, partners, findings)
 
 
 def _declarations(

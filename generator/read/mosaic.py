@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError, Position, counted
-from ..meshes.contacts import Contact, Edge, Side, Surface
+from ..grids import Side
+from ..meshes.contacts import Contact, Edge, Surface
 from ..meshes.tiles import Geometry
 from .netcdf import NetcdfFile, open_netcdf
 from .supergrid import Supergrid, find_supergrid, geometry_of
