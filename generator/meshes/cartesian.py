@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import Position
+from ..grids import Box, Frame, Rule
 from ..model import Domain, Link, Numbering, Pattern, Points, Topology
 from .splitting import part_start
 
@@ -72,14 +73,49 @@ class Cartesian:
 
     def topology(self, at: Position) -> Topology:
         widest = max(axis.halo for axis in self.axes)
-        layers = {"cell_halo": widest} | {f"cell_halo_{k}": k for k in range(1, widest + 1)}
+        depths = {"cell_halo": None} | {f"cell_halo_{k}": k for k in range(1, widest + 1)}
         patterns = {
-            name: Pattern(name, "cell", at, partial(self._links, depth))
-            for name, depth in layers.items()
+            name: Pattern(
+                name,
+                "cell",
+                at,
+                partial(self._links, depth or widest),
+                rule=Rule(depth=depth),
+                find_unreached=partial(self._unreached, depth or widest),
+            )
+            for name, depth in depths.items()
         }
         return Topology(
-            tuple(map(self._domain, self._blocks)), ("cell",), patterns, self._numbering
+            tuple(map(self._domain, self._blocks)),
+            ("cell",),
+            patterns,
+            self._numbering,
+            self._frame(),
         )
+
+    def _frame(self) -> Frame:
+        axes = self.axes
+        box = Box(
+            tuple(a.size for a in axes), tuple(a.periodic for a in axes), None, (), self.corners
+        )
+        firsts = _first_fastest([axis.starts[:-1] for axis in axes])
+        counts = _first_fastest([np.diff(axis.starts).tolist() for axis in axes])
+        halo = tuple(axis.halo for axis in axes)
+        return Frame(len(axes), halo, firsts=tuple(firsts), counts=tuple(counts), box=box)
+
+    def _unreached(self, layers: int) -> dict[int, Points]:
+        found = {}
+        for number, block in enumerate(self._blocks):
+            shape = self._domain(block).shape["cell"]
+            index = np.array(np.unravel_index(np.arange(math.prod(shape)), shape, order="F"))
+            halo = np.array([[axis.halo] for axis in self.axes])
+            depth = np.maximum(halo - index, index + halo + 1 - np.array(shape)[:, None]).clip(0)
+            held = (self.corners | ((depth > 0).sum(axis=0) <= 1)) & (depth.max(axis=0) <= layers)
+            ids = self._numbering(number)["cell"].ids
+            assert ids is not None
+            if len(points := np.flatnonzero(held & (ids < 0))):
+                found[number] = points
+        return found
 
     @cached_property
     def _blocks(self) -> list[tuple[int, ...]]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..arrays import group_slices
 from ..errors import Position
+from ..grids import Box, Frame, Rule
 from ..model import Domain, Link, Mask, Numbering, Pattern, Points, Signs, Topology
 from .blocks import LOCATIONS, Blocks, Slots
 from .contacts import HALF_TURN, NEGATES_X, NEGATES_Y, SWAPS, Places, Surface
@@ -44,10 +45,30 @@ class TiledMesh:
     corners: bool
     domain_prefix: str  # with a hole for the tile's number
     geometry: Geometry | None = None
+    box: Box | None = None
 
     def topology(self, at: Position) -> Topology:
         patterns = {pattern.name: pattern for pattern in self._patterns(at)}
-        return Topology(tuple(self._domains()), self._locations, patterns, self._numbering)
+        blocks = self.blocks
+        firsts, counts = (
+            tuple(map(tuple, rows.tolist())) for rows in (blocks._start, blocks._length)
+        )
+        frame = Frame(2, blocks.halo, blocks.symmetric, None, firsts, counts, self.box)
+        return Topology(tuple(self._domains()), self._locations, patterns, self._numbering, frame)
+
+    def _unreached(self, location: str, depth: int) -> dict[int, Points]:
+        slots = self.blocks.rims(location)
+        lost = (self.corners | (slots.x_depth == 0) | (slots.y_depth == 0)) & (
+            np.maximum(slots.x_depth, slots.y_depth) <= depth
+        )
+        lost[self._find(slots).origin] = False
+        of = {
+            d: np.sort(slots.point[lost & (slots.domain == d)])
+            for d in np.unique(slots.domain[lost]).tolist()
+        }
+        return {
+            d: of[first] for d, first in enumerate(self.blocks.first_alike.tolist()) if first in of
+        }
 
     @property
     def _locations(self) -> tuple[str, ...]:
@@ -95,6 +116,10 @@ class TiledMesh:
                         pair_advice=advice if rotates and not swaps else None,
                         component=distinct,
                         family=(*names.values(), for_any),
+                        rule=Rule(
+                            "uv".index(component) if component else None, depth if suffix else None
+                        ),
+                        find_unreached=partial(self._unreached, location, depth),
                     )
 
     def _find(self, slots: Slots, apart_at_tips: bool = False) -> Places:

@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import limits
 from ..errors import InputError, counted
+from ..grids import Box, Fold
 from ..meshes import surfaces
 from ..meshes.blocks import Blocks
 from ..meshes.contacts import Surface
@@ -59,7 +60,11 @@ def tiled_cartesian(node: Node, entries: Mapping[str, Node], axes: int) -> Topol
         if nx % 2:
             message = f"a north fold needs an even number of cells in x, but there are {nx}"
             raise InputError(entries["size"].at, message, "its pivots are half a row apart")
-    return _topology(node, entries, surfaces.box((nx, ny), (wraps_x, wraps_y), pivot), "block")
+    fold = {None: None, surfaces.Pivot.F: Fold.NORTH_F, surfaces.Pivot.T: Fold.NORTH_T}[pivot]
+    box = Box((nx, ny), (wraps_x, wraps_y), fold, (), values.flag(entries, "corners", default=True))
+    return _topology(
+        node, entries, surfaces.box((nx, ny), (wraps_x, wraps_y), pivot), "block", box=box
+    )
 
 
 def _cubed_sphere(node: Node, _index_base: int) -> Topology:
@@ -102,6 +107,7 @@ def _topology(
     surface: Surface,
     domain_prefix: str,
     geometry: Geometry | None = None,
+    box: Box | None = None,
 ) -> Topology:
     cells = surface.cells.tolist()
     split: tuple[tuple[int, ...], ...] = ((1, 1),) * len(cells)
@@ -133,7 +139,9 @@ def _topology(
 
     blocks = Blocks(surface.cells, np.array(split, dtype=np.int64), (halo_x, halo_y), symmetric)
     corners = values.flag(entries, "corners", default=True)
-    return TiledMesh(surface, blocks, staggered, corners, domain_prefix, geometry).topology(node.at)
+    return TiledMesh(surface, blocks, staggered, corners, domain_prefix, geometry, box).topology(
+        node.at
+    )
 
 
 KINDS: dict[str, Callable[[Node, int], Topology]] = {
