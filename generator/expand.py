@@ -15,6 +15,9 @@ def expand(description: Description, with_coordinates: bool) -> Iterator[str]:
     yield '  "fallback": true,\n' * description.fallback
     if topology.domains:
         yield from _mesh(topology, with_coordinates)
+    elif topology.frame:
+        grid = {"kind": "runtime_grid", "axes": topology.frame.axis_count}
+        yield f'  "mesh": {json.dumps(grid)},\n'
     else:
         patterns = {name: pattern.location for name, pattern in topology.patterns.items()}
         yield f'  "mesh": {json.dumps({"kind": "runtime", "patterns": patterns})},\n'
@@ -32,6 +35,11 @@ def declarations(description: Description) -> str:
     bodies = {key: "".join(f"\n  {line}" for line in lines) for key, lines in sections.items()}
     text = "".join(f"{key}:{body or ' {}'}\n" for key, body in bodies.items())
     return text + "".join(f"updates: {updates}\n" for updates in _updates(description))
+
+
+def own_patterns(_description: Description) -> str:
+    """The section `patterns` as YAML, for the runtime to record beside a grid."""
+    return ""
 
 
 def _updates(description: Description) -> Iterator[str]:

@@ -106,6 +106,7 @@ def _meshes() -> dict[str, Schema]:
         "icosahedral": ({"nbp": _at_least(2)}, {"split": counts, "padding": widths}),
         "ids": ({"domains": _domains("ids")}, {}),
         "runtime": ({"patterns": _said("The location of each.", _named(_NAME))}, {}),
+        "runtime_grid": ({"axes": {"enum": [1, 2, 3]}}, {}),
         "recorded": ({"file": _said("What HALOGEN_RECORD wrote.", _PATH)}, {}),
         "cubed_sphere": ({"n": _at_least(1)}, tiled),
         "mosaic": ({"file": _PATH}, tiled | {"size": _one_or_each(counts)}),

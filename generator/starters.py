@@ -38,6 +38,7 @@ STARTERS = {
         )
     ),
     "runtime": Starter(("patterns: {cell_halo: cell} # the model gives their points at start-up",)),
+    "runtime_grid": Starter(("axes: 2 # the model gives the grid and its blocks at start-up",)),
     "recorded": Starter(("file: model.mesh.yaml # from a run with HALOGEN_RECORD=.",)),
 }
 

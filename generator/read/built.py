@@ -1,9 +1,10 @@
-"""The mesh kinds `runtime` and `recorded`, and what any description must keep to if a builder may
-give its mesh."""
+"""The mesh kinds `runtime`, `runtime_grid` and `recorded`, and what any description must keep to if
+a builder may give its mesh."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from .. import grids
 from ..errors import Findings, InputError
 from ..model import Description, Pattern, Topology
 from . import values
@@ -12,7 +13,7 @@ from .explicit import read_explicit
 from .names import Namespace
 
 
-def read_runtime_mesh(node: Node, _index_base: int) -> Topology:
+def _runtime(node: Node, _index_base: int) -> Topology:
     entries = values.record(node, "a run-time mesh", ["kind", "patterns"])
     table = values.table(entries["patterns"], "the patterns, each with its location,")
     if not table.keys:
@@ -25,7 +26,22 @@ def read_runtime_mesh(node: Node, _index_base: int) -> Topology:
     return Topology((), locations.names, patterns, lambda _: {})
 
 
-def read_recorded_mesh(node: Node, _index_base: int) -> Topology:
+def _runtime_grid(node: Node, _index_base: int) -> Topology:
+    entries = values.record(node, "a run-time grid", ["kind", "axes"])
+    count = values.integer(entries["axes"], "axes", 1, 3)
+    locations = tuple(grids.locations(count))
+    patterns = {}
+    for location in locations:
+        family = (*(f"{location}_{letter}_halo" for letter in "uvw"[:count]), f"{location}_halo")
+        for component in (None, *range(count)):
+            name, rule = family[-1 if component is None else component], grids.Rule(component)
+            patterns[name] = Pattern(
+                name, location, node.at, tuple, family=family, rule=rule, find_unreached=dict
+            )
+    return Topology((), locations, patterns, lambda _: {}, grids.Frame(count))
+
+
+def _recorded(node: Node, _index_base: int) -> Topology:
     """From either file of a record. Its lists have their own `index_base`."""
     named = values.record(node, "a recorded mesh", ["kind", "file"])["file"]
     path = Path(named.at.source.path).parent / values.text(named, "file", "a path")
@@ -57,3 +73,10 @@ def check_buildable(description: Description, field_nodes: Mapping[str, Node]) -
             raise InputError(
                 entries["size"].at, message, "a builder may give any number of domains"
             )
+
+
+KINDS: dict[str, Callable[[Node, int], Topology]] = {
+    "runtime": _runtime,
+    "runtime_grid": _runtime_grid,
+    "recorded": _recorded,
+}

@@ -9,8 +9,7 @@ from ..meshes.cartesian import Cartesian, CartesianAxis
 from ..meshes.icosahedral import Icosahedral
 from ..meshes.ids import IdMesh
 from ..model import Topology
-from . import tiled_kinds, unstructured_kinds, values
-from .built import read_recorded_mesh, read_runtime_mesh
+from . import built, tiled_kinds, unstructured_kinds, values
 from .document import Node, Sequence
 from .domains import read_domains
 from .mesh_settings import WIDEST_HALO, check_size, per_axis
@@ -88,8 +87,7 @@ KINDS: dict[str, Callable[[Node, int], Topology]] = {
     "cartesian": _cartesian,
     "icosahedral": _icosahedral,
     "ids": _ids,
-    "runtime": read_runtime_mesh,
-    "recorded": read_recorded_mesh,
+    **built.KINDS,
     **tiled_kinds.KINDS,
     **unstructured_kinds.KINDS,
 }

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from ..errors import Findings, InputError, Position
 from ..model import Topology
+from .depths import with_named_depths
 from .document import Node
 from .explicit import read_explicit
 from .mesh_kinds import read_mesh
@@ -21,6 +22,6 @@ def read_topology(
             advice = "give either 'mesh', or 'domains' and 'patterns'"
             raise InputError(at, f"the description lacks the key '{key}'", advice)
     if "mesh" in entries:
-        return read_mesh(entries["mesh"], base)
+        return with_named_depths(read_mesh(entries["mesh"], base), entries)
     partners = partner_locations(entries.get("fields"))
     return read_explicit(entries["domains"], entries["patterns"], base, partners, findings)
