@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .expand_exchanges import exchange_lines, field_lines
-from .model import FORMAT, Description, Link, Topology
+from .meshes.parts import Part, is_own, side_names
+from .model import FORMAT, Description, Link, Pattern, Topology
 
 
 def expand(description: Description, with_coordinates: bool) -> Iterator[str]:
@@ -14,10 +15,12 @@ def expand(description: Description, with_coordinates: bool) -> Iterator[str]:
     yield f'{{\n  "format": {FORMAT},\n  "name": "{description.name}",\n  "index_base": 0,\n'
     yield '  "fallback": true,\n' * description.fallback
     if topology.domains:
-        yield from _mesh(topology, with_coordinates)
+        yield from _mesh(description, with_coordinates)
     elif topology.frame:
         grid = {"kind": "runtime_grid", "axes": topology.frame.axis_count}
         yield f'  "mesh": {json.dumps(grid)},\n'
+        if parts := list(_part_lines(topology)):
+            yield '  "patterns": {' + "".join(_lines(iter(parts), depth=2)) + "},\n"
     else:
         patterns = {name: pattern.location for name, pattern in topology.patterns.items()}
         yield f'  "mesh": {json.dumps({"kind": "runtime", "patterns": patterns})},\n'
@@ -37,9 +40,19 @@ def declarations(description: Description) -> str:
     return text + "".join(f"updates: {updates}\n" for updates in _updates(description))
 
 
-def own_patterns(_description: Description) -> str:
-    """The section `patterns` as YAML, for the runtime to record beside a grid."""
-    return ""
+def own_patterns(description: Description) -> str:
+    """The section `patterns` as YAML, for the runtime to record beside a grid. It has those that
+    follow from the grid, and so none with links of the user's."""
+    lines = "".join(f"  {line}\n" for line in _part_lines(description.topology))
+    return lines and f"patterns:\n{lines}"
+
+
+def _part_lines(topology: Topology) -> Iterator[str]:
+    for part in topology.patterns.values():
+        if isinstance(part, Part) and part.rule:
+            keys = {"layers": sorted(part.layers or ()), "sides": side_names(part.sides or ())}
+            entry = {"of": part.base.name} | {key: items for key, items in keys.items() if items}
+            yield f'"{part.name}": {json.dumps(entry)}'
 
 
 def _updates(description: Description) -> Iterator[str]:
@@ -48,7 +61,8 @@ def _updates(description: Description) -> Iterator[str]:
         yield json.dumps({"patterns": [one.name for one in updates.patterns], "points": points})
 
 
-def _mesh(topology: Topology, with_coordinates: bool) -> Iterator[str]:
+def _mesh(description: Description, with_coordinates: bool) -> Iterator[str]:
+    topology = description.topology
     yield '  "domains": ['
     yield from _lines(
         (json.dumps(_domain(topology, d, with_coordinates)) for d in range(len(topology.domains))),
@@ -60,10 +74,23 @@ def _mesh(topology: Topology, with_coordinates: bool) -> Iterator[str]:
         yield f'\n    "{pattern.name}": {{"location": "{pattern.location}", '
         if pattern.partner_location:
             yield f'"partner_location": "{pattern.partner_location}", '
+        if pattern.find_unreached and _needs_unreached(description, pattern):
+            names = {topology.domains[d].name: at.tolist() for d, at in pattern.unreached.items()}
+            yield f'"unreached": {json.dumps(names)}, '
         yield '"links": ['
         yield from _lines((json.dumps(_link(topology, link)) for link in pattern.links), depth=3)
         yield "]}"
     yield "\n  },\n"
+
+
+def _needs_unreached(description: Description, pattern: Pattern) -> bool:
+    """If the user wrote the pattern, or a field or an update may fill on it."""
+    members = (m for exchange in description.exchanges for m in exchange.members)
+    updated = description.updates.patterns if description.updates else ()
+    is_filled = any(
+        m.pattern is pattern and getattr(m.field, "fill", None) is not None for m in members
+    )
+    return is_own(pattern) or pattern in updated or is_filled
 
 
 def _lines(items: Iterator[str], depth: int) -> Iterator[str]:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from .grids import DEEPEST_LAYER, Side
+from .meshes.parts import side_names
 from .model import FORMAT, Axis, Op, ValueType, Wire
 
 Schema = dict[str, Any]
@@ -74,7 +76,22 @@ def _pattern() -> Schema:
         sign=_said("For vector fields.", {"anyOf": [{"enum": [1, -1]}, _LIST]}),
         swap=_said("Read the partner's array.", _FLAG),
     )
-    return _record({"location": _NAME, "links": _array(link)}, partner_location=_NAME)
+    points = {
+        "partner_location": _NAME,
+        "unreached": _said(
+            "By domain, the points that 'fill' sets.",
+            {"type": "object", "additionalProperties": _LIST},
+        ),
+    }
+    layer = _at_least(0) | {"maximum": DEEPEST_LAYER}
+    part = _record(
+        {"of": _said("A pattern of the mesh, or an earlier one of these.", _NAME)},
+        layers=_said("The layers or rings to keep.", _array(layer) | {"minItems": 1}),
+        sides=_said("The sides to keep.", _array({"enum": side_names(Side)}) | {"minItems": 1}),
+        links=_array(link),
+        **points,
+    )
+    return {"anyOf": [_record({"location": _NAME, "links": _array(link)}, **points), part]}
 
 
 def _meshes() -> dict[str, Schema]:
@@ -91,6 +108,7 @@ def _meshes() -> dict[str, Schema]:
         "partition_base": _said("The file's number for the first part.", {"enum": [0, 1]}),
         "parts": _said("The number of parts, for METIS.", _at_least(1)),
         "halo": _said("The number of rings.", _at_least(0)),
+        "ring_order": _said("id numbers the points as MPAS does.", {"enum": ["owner", "id"]}),
     }
     polygons = parted | {
         "partition_of": _said("What the parts are made of.", {"enum": ["cell", "vertex"]}),
@@ -176,13 +194,12 @@ def schema() -> Schema:
         exchanges=_named(exchange),
         updates=_said("Let calls exchange any arrays.", updates),
     )
-    explicit = [{"required": ["domains"]}, {"required": ["patterns"]}]
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "halogen description",
         **description,
         "if": {"required": ["mesh"]},
-        "then": {"not": {"anyOf": explicit}},
-        "else": {"allOf": explicit},
+        "then": {"not": {"required": ["domains"]}},
+        "else": {"required": ["domains", "patterns"]},
         "definitions": {"list": _lists()},
     }

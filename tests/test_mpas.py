@@ -60,6 +60,36 @@ def test_rings(tmp_path, by, halo):
     check(expand(tmp_path, on_mesh(**MESH, halo=halo, rings=by)), halo, by)
 
 
+@pytest.mark.parametrize("halo", [0, 1, 3])
+def test_ring_order_id_numbers_as_mpas_does(tmp_path, halo):
+    write_netcdf(tmp_path / "m.nc", variables())
+    default = expand(tmp_path, on_mesh(**MESH, halo=halo))
+    expanded = expand(tmp_path, on_mesh(**MESH, halo=halo, ring_order="id"))
+    part, neighbours = rings.owners(default, "cell"), rings.sharing(EDGES)
+    alone = [[cell] for cell in range(len(FACES))]
+    for location, points in (("cell", alone), ("edge", EDGES), ("vertex", FACES)):
+        ruling = {point: max(cells) for point, cells in rings.cells_of(points).items()}
+        assert rings.owners(expanded, location) == rings.owners(default, location)
+        assert [domain["ids"][location] for domain in expanded["domains"]] == [
+            rings.as_in_mpas(neighbours, part, number, halo, points, ruling) for number in range(4)
+        ]
+    for name in default["patterns"]:
+        assert rings.by_id(expanded, name) == rings.by_id(default, name)
+
+
+def test_ring_order_id_on_a_partition_of_vertices(tmp_path):
+    write_netcdf(tmp_path / "m.nc", variables())
+    mesh = MESH | {"partition_of": "vertex"}
+    default = expand(tmp_path, on_mesh(**mesh))
+    expanded = expand(tmp_path, on_mesh(**mesh, ring_order="id"))
+    assert expanded["domains"] != default["domains"]
+    for found, plain in zip(expanded["domains"], default["domains"], strict=True):
+        for location, ids in plain["ids"].items():
+            owned = len(plain["owned"][location])
+            assert found["ids"][location] == ids[:owned] + sorted(ids[owned:])
+    assert "unknown ring order" in refusal(tmp_path, **mesh, ring_order="mpas")
+
+
 @pytest.mark.parametrize(
     ("pad", "outside"), [(lambda row: row[-1], 0), (1, len(FACES) + 1), (-(2**31) + 1, -1)]
 )

@@ -30,6 +30,7 @@ patterns:
   halo:
     location: cell
     links: [{from: 0, to: 0, HtoB: {start: 0, count: 1}, BtoH: [{file: seven}]}]
+  same: {of: halo, unreached: {domain0: [3]}}
 fields:
   h: {location: cell, levels: 2, type: int32, vector: true, order: [level, point, component]}
 exchanges:

@@ -20,6 +20,7 @@ from .icosahedron import (
     frame,
     on_sphere,
 )
+from .parts import RingedTopology
 from .splitting import part_start, surroundings
 
 _Offset = tuple[int, int]
@@ -60,6 +61,14 @@ class _Tile:
     units: _Offset  # one less than its proper cells
     shape: _Offset
 
+    def beyond(self, i: Points, j: Points) -> Points:
+        """How far outside the proper cells each point lies. It has a column of the cells that meet
+        there, counted from the first proper cell."""
+        ni, nj = self.units
+        # Three slabs cut out a hexagon, since no proper cell has a sharp corner as a neighbour.
+        slabs = np.maximum.reduce([-i, -j, -i - j, i - ni, j - nj, i + j - ni - nj])
+        return np.asarray(slabs.max(axis=0))
+
 
 @dataclass(frozen=True)
 class Icosahedral:
@@ -77,14 +86,30 @@ class Icosahedral:
             for tile in self._tiles
         )
         patterns = {
-            name: Pattern(name, location, at, partial(self._links, location, with_ring))
+            name: Pattern(
+                name, location, at, partial(self._links, location, with_ring), find_unreached=dict
+            )
             for name, (location, with_ring) in _PATTERNS.items()
         }
 
         def numbering(domain: int) -> dict[str, Numbering]:
             return {location: self._numbering(domain, location) for location in _CELLS_AT}
 
-        return Topology(domains, tuple(_CELLS_AT), patterns, numbering)
+        return RingedTopology(
+            domains,
+            tuple(_CELLS_AT),
+            patterns,
+            numbering,
+            rings={name: range(1 + with_ring) for name, (_, with_ring) in _PATTERNS.items()},
+            ring_of=self._ring_of,
+            kind_of=lambda domain: self._tiles[domain].units,
+        )
+
+    def _ring_of(self, location: str, domain: int, points: Points) -> Points:
+        tile, blocks = self._tiles[domain], len(_CELLS_AT[location])
+        block, row, column = np.unravel_index(points, (blocks, *tile.shape[::-1]))
+        di, dj = np.array(_CELLS_AT[location])[block].T
+        return tile.beyond(column - 1 + di, row - 1 + dj).clip(0)
 
     @cached_property
     def _grid(self) -> Icosahedron:
@@ -159,11 +184,10 @@ class Icosahedral:
         return _Slots(*(np.concatenate(part, axis=-1) for part in zip(*blocks, strict=True)))
 
     def _block(self, tile: _Tile, location: str, block: int, row: Points, column: Points) -> _Slots:
-        grid, (ni, nj), (iim, jjm) = self._grid, tile.units, tile.shape
+        grid, (iim, jjm) = self._grid, tile.shape
         di, dj = np.array(_CELLS_AT[location][block]).T[..., None]
         i, j = column - 1 + di, row - 1 + dj  # from the first proper cell
-        # Three slabs cut out a hexagon, since no proper cell has a sharp corner as a neighbour.
-        beyond = np.maximum.reduce([-i, -j, -i - j, i - ni, j - nj, i + j - ni - nj]).max(axis=0)
+        beyond = tile.beyond(i, j)
         held = np.flatnonzero(beyond <= 1)
         i, j = i[:, held] + tile.first[0], j[:, held] + tile.first[1]
         cells = grid.cells(tile.rhombus, i, j)

@@ -52,7 +52,9 @@ class _Location:
         builders["shared_border"] = partial(self._shared, border=True, interior=False)
         builders["shared_interior"] = partial(self._shared, border=False, interior=True)
         for suffix, build in builders.items():
-            yield Pattern(f"{self._name}_{suffix}", self._name, self._at, build)
+            yield Pattern(
+                f"{self._name}_{suffix}", self._name, self._at, build, find_unreached=dict
+            )
 
     def _check_owners(self) -> None:
         for domain, numbering in enumerate(self._numberings):

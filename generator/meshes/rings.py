@@ -57,3 +57,16 @@ def point_rings(
     held, firsts = np.unique(np.concatenate(keys), return_index=True)
     innermost = np.repeat(np.arange(len(keys)), list(map(len, keys)))[firsts]
     return [Ring(*np.divmod(held[innermost == k], of_cell.width)) for k in range(len(keys))]
+
+
+def first_met(of_cell: Incidence, cells: Ring, points: Ring) -> Points:
+    """When a walk through `cells`, and around each, first meets each of `points` in its domain.
+    Only the order of the results has a meaning."""
+    domain, found = of_cell.follow(*cells)
+    keys, firsts = np.unique(domain * of_cell.width + found, return_index=True)
+    return firsts[np.searchsorted(keys, points.domain * of_cell.width + points.id)]
+
+
+def joined(rings: Sequence[Ring]) -> Ring:
+    nothing = np.empty(0, np.int64)
+    return Ring(*map(np.concatenate, zip((nothing, nothing), *rings, strict=True)))

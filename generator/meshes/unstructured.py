@@ -1,9 +1,10 @@
 """The domains and patterns of a partitioned graph or polygon mesh."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 
@@ -12,8 +13,9 @@ from ..arrays import group_slices
 from ..errors import InputError, Position
 from ..model import Domain, Link, Numbering, Pattern, Points, Topology
 from .incidence import Incidence, starts_of
+from .parts import RingedTopology
 from .positions import Positions
-from .rings import Ring, cell_rings, point_rings
+from .rings import Ring, cell_rings, first_met, joined, point_rings
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,38 +76,63 @@ class Partition:
     parts: int
 
 
+class RingOrder(Enum):
+    OWNER = "owner"
+    ID = "id"
+
+
+_Rank = Callable[[Ring], Points]
+"""Sorts the points of one ring, or those that a domain owns. Ties go by id."""
+
+
 def domain_name(part: int) -> str:
     return f"part{part}"
 
 
 def decompose(
-    mesh: Mesh, partition: Partition, halo: int, by_vertex: bool, at: Position
+    mesh: Mesh, partition: Partition, halo: int, by_vertex: bool, order: RingOrder, at: Position
 ) -> Topology:
     path = [mesh.graph.neighbours]
     if by_vertex:
         path = [mesh.borders["vertex"].of_cell, mesh.borders["vertex"].cells]
     rings = _rings(partition.owner, path, halo, at)
-    locations = {"cell": _Location(partition.owner, partition.parts, rings)}
+    rank = _by_id if order is RingOrder.ID else None
+    locations = {"cell": _Location(partition.owner, partition.parts, rings, rank)}
     for name, border in mesh.borders.items():
-        locations[name] = _bordering(border, partition, rings)
+        rank = partial(_as_in_mpas, border, partition, rings) if order is RingOrder.ID else None
+        locations[name] = _bordering(border, partition, rings, rank)
     return _topology(mesh, locations, partition.parts, halo, at)
 
 
-def decompose_vertices(mesh: Mesh, partition: Partition, halo: int, at: Position) -> Topology:
+def decompose_vertices(
+    mesh: Mesh, partition: Partition, halo: int, order: RingOrder, at: Position
+) -> Topology:
     """Ring k has the cells around the vertices of ring k - 1, and their edges and vertices. So a
     domain has every corner of its cells."""
     dual = mesh.dual()
     rings = _rings(partition.owner, [dual.of_cell, dual.cells], halo, at)
     cells = Partition(partition.owner[dual.ruling_cell], partition.parts)
-    nothing = np.empty(0, np.int64)
-    inner = [Ring(nothing, nothing), *rings]
-    around = point_rings(dual.of_cell, cells.owner, partition.owner, inner)[:halo]
+    around = point_rings(dual.of_cell, cells.owner, partition.owner, [joined([]), *rings])[:halo]
+    rank = _by_id if order is RingOrder.ID else None
     locations = {
-        "cell": _Location(cells.owner, cells.parts, around),
-        "edge": _bordering(mesh.borders["edge"], cells, around),
-        "vertex": _Location(partition.owner, partition.parts, rings),
+        "cell": _Location(cells.owner, cells.parts, around, rank),
+        "edge": _bordering(mesh.borders["edge"], cells, around, rank),
+        "vertex": _Location(partition.owner, partition.parts, rings, rank),
     }
     return _topology(mesh, locations, partition.parts, halo, at)
+
+
+def _by_id(points: Ring) -> Points:
+    return points.id
+
+
+def _as_in_mpas(border: Border, cells: Partition, rings: Sequence[Ring], points: Ring) -> Points:
+    """MPAS numbers edges and vertices as it meets them in a domain's cells. Those of its own cells
+    that another domain owns come first in the halo, and backwards."""
+    own_cells = Ring(cells.owner, np.arange(len(cells.owner)))
+    met = first_met(border.of_cell, joined([own_cells, *rings]), points)
+    is_foreign = cells.owner[border.ruling_cell[points.id]] != points.domain
+    return np.where(is_foreign & (met < len(border.of_cell.items)), -met, met)
 
 
 def _rings(owner: Points, path: Sequence[Incidence], halo: int, at: Position) -> list[Ring]:
@@ -118,9 +145,12 @@ def _rings(owner: Points, path: Sequence[Incidence], halo: int, at: Position) ->
     return rings
 
 
-def _bordering(border: Border, cells: Partition, rings: Sequence[Ring]) -> "_Location":
+def _bordering(
+    border: Border, cells: Partition, rings: Sequence[Ring], rank: _Rank | None
+) -> "_Location":
     owner = np.where(border.ruling_cell >= 0, cells.owner[border.ruling_cell], -1)
-    return _Location(owner, cells.parts, point_rings(border.of_cell, owner, cells.owner, rings))
+    around = point_rings(border.of_cell, owner, cells.owner, rings)
+    return _Location(owner, cells.parts, around, rank)
 
 
 def _topology(
@@ -131,35 +161,47 @@ def _topology(
         for part in range(parts)
     )
     depths = {"halo": max(halo, 1)} | {f"halo_{depth}": depth for depth in range(1, halo + 1)}
-    patterns = {
-        f"{name}_{suffix}": Pattern(f"{name}_{suffix}", name, at, partial(one.links, depth))
-        for name, one in locations.items()
-        for suffix, depth in depths.items()
-    }
+    patterns, rings = {}, {}
+    for (location, one), (suffix, depth) in product(locations.items(), depths.items()):
+        name, build = f"{location}_{suffix}", partial(one.links, depth)
+        patterns[name] = Pattern(name, location, at, build, find_unreached=dict)
+        rings[name] = range(1, depth + 1)
 
     def numbering(part: int) -> dict[str, Numbering]:
         return {n: one.numbering(part, mesh.positions.get(n)) for n, one in locations.items()}
 
-    return Topology(domains, tuple(locations), patterns, numbering)
+    return RingedTopology(
+        domains,
+        tuple(locations),
+        patterns,
+        numbering,
+        rings=rings,
+        ring_of=lambda location, part, points: locations[location].ring_of(part, points),
+        kind_of=lambda part: part,
+    )
 
 
 class _Location:
-    """A domain has its own points by id, and then each ring by owner and id."""
+    """A domain has its own points, and then each ring. With no `rank`, they go by owner and id."""
 
-    def __init__(self, owner: Points, parts: int, rings: Sequence[Ring]) -> None:
+    def __init__(
+        self, owner: Points, parts: int, rings: Sequence[Ring], rank: _Rank | None
+    ) -> None:
         self._owned = Incidence.of_pairs(
             owner[owner >= 0], np.flatnonzero(owner >= 0), parts, len(owner)
         )
+        if rank:
+            owned = Ring(self._owned.rows(), self._owned.items)
+            order = np.lexsort((rank(owned), owned.domain))
+            self._owned = replace(self._owned, items=owned.id[order])
         owned_counts = np.diff(self._owned.starts)
         place_at_owner = np.zeros(len(owner), np.int64)
         place_at_owner[self._owned.items] = _places(self._owned)
 
-        nothing = np.empty(0, np.int64)
-        domain = np.concatenate([nothing, *(ring.domain for ring in rings)])
-        ids = np.concatenate([nothing, *(ring.id for ring in rings)])
+        domain, ids = halo = joined(rings)
         depth = np.repeat(np.arange(len(rings)) + 1, [len(ring.id) for ring in rings])
         # The sort is stable, and the rings come in order, each by domain and id.
-        order = np.argsort((domain * (len(rings) + 1) + depth) * parts + owner[ids], kind="stable")
+        order = np.lexsort((rank(halo) if rank else owner[ids], domain * (len(rings) + 1) + depth))
         halo_counts = np.bincount(domain, minlength=parts)
         self._halo = Incidence(starts_of(halo_counts), ids[order], len(owner))
         self._depth = depth[order]
@@ -178,6 +220,12 @@ class _Location:
             Link(int(source[s.start]), int(target[s.start]), htob[s], btoh[s])
             for s in group_slices(source, target)
         )
+
+    def ring_of(self, part: int, points: Points) -> Points:
+        """0 for a point that the domain owns."""
+        rings = self._depth[self._halo.starts[part] : self._halo.starts[part + 1]]
+        in_halo = points - len(self._owned.row(part))
+        return np.concatenate([[0], rings])[np.maximum(in_halo + 1, 0)]
 
     def numbering(self, part: int, positions: Positions | None) -> Numbering:
         owned = self._owned.row(part)

@@ -5,12 +5,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from .. import grids
-from ..errors import Findings, InputError
+from ..errors import InputError
 from ..model import Description, Pattern, Topology
 from . import values
-from .document import Node, Table, read_document
-from .explicit import read_explicit
+from .document import Node, Scalar, Table, read_document
 from .names import Namespace
+
+_HOW_TO_RECORD = "run the model with HALOGEN_RECORD=FOLDER, and name FOLDER/NAME.mesh.yaml"
 
 
 def _runtime(node: Node, _index_base: int) -> Topology:
@@ -33,36 +34,52 @@ def _runtime_grid(node: Node, _index_base: int) -> Topology:
     patterns = {}
     for location in locations:
         family = (*(f"{location}_{letter}_halo" for letter in "uvw"[:count]), f"{location}_halo")
-        for component in (None, *range(count)):
-            name, rule = family[-1 if component is None else component], grids.Rule(component)
+        for axis in (None, *range(count)):
+            name = family[-1 if axis is None else axis]
             patterns[name] = Pattern(
-                name, location, node.at, tuple, family=family, rule=rule, find_unreached=dict
+                name,
+                location,
+                node.at,
+                tuple,
+                component=None if axis is None else "uvw"[axis],  # the grid may have a mirror
+                family=family,
+                rule=grids.Rule(axis),
+                find_unreached=dict,
             )
     return Topology((), locations, patterns, lambda _: {}, grids.Frame(count))
 
 
-def _recorded(node: Node, _index_base: int) -> Topology:
-    """From either file of a record. Its lists have their own `index_base`."""
-    named = values.record(node, "a recorded mesh", ["kind", "file"])["file"]
+def read_record(node: Node) -> tuple[Mapping[str, Node], int]:
+    """The top level of either file of a record, and the `index_base` of its lists."""
+    named = _file_of(node)
     path = Path(named.at.source.path).parent / values.text(named, "file", "a path")
     root = read_document(path, named.at)
     entries = root.values if isinstance(root, Table) else {}
-    if "domains" not in entries or "patterns" not in entries:
+    if "mesh" not in entries and not entries.keys() >= {"domains", "patterns"}:
         raise InputError(
             named.at,
-            f"{path} is no record: it lacks 'domains' or 'patterns'",
-            "run the model with HALOGEN_RECORD=FOLDER, and name FOLDER/NAME.mesh.yaml",
+            f"{path} is no record: it lacks 'mesh', and 'domains' or 'patterns'",
+            _HOW_TO_RECORD,
         )
-    base = 0
-    if "index_base" in entries:
-        base = values.integer(entries["index_base"], "index_base", 0, 1)
-    with Findings() as findings:
-        return read_explicit(entries["domains"], entries["patterns"], base, {}, findings)
+    if "index_base" not in entries:
+        return entries, 0
+    return entries, values.integer(entries["index_base"], "index_base", 0, 1)
+
+
+def _record_in_record(node: Node, _index_base: int) -> Topology:
+    """`read_topology` opens a description's record itself, since that may hold any other kind."""
+    at = _file_of(node).at
+    raise InputError(at, f"{at.source.path} is no record, but names one", _HOW_TO_RECORD)
+
+
+def _file_of(node: Node) -> Node:
+    return values.record(node, "a recorded mesh", ["kind", "file"])["file"]
 
 
 def is_recorded(mesh: Node | None) -> bool:
     """The model that made a record has a builder, so such a mesh has a fallback by default."""
-    return isinstance(mesh, Table) and values.text(mesh.values["kind"], "kind") == "recorded"
+    kind = mesh.values.get("kind") if isinstance(mesh, Table) else None
+    return isinstance(kind, Scalar) and kind.text == "recorded"
 
 
 def check_buildable(description: Description, field_nodes: Mapping[str, Node]) -> None:
@@ -78,5 +95,5 @@ def check_buildable(description: Description, field_nodes: Mapping[str, Node]) -
 KINDS: dict[str, Callable[[Node, int], Topology]] = {
     "runtime": _runtime,
     "runtime_grid": _runtime_grid,
-    "recorded": _recorded,
+    "recorded": _record_in_record,
 }

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .. import limits
 from ..errors import Findings, InputError
@@ -13,13 +13,23 @@ from .lists import Listed, Space
 from .names import Namespace
 
 
+@dataclass(frozen=True)
+class _DomainWithOffsets(Domain):
+    element_offsets: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+
+
 @dataclass(frozen=True, eq=False)
 class WrittenDomain:
     domain: Domain
     node: Node
-    spaces: Mapping[str, Space]
     numbering: Mapping[str, Numbering]
     ids: Mapping[str, Listed]
+
+
+def space_of(domain: Domain, location: str, index_base: int) -> Space:
+    offsets = domain.element_offsets if isinstance(domain, _DomainWithOffsets) else {}
+    size, shape = domain.size.get(location, 0), domain.shape.get(location, ())
+    return Space(domain.name, location, size, index_base, shape, offsets.get(location, ()))
 
 
 def read_domains(
@@ -68,12 +78,10 @@ def _read_domain(
         location: _read_offsets(listed, location in shape)
         for location, listed in numbering.by_location(entries, "element_offsets", size).items()
     }
-    spaces = {
-        key: Space(name, key, count, index_base, shape.get(key, ()), offsets.get(key, ()))
-        for key, count in size.items()
-    }
+    domain = _DomainWithOffsets(name, size, shape, offsets)
+    spaces = {location: space_of(domain, location, index_base) for location in size}
     numbers = numbering.read_numbering(entries, spaces, {k: v.values for k, v in ids.items()})
-    return WrittenDomain(Domain(name, size, shape), node, spaces, numbers, ids)
+    return WrittenDomain(domain, node, numbers, ids)
 
 
 def _read_shape(node: Node, size: int) -> tuple[int, ...]:

@@ -45,7 +45,9 @@ def read_fesom(folder: Path, at: Position) -> Topology:
     own_nodes = _read_counts(folder, at)
     ranks = [_read_rank(folder, at, r, own_nodes) for r in progress.track(range(len(own_nodes)))]
     patterns = {
-        name: Pattern(name, location, at, partial(tuple, list(_links(ranks, name))))
+        name: Pattern(
+            name, location, at, partial(tuple, list(_links(ranks, name))), find_unreached=dict
+        )
         for name, location in _PATTERNS.items()
     }
     triangles = max(int(rank.ids["triangle"].max(initial=-1)) for rank in ranks) + 1

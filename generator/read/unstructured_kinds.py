@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import limits, progress
 from ..errors import InputError, Position, warn
-from ..meshes.unstructured import Mesh, decompose, decompose_vertices, domain_name
+from ..meshes.unstructured import Mesh, RingOrder, decompose, decompose_vertices, domain_name
 from ..model import Topology
 from . import values
 from .document import Node
@@ -20,7 +20,7 @@ from .part_files import PartFile
 from .ugrid import read_ugrid
 
 _MOST_RINGS = 1024
-_SPLITTING = ("partition", "partition_base", "parts", "halo")
+_SPLITTING = ("partition", "partition_base", "parts", "halo", "ring_order")
 _POLYGONS = (*_SPLITTING, "partition_of", "rings")
 
 
@@ -36,6 +36,9 @@ def _partitioned(
     by_vertex = "rings" in entries and (
         values.reference(entries["rings"], "kind of ring", ["edge", "vertex"]) == "vertex"
     )
+    order = RingOrder.OWNER
+    if "ring_order" in entries:
+        order = values.choice(entries["ring_order"], "ring order", RingOrder)
     parted = "cell"
     if "partition_of" in entries:
         parted = values.reference(entries["partition_of"], "location", ["cell", "vertex"])
@@ -69,8 +72,8 @@ def _partitioned(
         warn(at, f"{message}, so {domain_name(empty[0])} is a domain of 0 points")
     with progress.task("finding the rings", 0.2):
         if parted == "vertex":
-            return decompose_vertices(mesh, partition, halo, node.at)
-        return decompose(mesh, partition, halo, by_vertex, node.at)
+            return decompose_vertices(mesh, partition, halo, order, node.at)
+        return decompose(mesh, partition, halo, by_vertex, order, node.at)
 
 
 def _graph(node: Node, _index_base: int) -> Topology:

@@ -1,6 +1,7 @@
 """The key `updates`, which lets calls exchange arrays that the description does not declare."""
 
 from ..errors import InputError
+from ..meshes.parts import is_own
 from ..model import Description, Pattern, Updates
 from . import values
 from .document import Node, Scalar
@@ -36,7 +37,7 @@ def _named_patterns(description: Description) -> list[Pattern]:
     topology = description.topology
     used = {member.pattern for exchange in description.exchanges for member in exchange.members}
     patterns = topology.patterns.values()
-    return [one for one in patterns if one.written or one in used or not topology.domains]
+    return [one for one in patterns if is_own(one) or one in used or not topology.domains]
 
 
 def _check_room(updates: Updates, description: Description) -> None:

@@ -79,3 +79,28 @@ def check_polygons(expanded, edges, vertices, halo, rings="edge", ruling=None):
     }
     borders = {name: (points[name], ruling[name]) for name in points}
     check(expanded, sharing(points[rings]), part, halo, borders)
+
+
+def as_in_mpas(neighbours, part, number, halo, points, ruling):
+    """The ids of one domain, where `points` has those of each cell in the file's order."""
+    cells = [cell for cell in range(len(part)) if part[cell] == number]
+
+    def met():
+        return list(dict.fromkeys(point for cell in cells for point in points[cell]))
+
+    owned = [point for point in met() if part[ruling[point]] == number]
+    ids = owned + [point for point in reversed(met()) if point not in owned]
+    for _ in range(halo):
+        cells += sorted(set().union(*(neighbours[cell] for cell in cells)) - set(cells))
+        ids += [point for point in met() if point not in ids]
+    return ids
+
+
+def by_id(expanded, pattern):
+    """A pattern's transfers, with ids in place of points."""
+    location = expanded["patterns"][pattern]["location"]
+    ids = [domain["ids"][location] for domain in expanded["domains"]]
+    return {
+        tuple((domain, ids[domain][point]) for domain, point in ends)
+        for *ends, _ in oracle.transfers(expanded, pattern)
+    }
