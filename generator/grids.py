@@ -1,7 +1,13 @@
 """The words of structured grids: their sides, the arrays of their blocks, and parts of a halo."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+
+import numpy as np
+from numpy.typing import NDArray
+
+Reals = NDArray[np.float64]
 
 
 class Side(Enum):
@@ -63,6 +69,15 @@ class Box:
 
 
 @dataclass(frozen=True, eq=False)
+class Scenery:
+    """What a picture shows beside the domains, in the coordinates of their points."""
+
+    land_cells: int
+    land: Callable[[], Iterator[Reals]]  # the cells of each omitted block
+    walls: Callable[[int], Iterator[tuple[Wall, Reals]]]  # of a domain: pairs of opposite corners
+
+
+@dataclass(frozen=True, eq=False)
 class Frame:
     """Where a structured mesh has its halos in its arrays. If a builder gives the grid, only the
     number of axes is known."""
@@ -74,3 +89,4 @@ class Frame:
     firsts: tuple[tuple[int, ...], ...] = ()  # by domain: its first cell in its tile
     counts: tuple[tuple[int, ...], ...] = ()  # by domain: its cells
     box: Box | None = None
+    scenery: Scenery | None = None  # if the mesh has coordinates

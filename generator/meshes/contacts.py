@@ -8,16 +8,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import group_bounds, group_slices
-from ..grids import Side
+from ..grids import Side, Wall
 from ..model import Mask, Points
 
 # A turn says how a vector's components here follow from those there, as a sum of these.
 NEGATES_X, NEGATES_Y, SWAPS = 1, 2, 4
+NEGATES = (NEGATES_X, NEGATES_Y)
 HALF_TURN = NEGATES_X | NEGATES_Y
 
 
@@ -78,11 +80,31 @@ def _distinct(places: Places) -> Places:
 class Surface:
     cells: Points  # a row for each tile, with its cells along x and y
     contacts: tuple[Contact, ...]
-    cut: int = 0  # the north sides lie this many half cells inside the last row's outer edge
+    walls: tuple[tuple[Side, Wall], ...] = ()  # on that side of each tile, where it has no contact
 
     @property
     def turns(self) -> set[int]:
-        return {contact.turn for contact in self.contacts} - {0}
+        mirrors = {NEGATES[side.value[0]] for side, wall in self.walls if wall is Wall.MIRROR}
+        return ({contact.turn for contact in self.contacts} | mirrors) - {0}
+
+    def has_free_stretch(self, side: Side) -> bool:
+        """Whether some of that side of some tile has no contact."""
+        for tile, ends in enumerate(self._ends.tolist()):
+            reach = 0
+            for low, high in sorted(self._stretches(tile, side)):
+                reach = max(reach, high) if low <= reach else reach
+            if reach < ends[1 - side.value[0]]:
+                return True
+        return False
+
+    def faces_no_tile(self, tile: int, side: Side, places: Points) -> Mask:
+        """Which of the rows of x and y lie beyond the side, where it has no contact."""
+        axis, out = side.value
+        free = out * (places[:, axis] - self._line(Edge(tile, side, 0, 0))) > 0
+        nearest = places[:, 1 - axis].clip(0, self._ends[tile, 1 - axis])
+        for low, high in self._stretches(tile, side):
+            free &= (nearest < low) | (nearest > high)
+        return np.asarray(free)
 
     def find(self, tile: Points, x: Points, y: Points, apart_at_tips: bool = False) -> Places:
         """The one place that stands for each of these, in their order. Left out are those that
@@ -93,14 +115,19 @@ class Surface:
         asked = Places(np.arange(len(tile)), tile, x, y, np.zeros_like(tile))
         ends = self._ends[tile].T
         inner = (x > 0) & (x < ends[0]) & (y > 0) & (y < ends[1])
-        found = _distinct(self._chosen(self._brought_in(asked.take(~inner)), apart_at_tips))
+        arrived = self._brought_in(asked.take(~inner), at_walls=False)
+        if self.walls:
+            # A place that is in a tile stays there, even if another way to it meets a wall.
+            lost = asked.take(~inner & ~np.isin(asked.origin, arrived.origin))
+            arrived = _joined([arrived, self._brought_in(lost, at_walls=True)])
+        found = _distinct(self._chosen(arrived, apart_at_tips))
         firsts, answers = group_bounds(found.origin)
         places = _joined([asked.take(inner), found.take(firsts[answers == 1])])
         return places.take(np.argsort(places.origin, kind="stable"))
 
     @cached_property
     def _ends(self) -> Points:
-        return np.asarray(2 * self.cells - np.array([0, self.cut]))
+        return 2 * self.cells
 
     @cached_property
     def _leaving(self) -> dict[int, list[Contact]]:
@@ -109,6 +136,10 @@ class Surface:
             leaving[near.tile].append(Contact(near, far))
             leaving[far.tile].append(Contact(far, near))
         return leaving
+
+    def _stretches(self, tile: int, side: Side) -> list[list[int]]:
+        edges = (contact.near for contact in self._leaving.get(tile, ()))
+        return [sorted((edge.start, edge.end)) for edge in edges if edge.side is side]
 
     def _line(self, edge: Edge) -> int:
         axis, out = edge.side.value
@@ -134,14 +165,38 @@ class Surface:
                 turn = _then(here.turn[taken], contact.turn)
                 yield Places(here.origin[taken], np.full_like(x, far.tile), x, y, turn)
 
-    def _brought_in(self, places: Places) -> Places:
+    def _reflected(self, places: Places) -> Iterator[Places]:
+        """The places that lie beyond a wall, with those that they take their values from."""
+        places = places.take(np.argsort(places.tile, kind="stable"))
+        for rows, (side, wall) in product(group_slices(places.tile), self.walls):
+            here, (axis, out) = places.take(rows), side.value
+            tile = int(here.tile[0])
+            here = here.take(self.faces_no_tile(tile, side, np.column_stack([here.x, here.y])))
+            line, across, turn = (
+                self._line(Edge(tile, side, 0, 0)),
+                (here.x, here.y)[axis],
+                here.turn,
+            )
+            if wall is Wall.MIRROR:
+                across, turn = 2 * line - across, _then(turn, NEGATES[axis])
+            else:
+                across = line - out * (across % 2)
+            x, y = (across, here.y) if axis == 0 else (here.x, across)
+            yield Places(here.origin, here.tile, x, y, turn)
+
+    def _brought_in(self, places: Places, at_walls: bool) -> Places:
         """Follows every way into a tile. Each crossing leaves less far to go, so this ends."""
         arrived = []
         while len(places.origin):
             ends = self._ends[places.tile].T
             outside = (places.x < 0) | (places.x > ends[0]) | (places.y < 0) | (places.y > ends[1])
             arrived.append(places.take(~outside))
-            places = _distinct(_joined(list(self._crossed(places.take(outside), beyond=True))))
+            places = places.take(outside)
+            ways = [
+                *self._crossed(places, beyond=True),
+                *(self._reflected(places) if at_walls else ()),
+            ]
+            places = _distinct(_joined(ways))
         return _joined(arrived)
 
     def _chosen(self, places: Places, apart_at_tips: bool) -> Places:

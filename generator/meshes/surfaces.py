@@ -1,6 +1,4 @@
-"""The built-in surfaces: a box that may wrap and fold, and FV3's cubed sphere."""
-
-from enum import Enum
+"""FV3's cubed sphere: its contacts, and its coordinates."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,28 +6,6 @@ from numpy.typing import NDArray
 from ..grids import Side
 from ..model import Points
 from .contacts import Contact, Edge, Surface
-
-
-class Pivot(Enum):
-    """What a north fold turns about, in NEMO's words: a cell's centre, or a corner."""
-
-    T = "T"
-    F = "F"
-
-
-def box(size: tuple[int, int], periodic: tuple[bool, bool], pivot: Pivot | None) -> Surface:
-    cut = int(pivot is Pivot.T)
-    east, north = 2 * size[0], 2 * size[1] - cut
-    contacts = []
-    if periodic[0]:
-        contacts.append(Contact(Edge(0, Side.EAST, 0, north), Edge(0, Side.WEST, 0, north)))
-    if periodic[1]:
-        contacts.append(Contact(Edge(0, Side.NORTH, 0, east), Edge(0, Side.SOUTH, 0, east)))
-    # A fold is stretches that meet themselves backwards, each with a pivot in its middle.
-    folded = {None: [], Pivot.F: [(0, east)], Pivot.T: [(0, 2), (2, east)]}
-    for start, end in folded[pivot]:
-        contacts.append(Contact(Edge(0, Side.NORTH, start, end), Edge(0, Side.NORTH, end, start)))
-    return Surface(np.array([size], dtype=np.int64), tuple(contacts), cut)
 
 
 def cubed_sphere(n: int) -> Surface:
