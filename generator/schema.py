@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .grids import DEEPEST_LAYER, Side
+from .grids import DEEPEST_LAYER, Side, Wall
 from .meshes.parts import side_names
 from .model import FORMAT, Axis, Op, ValueType, Wire
 
@@ -96,8 +96,15 @@ def _pattern() -> Schema:
 
 def _meshes() -> dict[str, Schema]:
     counts, widths = _one_or_each(_at_least(1)), _one_or_each(_at_least(0))
+    lengths = _array(_array(_at_least(1)))
+    omitted = {"anyOf": [_array(_array(_at_least(0))), _record({"file": _PATH})]}
+    walls = {key: {"enum": [wall.value for wall in Wall]} for key in side_names(Side)}
     tiled = {
         "split": _said("The domains along each axis.", _one_or_each(counts)),
+        "blocks": _said("The cells of each block along each axis.", _one_or_each(lengths)),
+        "block_size": _said("Pads every array to that of a block of this size.", counts),
+        "omit": _said("The blocks that are all land, or an FMS mask table.", omitted),
+        "walls": _said("What the halo beyond a side takes.", _record({}, **walls)),
         "halo": _said("The halo's width.", widths),
         "corners": _FLAG,
         "staggered": _FLAG,
@@ -116,7 +123,7 @@ def _meshes() -> dict[str, Schema]:
     }
     wraps = {
         "periodic": _one_or_each(_FLAG),
-        "fold": {"enum": ["north"]},
+        "fold": {"enum": ["north", "poles"]},
         "pivot": {"enum": ["F", "T"]},
     }
     keys: dict[str, tuple[dict[str, Schema], dict[str, Schema]]] = {
@@ -154,6 +161,8 @@ def _mesh() -> Schema:
 
 def _field() -> Schema:
     extent = _said("A number, or the name of a run-time extent.", {"anyOf": [_at_least(1), _NAME]})
+    not_finite = {"type": "string", "pattern": r"^(\.[nN][aA][nN]|[+-]?\.[iI][nN][fF])$"}
+    fill = {"anyOf": [{"type": "number"}, _FLAG, not_finite]}
     return _record(
         {"location": _NAME},
         type={"enum": [one.value for one in ValueType]},
@@ -161,7 +170,10 @@ def _field() -> Schema:
         components=extent,
         nproma=extent,
         order=_said("The axes, fastest first.", _array({"enum": [axis.value for axis in Axis]})),
-        vector=_said("Whether the signs of links apply.", _FLAG),
+        vector=_said(
+            "Whether the signs of links apply, or a flag by component.", _one_or_each(_FLAG)
+        ),
+        fill=_said("What a copy sets the unreached halo points to.", fill),
         wire=_said("What a copy rounds float64 to.", {"enum": [one.value for one in Wire]}),
         size=_said("Replaces the location's number of points.", _one_or_each(_at_least(0))),
         partner=_said(

@@ -10,7 +10,7 @@ import yaml
 from halogen_hpc.read import mesh_kinds, values
 from halogen_hpc.starters import STARTERS
 from support import ROOT
-from support.commands import contents, expand, generate, halogen, save
+from support.commands import contents, expand, generate, halogen, on_mesh, save
 from support.mesh_files import MESHES, needs_real_meshes, write_mosaic
 
 SCHEMA = json.loads(halogen("schema").stdout)
@@ -93,6 +93,8 @@ def test_schema_and_reader_have_the_same_keys(tmp_path, monkeypatch):
     monkeypatch.setattr(values, "record", spy)
     (tmp_path / "seven").write_text("7")
     expand(tmp_path, EXPLICIT)
+    for keys in ({"walls": {}}, {"omit": {"file": "mask_table"}}):
+        halogen("expand", save(tmp_path, on_mesh(kind="cartesian", size=[4], **keys)))
     for kind in STARTERS:
         halogen("expand", starter(tmp_path, kind))
     assert read == set(records_in(SCHEMA))
