@@ -15,7 +15,8 @@ from support.commands import GCC, expand, generate, halogen, on_mesh, save
 from support.mesh_files import write_graph, write_parts
 
 SIDES = [("west", "east"), ("south", "north"), ("bottom", "top")]
-STAGGERED_AXES = {"cell": "", "xface": "x", "yface": "y", "corner": "xy"}
+STAGGERED_AXES = {"cell": "", "xface": "x", "yface": "y", "zface": "z", "corner": "xyz"}
+STAGGERED_AXES |= {"xedge": "yz", "yedge": "xz", "zedge": "xy"}
 LINE = {"kind": "cartesian", "size": [8], "split": [2], "halo": 2}
 BOX = {"kind": "cartesian", "size": [6, 4], "split": [2, 1], "halo": 2}
 SPHERE = {"kind": "cubed_sphere", "n": 3, "halo": 2}
@@ -71,11 +72,14 @@ def layer_and_sides(mesh, domain, location, point):
         point, index = divmod(point, length)
         halo = mesh["halo"][axis]
         cells = domain.shape["cell"][axis] - 2 * halo
+        if "block_size" in mesh:
+            before = int(domain.name.split("_")[1 + axis]) * cells
+            cells = min(cells, mesh["size"][axis] - before)
         within_cell = 0.5 if "xyz"[axis] not in STAGGERED_AXES[location] else 0 if symmetric else 1
         x = index - halo + within_cell
         layer = max(layer, np.ceil(-x), np.ceil(x - cells))
         sides |= {SIDES[axis][0]} if index < halo else set()
-        sides |= {SIDES[axis][1]} if index >= length - halo else set()
+        sides |= {SIDES[axis][1]} if index >= halo + cells + (within_cell == 0) else set()
     return layer, sides
 
 
@@ -88,6 +92,10 @@ def layer_and_sides(mesh, domain, location, point):
         {"size": [23, 9], "split": [7, 2], "halo": [2, 3], "staggered": True},
         {"size": [8, 5], "split": [3, 2], "halo": [3, 2], "fold": "north", "symmetric": False},
         {"size": [8, 5], "split": [2, 2], "halo": [2, 2], "fold": "north", "pivot": "T"},
+        {"size": [8, 5], "blocks": [[1, 5, 2], [3, 2]], "halo": [3, 2], "fold": "poles"},
+        {"size": [4, 3, 3], "split": 2, "halo": [2, 1, 2], "staggered": True, "omit": [[1, 0, 1]]},
+        {"size": [10, 7], "block_size": [4, 3], "halo": [2, 3], "staggered": True}
+        | {"walls": {"west": "mirror", "north": "nearest"}, "symmetric": False},
         {"kind": "cubed_sphere", "n": 4, "split": [2, 1], "halo": [3, 3]},
     ],
 )
@@ -96,7 +104,7 @@ def test_a_part_has_the_destinations_on_its_layers_and_sides(tmp_path, mesh):
     rng = np.random.default_rng(3)
     names = [name for pair in SIDES[: len(mesh["halo"])] for name in pair]
     bases = read(tmp_path, on_mesh(**mesh)).topology.patterns
-    bases = [name for name in bases if re.fullmatch("(cell|.face|corner)(_u)?_halo(_2)?", name)]
+    bases = [name for name in bases if re.fullmatch("[a-z]+(_halo|_u_halo_2)", name)]
     parts = {}
     for base, number in product(bases, range(3)):
         layers = {"layers": [int(rng.integers(3)), 3]}
