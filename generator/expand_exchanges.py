@@ -27,7 +27,7 @@ def _field(description: Description, field: Field) -> dict[str, Any]:
         "levels": field.levels,
         "components": field.components,
         "order": [axis.value for axis in field.order],
-        "vector": field.vector,
+        "vector": list(field.vector_components) or field.vector,
     }
     if description.takes_builder and field.size is not None:
         entry["size"] = field.size
@@ -35,6 +35,8 @@ def _field(description: Description, field: Field) -> dict[str, Any]:
         entry["size"] = list(field.sizes)
     if field.wire:
         entry["wire"] = field.wire.value
+    if field.fill:
+        entry["fill"] = field.fill.value
     if field.nproma:
         entry["nproma"] = field.nproma
     if field.partner or field.pairs_components:
@@ -44,7 +46,7 @@ def _field(description: Description, field: Field) -> dict[str, Any]:
 
 def _exchange(exchange: Exchange, has_adjoint: bool) -> dict[str, Any]:
     named = {f: [member.pattern.name for member in exchange.members_of(f)] for f in exchange.fields}
-    fields = {f.name: names if f.pairs_components else names[0] for f, names in named.items()}
+    fields = {f.name: names if f.is_split else names[0] for f, names in named.items()}
     flags = {"reverse": exchange.reverse, "adjoint": has_adjoint}
     return {"fields": fields, "op": exchange.op.value} | {
         key: on for key, on in flags.items() if on

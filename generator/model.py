@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,6 +54,13 @@ class Wire(Enum):
     """What a copy rounds a field's values to, so that its messages are shorter."""
 
     FLOAT32 = "float32"
+
+
+class Fill(NamedTuple):
+    """What a copy sets a field's unreached points to."""
+
+    value: bool | int | float | str  # as JSON has it, with a text for what is not finite
+    bits: int  # of one value of the field's type, or of each part of a complex one
 
 
 class Axis(Enum):
@@ -162,13 +170,20 @@ class Field:
     levels: Extent
     components: Extent
     order: tuple[Axis, ...]  # fastest first
-    vector: bool
+    vector: bool  # true of any component
     sizes: tuple[int, ...]  # points per domain
     partner: str | None = None
     nproma: Extent | None = None  # the points in a block, if the field is blocked
     size: int | None = None  # if one was stated for all domains
     pairs_components: bool = False  # its first two are each other's partner
     wire: Wire | None = None
+    fill: Fill | None = None
+    vector_components: tuple[bool, ...] = ()  # if `vector` was given for each
+
+    @property
+    def is_split(self) -> bool:
+        """Whether each component is a member of its own in an exchange."""
+        return self.pairs_components or bool(self.vector_components)
 
     def is_rounded_by(self, op: Op) -> bool:
         """The adjoint of a copy that rounds adds in full precision."""
@@ -187,7 +202,7 @@ class Field:
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """A field as it takes part in an exchange, or one component of a field that pairs them."""
+    """A field as it takes part in an exchange, or one component of a field that is split."""
 
     field: Field
     pattern: Pattern
@@ -201,13 +216,15 @@ class Member:
     @property
     def partner(self) -> str | None:
         """The name of the other member of its pair."""
-        if self.component in (0, 1):
+        if self.field.pairs_components and self.component in (0, 1):
             return f"{self.field.name}[{1 - self.component}]"
         return self.field.partner
 
     @property
     def vector(self) -> bool:
-        """Components beyond the pair are scalars."""
+        """Unless each has its own flag, components beyond the pair are scalars."""
+        if self.field.vector_components:
+            return self.field.vector_components[self.component or 0]
         return self.field.vector and (self.component or 0) < 2
 
 
@@ -225,6 +242,15 @@ class Exchange:
     def fields(self) -> tuple[Field, ...]:
         """In the order of start's arguments."""
         return tuple(dict.fromkeys(member.field for member in self.members))
+
+    def sets_unreached(self, field: Field) -> bool:
+        """A copy that is not reversed fills them, and its adjoint clears them."""
+        is_forward = self.reverse if self.adjoint_of else self.op is Op.COPY and not self.reverse
+        return is_forward and field.fill is not None
+
+    def fill_of(self, field: Field) -> Fill | None:
+        """If this is a copy that fills it."""
+        return field.fill if self.op is Op.COPY and self.sets_unreached(field) else None
 
     def members_of(self, field: Field) -> list[Member]:
         return [member for member in self.members if member.field is field]

@@ -11,7 +11,7 @@ import numpy as np
 from .arrays import starts_group
 from .errors import Findings, InputError, Position, counted
 from .meshes.incidence import contains
-from .model import Description, Exchange, Link, Member, Op, Pattern, Topology
+from .model import Description, Exchange, Field, Link, Member, Op, Pattern, Topology
 from .transfers import Bundle, Lists, concatenated
 
 
@@ -52,6 +52,7 @@ def validate(description: Description) -> Checked:
         for exchange, member in members:
             with findings.part():
                 _check_partner(exchange, member)
+                _check_fill(exchange, member)
             uses.append(_use(exchange, _joined(exchange, member)))
     checkers = {}
     with Findings() as findings:
@@ -133,6 +134,17 @@ def _check_partner(exchange: Exchange, member: Member) -> None:
         )
 
 
+def _check_fill(exchange: Exchange, member: Member) -> None:
+    if exchange.fill_of(member.field) and member.pattern.find_unreached is None:
+        raise InputError(
+            member.at,
+            f"field {member.field.name} has a fill, but pattern {member.pattern.name} does not "
+            "say which halo points it leaves unreached",
+            "structured meshes know them, and a pattern with links of its own may list them as "
+            "'unreached'; otherwise leave 'fill' out",
+        )
+
+
 class _Transfer(NamedTuple):
     """Its ends are arrays, as `_Checker` numbers them."""
 
@@ -177,6 +189,9 @@ class _Checker:
         if exchange.op is Op.COPY and not self._is_checked_for_copy:
             self._is_checked_for_copy = True
             self._check_copy(exchange)
+        for side, member in enumerate(joined):
+            if exchange.fill_of(member.field):
+                self._check_unreached(exchange, member, side)
         if exchange.op in (Op.COPY, Op.ADD) or not joined[0].vector:
             return
         for bundle in (bundle for bundle in self._bundles if bundle.lists.is_signed):
@@ -248,20 +263,54 @@ class _Checker:
             row = int(np.argmax(points >= sizes[array]))
             member = joined[self._listing(_Transfer.of(bundle, row)).side]
             field = joined[array // len(self._domains)].field
-            raise InputError(
-                member.at,
-                f"{self._point(array, points[row])} of pattern {member.pattern.name} is "
-                f"out of range: field {field.name} has {counted(sizes[array], 'point')} there",
-                "raise the field's size, or use a narrower pattern",
-            )
+            raise self._out_of_range(member, field, array, points[row])
 
-    def _check_copy(self, exchange: Exchange) -> None:
-        """Arrays that are written and read through the same lists are checked once."""
+    def _out_of_range(self, member: Member, field: Field, array: int, point: int) -> InputError:
+        size = field.sizes[array % len(self._domains)]
+        return InputError(
+            member.at,
+            f"{self._point(array, point)} of pattern {member.pattern.name} is "
+            f"out of range: field {field.name} has {counted(size, 'point')} there",
+            "raise the field's size, or use a narrower pattern",
+        )
+
+    def _by_array(self) -> tuple[dict[int, list[Bundle]], dict[int, list[Bundle]]]:
+        """What writes each, and what reads it."""
         into: dict[int, list[Bundle]] = defaultdict(list)
         out_of: dict[int, list[Bundle]] = defaultdict(list)
         for bundle in self._bundles:
             into[bundle.target].append(bundle)
             out_of[bundle.source].append(bundle)
+        return into, out_of
+
+    def _check_unreached(self, exchange: Exchange, member: Member, side: int) -> None:
+        """A fill writes them, so they must fit the field, and no transfer may have them."""
+        into, out_of = self._by_array()
+        seen: set[Hashable] = set()
+        for domain, points in member.pattern.unreached.items():
+            array, size = domain + side * len(self._domains), member.field.sizes[domain]
+            for point in points[points.searchsorted(size) :][:1]:
+                raise self._out_of_range(member, member.field, array, point)
+            used = [b.lists.btoh for b in into[array]] + [b.lists.htob for b in out_of[array]]
+            key = (id(points), frozenset(map(id, used)))
+            if key in seen or not len(points):
+                continue
+            seen.add(key)
+            ends = concatenated(used)
+            for point in ends[contains(points, ends)][:1]:
+                transfer = [*_writing(into[array], point), *_reading(out_of[array], point)][0]
+                is_written = (transfer.target, transfer.btoh) == (array, point)
+                raise InputError(
+                    self._at(transfer, target=is_written),
+                    f"{'conflict' if is_written else 'chain'} in {self._use(exchange)}: "
+                    f"{self._point(array, point)} is unreached, and so is filled, but it is in "
+                    f"the transfer {self._transfer(transfer)}",
+                    "the result would depend on which comes first",
+                )
+
+    def _check_copy(self, exchange: Exchange) -> None:
+        """Arrays that are written and read through the same lists are checked once."""
+        into, out_of = self._by_array()
         different: dict[Hashable, int] = {}
         for array, incoming in into.items():
             written = tuple(sorted(id(bundle.lists.btoh) for bundle in incoming))

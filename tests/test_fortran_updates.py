@@ -49,6 +49,7 @@ MESH = {
     },
     "updates": {},
 }
+MESH["patterns"]["cells"]["unreached"] = {"domain0": [2, 7, 8], "domain1": [1]}
 LAST = {"points": "slowest"}
 
 CALLS = [
@@ -90,6 +91,13 @@ CALLS = [
     Call("cells", Array("n, 2"), Array("2, n", "2, :"), vector=True, wire_float32=True),
     Call("edges", Array("11, m"), Array("12, m", "2:10, :"), wire_float32=True, **LAST),
     Call("edges", Array("m"), wire_float32=False),
+    # Filled. A number of any type serves those that hold it.
+    Call("cells", *(Array("n, 2", type=name) for name in list(TYPES)[:6]), fill=-3),
+    Call("cells", *(Array("2, n", "2, :", name) for name in list(TYPES)[:6]), fill=-128.0),
+    Call("cells", Array("nx, ny, 3", type="complex64"), Array("n", type="complex128"), fill=0),
+    Call("cells", Array("n", type="logical"), fill=True),
+    Call("cells", Array("3, n"), fill=0.1, wire_float32=True, **LAST),
+    Call("cells", Array("4, 3, (n + 3) / 4, 2", type="float32"), nproma=4, fill=0.5),
     # Reductions. Those with several fields in one array must not look like one array given twice.
     Call("shared", Array("n, 2, 3"), Array("2, n, 3", "2, :, :"), Array("n, 3, 2, 4"), op="add"),
     Call(

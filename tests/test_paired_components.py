@@ -24,6 +24,9 @@ def in_every_order():
     fields["clp"] |= {"components": 3}
     fields["pcl"] |= {"components": 3, "location": "corner"}
     fields["blocked"] = {"nproma": "nproma", "levels": 2}
+    fields["padded"] = {"nproma": 4}
+    fields["padded_late"] = {"nproma": "nproma"}
+    fields["pcl"] |= {"size": 41}
     fields = {name: WIND | field for name, field in fields.items()}
     members = {name: f"{field['location']}_u_halo" for name, field in fields.items()}
     return CUBE | {"fields": fields, "exchanges": {"e": {"fields": members, "adjoint": True}}}
@@ -54,21 +57,23 @@ def as_two_fields(explicit, exchange, name, arrays):
     return [np.concatenate(parts, axis=2) for parts in zip(*results, strict=True)]
 
 
-@pytest.mark.parametrize("form", ["c", "cuda", "packed"])
+@pytest.mark.parametrize("form", ["c", "cuda", "packed", "built"])
 def test_every_order_gives_the_bits_of_two_fields(tmp_path, link, monkeypatch, form):
     if form == "packed":
         monkeypatch.setattr(packing, "MOST_SHAPES", 0)
     rng = np.random.default_rng(17)
     explicit = expand(tmp_path, in_every_order())
     backend = "cuda" if form == "cuda" else "c"
-    gen = generate(tmp_path, in_every_order(), "--backend", backend, "--unroll", "none")
+    description = in_every_order() | {"fallback": form == "built"}
+    gen = generate(tmp_path, description, "--backend", backend, "--unroll", "none")
     if form == "cuda":
         program = devices.build(UNOPTIMISED, gen, backend, driver.SOURCE)
     else:
         assert "passed" in mpiexec(2, link(GCC, gen), HALOGEN_DEBUG="1").stdout
         program = link(GCC, gen, driver.SOURCE)
     inputs = driver.random_inputs(rng, explicit, EXTENTS)
-    outputs = driver.drive(program, explicit, inputs, 2, rng, EXTENTS)
+    builder = {"DRIVER_FORM": "halves", "HALOGEN_TABLES": "1"} if form == "built" else {}
+    outputs = driver.drive(program, explicit, inputs, 2, rng, EXTENTS, **builder)
     exchanges = dict(oracle.exchanges(explicit))
     for (exchange, name), arrays in inputs.items():
         expected = as_two_fields(explicit, exchanges[exchange], name, arrays)
@@ -107,7 +112,6 @@ def test_specialised_kernels_pass_the_check_and_survive_expand(tmp_path, link):
             packed(nproma=4, order=["component", "point", "level", "block"]),
             "component must be its slowest axis",
         ),
-        (packed() | {"fallback": True}, "from a builder"),
     ],
 )
 def test_what_cannot_be_a_pair_is_refused(tmp_path, description, message):

@@ -20,7 +20,7 @@ def for_updates(description, *locations):
 
 
 def random_script(rng, description, by_op, pairs=False):
-    calls = [updates.random_call(rng, by_op, pairs) for _ in range(25)] + [[]]
+    calls = [updates.random_call(rng, by_op, pairs, fills=True) for _ in range(25)] + [[]]
     return updates.Script(rng, description, updates.random_batches(rng, calls, 30))
 
 

@@ -32,6 +32,7 @@ class PatternText(NamedTuple):
 class Reference:
     description: Description  # with a sample mesh, if it has none of its own
     patterns: dict[str, PatternText]
+    unreached: dict[str, PatternText]  # of those on which a field sets them
     lists: dict[str, tuple[int, ...]]  # of sizes, by C name
     sizes: dict[str, str]  # the list of each field
     locations: dict[str, str]  # the list of each location, for a builder
@@ -44,7 +45,14 @@ def reference(description: Description, update_ops: Mapping[Pattern, Op]) -> Ref
         description = with_sample_mesh(description)
     topology = description.topology
     members = [member for exchange in description.exchanges for member in exchange.members]
-    patterns = {p.name: _text(p) for p in dict.fromkeys(member.pattern for member in members)}
+    patterns = {p.name: _text(p.links) for p in dict.fromkeys(m.pattern for m in members)}
+    filled = dict.fromkeys(
+        m.pattern for e in description.exchanges for m in e.members if e.sets_unreached(m.field)
+    )
+    unreached = {
+        p.name: _text([Link(d, d, points, points) for d, points in p.unreached.items()])
+        for p in filled
+    }
     names: dict[tuple[int, ...], str] = {}
     sizes = {
         field.name: names.setdefault(field.sizes, f"size_{field.name}_list")
@@ -56,11 +64,11 @@ def reference(description: Description, update_ops: Mapping[Pattern, Op]) -> Ref
     }
     lists = {name: values for values, name in names.items()}
     extents = dict.fromkeys(name for e in description.exchanges for name in e.extents)
-    return Reference(description, patterns, lists, sizes, locations, list(extents))
+    return Reference(description, patterns, unreached, lists, sizes, locations, list(extents))
 
 
-def _text(pattern: Pattern) -> PatternText:
-    links = [link for link in pattern.links if len(link.htob)]
+def _text(listed: Sequence[Link]) -> PatternText:
+    links = [link for link in listed if len(link.htob)]
     fewer = from_leaders(links)
     firsts, others = _by_novelty(fewer or links)
     bodies = [_steps(link) for link in firsts]

@@ -46,7 +46,7 @@ def _may_swap(description: Description) -> bool:
         exchange.partner_of(number) != number
         for exchange in description.exchanges
         for number, member in enumerate(exchange.members)
-        if member.field.partner
+        if member.partner
     ]
     return bool(whole) and all(whole)
 

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
 
-from ..model import Axis, Description, Exchange, Field, Member, Op, Pattern, ValueType, Wire
+import numpy as np
+
+from ..model import Axis, Description, Exchange, Field, Fill, Member, Op, Pattern, ValueType, Wire
 
 # Type, width, layers and wire. Together they run each form of kernel, and the general one.
 _SHAPES = (
@@ -17,6 +19,7 @@ _SHAPES = (
     (ValueType.FLOAT64, 9, 1, Wire.FLOAT32),
 )
 _ORDER = (Axis.COMPONENT, Axis.POINT, Axis.LEVEL)
+_FILL = Fill("any bits", 0x40490FDB)
 
 
 def with_updates(description: Description, ops: Mapping[Pattern, Op]) -> Description:
@@ -40,5 +43,16 @@ def _exchange(description: Description, pattern: Pattern, op: Op) -> Exchange:
         for number, (vector, (kind, width, layers, wire)) in enumerate(product(vectors, _SHAPES), 1)
         for name in [f"{number}_{pattern.name}"]
     )
-    members = tuple(Member(field, pattern, at) for field in fields)
+    fills = op is Op.COPY and _can_fill(pattern)
+    members = tuple(
+        Member(replace(field, fill=_FILL) if fills and number % 2 else field, pattern, at)
+        for number, field in enumerate(fields, 1)
+    )
     return Exchange(f"update_{pattern.name}", at, members, op, serves_updates=True)
+
+
+def _can_fill(pattern: Pattern) -> bool:
+    """A link of the user's may read an unreached point, and an update then refuses a fill."""
+    unreached = pattern.unreached
+    links = (link for link in pattern.links if pattern.written and link.source in unreached)
+    return bool(unreached) and not any(np.isin(k.htob, unreached[k.source]).any() for k in links)

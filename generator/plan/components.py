@@ -8,9 +8,8 @@ of the points, and so that of sums.
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..model import Axis, Exchange, Field, Member
+from ..model import Axis, Field, Member
 from ..transfers import Bundle, Lists
-from ..validate import Checked
 from .ir import Product
 from .layouts import layout_of
 
@@ -19,11 +18,12 @@ class Placing(NamedTuple):
     field: Field  # as the kernels see it
     point_step: int = 1
     skipped_layers: Product | None = None  # before it, each with the declared number of points
+    spread: int = 1  # how many times the declared points a layer has
 
 
 def placing(member: Member) -> Placing:
     field, component = member.field, member.component
-    if component is None:
+    if component is None or field.components == 1:
         return Placing(field)
     axes, count = field.long_axes, int(field.components)
     alone = replace(field, components=1)
@@ -31,16 +31,16 @@ def placing(member: Member) -> Placing:
         return Placing(alone, skipped_layers=layout_of(alone).layers.times(component))
     spread = replace(alone, sizes=tuple(count * size for size in field.sizes))
     if axes[0] is Axis.POINT:
-        return Placing(spread, skipped_layers=Product(component))
+        return Placing(spread, skipped_layers=Product(component), spread=count)
     if axes[:2] == (Axis.COMPONENT, Axis.LEVEL):
         order = (Axis.POINT, Axis.LEVEL, Axis.BLOCK, Axis.COMPONENT)
         spread = replace(spread, nproma=count, order=order)
-    return Placing(spread, point_step=count)
+    return Placing(spread, point_step=count, spread=count)
 
 
-def placed_bundles(checked: Checked, exchange: Exchange, member: Member) -> list[Bundle]:
-    """All that writes the member, with the points of its `placing`."""
-    bundles, step = checked.bundles(exchange, member), placing(member).point_step
+def placed_bundles(bundles: list[Bundle], member: Member) -> list[Bundle]:
+    """Some that write the member, with the points of its `placing`."""
+    step = placing(member).point_step
     if member.component is None or step == 1:
         return bundles
     placed: dict[tuple[Lists, bool], Lists] = {}

@@ -67,7 +67,7 @@ PLACEMENTS = {
     Role.HTOS: Placement(Phase.PACK, Side.SCRATCH, Side.FIELD),
     Role.HTOH: Placement(Phase.LOCAL, Side.FIELD, Side.FIELD),
     Role.STOH: Placement(Phase.LOCAL, Side.FIELD, Side.SCRATCH),
-    # An adjoint clears points that the local phase reads.
+    # An adjoint clears points that the local phase reads. A fill could be in any phase.
     Role.ZTOH: Placement(Phase.UNPACK, Side.FIELD, Side.FIELD),
     Role.BTOH: Placement(Phase.UNPACK, Side.FIELD, Side.BUFFER),
     Role.FOLD: Placement(Phase.UNPACK, Side.FIELD, Side.STASH),

@@ -126,10 +126,11 @@ class Term(NamedTuple):
 
 class Form(NamedTuple):
     """A statement whose points are the columns of a row: the terms, folded from the left, go to
-    each target. With no terms, the targets become zero."""
+    each target. With no terms, the targets become zero, or the field's fill."""
 
     targets: tuple[int, ...]
     terms: tuple[Term, ...]
+    fills: bool = False
 
     def columns(self, in_target: bool) -> list[int]:
         """Those with points of the array that is written, or else of the other one."""
@@ -143,6 +144,8 @@ class Form(NamedTuple):
 
 MOVE = Form((0,), (Term(1),))
 NEGATE = Form((0,), (Term(1, negated=True),))
+CLEAR = Form((0,), ())
+FILL = Form((0,), (), fills=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -446,7 +449,7 @@ class Packed:
     name: str
     links: Points
     text: str
-    sizes: tuple[int, ...]
+    sizes: tuple[int, ...]  # none for unreached points
 
 
 class Recipe(NamedTuple):
@@ -456,7 +459,11 @@ class Recipe(NamedTuple):
     digest: int
     kernels: Mapping[str, Generic]  # by kind
     packed: Packed | None = None
-    partner: int = 0  # as in `halogen_member`
+    # These are as in `halogen_member`.
+    partner: int = 0
+    unreached: Packed | None = None
+    spread: int = 1
+    interleaves: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -475,3 +482,7 @@ class ExchangePlan:
     def packed(self) -> list[Packed]:
         """If there are any, the shapes have no steps, and are not part of the output."""
         return list(dict.fromkeys(recipe.packed for recipe in self.recipes if recipe.packed))
+
+    @property
+    def unreached(self) -> list[Packed]:
+        return list(dict.fromkeys(one.unreached for one in self.recipes if one.unreached))

@@ -22,7 +22,7 @@ def layout_of(field: Field, op: Op = Op.COPY, is_sized_at_call: bool = False) ->
     width, layers = product(order[:block]).times(parts), product(order[block:])
     rounds = field.is_rounded_by(op)
     # With nothing between point and block, the two are one axis, which is merely padded.
-    padded_at_run_time = isinstance(field.nproma, str) and not layers.is_one
+    padded_at_run_time = isinstance(field.nproma, str) and (field.is_split or not layers.is_one)
     if field.nproma and (padded_at_run_time or not product(order[point:block]).is_one):
         blocks = Blocks(Product().times(field.nproma), product(order[:point]).times(parts))
         return Layout(value_type, width, layers, blocks, wire_float32=rounds)

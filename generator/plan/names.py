@@ -69,6 +69,8 @@ def _factors(product: Product) -> list[str]:
 
 
 def _verb(role: Role, form: Form) -> str:
+    if form.fills:
+        return "fill"
     return "join" if role is Role.HTOH and len(form.terms) > 1 else role.value
 
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from .. import limits, progress
@@ -14,6 +15,7 @@ from . import packing
 from .components import placed_bundles, placing
 from .copies import lower_copy
 from .device import DevicePlan, plan_device
+from .fills import lower_fill, unreached_bundles
 from .ir import (
     ExchangePlan,
     Job,
@@ -92,7 +94,13 @@ class _ExchangePlanner:
         self._layouts = tuple(
             layout_of(field, exchange.op, exchange.serves_updates) for field in self._fields
         )
-        self._bundles = [placed_bundles(checked, exchange, member) for member in exchange.members]
+        self._bundles = [placed_bundles(checked.bundles(exchange, m), m) for m in exchange.members]
+        self._unreached = [
+            placed_bundles(unreached_bundles(m.pattern), m)
+            if exchange.sets_unreached(m.field)
+            else []
+            for m in exchange.members
+        ]
         self._symbols = Symbols(exported_symbols(checked.description))
 
     def plan(self) -> ExchangePlan:
@@ -164,7 +172,7 @@ class _ExchangePlanner:
             else:
                 clears = exchange.adjoint_of is not None
                 routes = lower_reduction(bundles, pair, self._reading(number), clears)
-            for route in routes:
+            for route in chain(routes, lower_fill(self._unreached[number], sizes, exchange.op)):
                 keys = (numbers.setdefault(job.key(layout), len(numbers)) for job in route.jobs)
                 yield _FieldRoute(number, route, tuple(keys))
 
@@ -238,27 +246,33 @@ class _ExchangePlanner:
     def _signature(self) -> int:
         exchange = self._exchange
         parts = [exchange.name, exchange.op.value]
-        for member, layout, moved in zip(
-            exchange.members, self._layouts, self._bundles, strict=True
+        for member, layout, moved, unreached in zip(
+            exchange.members, self._layouts, self._bundles, self._unreached, strict=True
         ):
-            content = digest(
-                f"{b.source} {b.target} {b.swapped} {b.lists.digest.hex()}" for b in moved
-            )
+            content = _digest_of(moved)
             factors = [(p.constant, p.extents) for p in (layout.width, layout.layers)]
             parts.append(repr((member.field.type.value, factors, member.field.sizes, content)))
             if self._checked.description.takes_builder:
                 field = member.field
                 parts.append(
-                    repr((member.pattern.name, exchange.reverse, field.vector, field.size))
+                    repr((member.pattern.name, exchange.reverse, member.vector, field.size))
                 )
             if member.field.nproma:
                 parts.append(repr((member.field.nproma, layout.blocks)))
             if layout.wire_float32:
                 parts.append("wire float32")
-            may_swap = self._checked.description.takes_builder and member.field.partner
+            if member.field.fill and exchange.sets_unreached(member.field):
+                parts.append(f"fill {member.field.fill.bits} {_digest_of(unreached)}")
+            if self._checked.description.takes_builder and member.field.is_split:
+                parts.append(repr((member.component, placing(member)[1:])))
+            may_swap = self._checked.description.takes_builder and member.partner
             if may_swap or any(bundle.swapped for bundle in moved):
                 parts.append(repr(member.partner))
         return digest(parts)
+
+
+def _digest_of(bundles: list[Bundle]) -> int:
+    return digest(f"{b.source} {b.target} {b.swapped} {b.lists.digest.hex()}" for b in bundles)
 
 
 def _cache_friendly(entry: _FieldRoute) -> tuple[int, ...]:

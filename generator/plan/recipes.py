@@ -11,8 +11,11 @@ from numpy.typing import NDArray
 from ..model import Exchange, Link, Op, Pattern, Topology
 from ..transfers import Bundle, Lists
 from ..validate import Checked
-from .components import placed_bundles, placing
+from .components import placing
+from .fills import unreached_bundles
 from .ir import (
+    CLEAR,
+    FILL,
     MOVE,
     NEGATE,
     Counting,
@@ -73,7 +76,7 @@ def _kinds(op: Op, is_adjoint: bool, vector: bool) -> dict[str, _Kind]:
     listed = Form((0,), (Term(1, flag=1 if vector and op is Op.ADD else None),) * 2)
     combined = Form((0,), (_OLD, Term(1)))
     if is_adjoint:
-        kinds["clear"] = _Kind(Role.ZTOH, Form((0,), ()), (Lookup(0),))
+        kinds["clear"] = _Kind(Role.ZTOH, CLEAR, (Lookup(0),))
     else:
         kinds["watch"] = _Kind(Role.HTOW, MOVE, _OUT)
     return kinds | {
@@ -96,15 +99,19 @@ class TableKernels:
         self._op, self._symbols, self._is_adjoint = op, symbols, is_adjoint
         self._made: dict[tuple[Layout, _Kind], Generic] = {}
 
-    def of(self, layout: Layout, vector: bool) -> dict[str, Generic]:
+    def of(self, layout: Layout, vector: bool, fills: bool) -> dict[str, Generic]:
         kinds = _kinds(self._op, self._is_adjoint, vector)
+        if fills and self._op is Op.COPY:
+            kinds["clear"] = _Kind(Role.ZTOH, FILL, (Lookup(0),))
         if has_patch_kernel(self._op, layout):
             kinds["join_patches"] = _join(2)._replace(walk=Walk.PATCHES)
         return {name: self._kernel(name, kind, layout) for name, kind in kinds.items()}
 
     def _kernel(self, name: str, kind: _Kind, layout: Layout) -> Generic:
         if (layout, kind) not in self._made:
-            symbol = self._symbols.new(f"{name}_{layout_name(layout)}")
+            symbol = self._symbols.new(
+                f"{'fill' if kind.form.fills else name}_{layout_name(layout)}"
+            )
             statement = Statement(kind.form, kind.indices)
             ahead = prefetched_columns(kind.role, layout, statement, kind.walk)
             kernel = Generic(symbol, kind.role, layout, statement, 32, kind.walk, ahead)
@@ -119,24 +126,42 @@ def plan_recipes(
     packed: dict[object, Packed] = {}
     topology = checked.description.topology
     patterns = {member.pattern for member in exchange.members}
-    digests = {pattern: 0 if packs else pattern_digest(topology, pattern) for pattern in patterns}
+    needs_digests = not packs or any(map(exchange.sets_unreached, exchange.fields))
+    digests = {one: pattern_digest(topology, one) if needs_digests else 0 for one in patterns}
+    unreached: dict[Pattern, Packed | None] = {}
     recipes = []
     for number, (member, layout) in enumerate(zip(exchange.members, layouts, strict=True)):
-        kernels = table_kernels.of(layout, member.vector)
-        sizes, step = placing(member).field.sizes, placing(member).point_step
+        pattern, sizes, placed = member.pattern, member.field.sizes, placing(member)
         partner = exchange.partner_of(number)
         # A pair's transfers depend on both its patterns.
         other = exchange.members[partner].pattern if partner != number else None
-        key = (member.pattern, other, member.vector, sizes, member.component, step)
+        key = (pattern, other, member.vector, sizes)
         if packs and key not in packed:
-            packed[key] = pack(
-                symbols.new(f"packed_{member.pattern.name}"),
-                placed_bundles(checked, exchange, member),
-                sizes,
+            name = symbols.new(f"packed_{pattern.name}")
+            packed[key] = pack(name, checked.bundles(exchange, member), sizes)
+        fills = exchange.sets_unreached(member.field)
+        if fills and pattern not in unreached:
+            name = symbols.new(f"unreached_{pattern.name}")
+            unreached[pattern] = pack_unreached(name, topology, pattern)
+        recipes.append(
+            Recipe(
+                member,
+                digests[pattern],
+                table_kernels.of(layout, member.vector, fills),
+                packed.get(key),
+                1 + partner if other else -1 if member.partner else 0,
+                unreached[pattern] if fills else None,
+                placed.spread,
+                placed.point_step > 1,
             )
-        place = 1 + partner if other else -1 if member.partner else 0
-        recipes.append(Recipe(member, digests[member.pattern], kernels, packed.get(key), place))
+        )
     return tuple(recipes)
+
+
+def pack_unreached(name: str, topology: Topology, pattern: Pattern) -> Packed | None:
+    """None unless the description has them."""
+    is_known = topology.domains and pattern.find_unreached
+    return pack(name, unreached_bundles(pattern), ()) if is_known else None
 
 
 def pattern_bundles(pattern: Pattern) -> list[Bundle]:

@@ -23,11 +23,10 @@ from ..arrays import group_bounds, group_slices
 from ..meshes.incidence import distinct
 from ..model import Mask, Points
 from ..transfers import Bundle, Transfers, concatenated
-from .ir import MOVE, Batch, Form, Job, Pair, Role, Route, Term
+from .ir import CLEAR, MOVE, Batch, Form, Job, Pair, Role, Route, Term
 from .two_arrays import bracketed_folds, mixes_arrays
 
 _COMBINE = Form((0,), (Term(0, in_place=True), Term(1)))
-_CLEAR = Form((0,), ())
 _MOST_SIGN_PATTERNS = 8  # each is a loop of its own; with more, the signs go in the table
 
 
@@ -182,7 +181,7 @@ class _Receiver:
         jobs += _jobs(Role.HTOH, in_place, size, size)
         jobs += _jobs(Role.STOH, scatters, size, scratch)
         if clear_sources:
-            jobs += _jobs(Role.ZTOH, [Batch.of(_CLEAR, sources)], size, size)
+            jobs += _jobs(Role.ZTOH, [Batch.of(CLEAR, sources)], size, size)
         else:
             slots = np.arange(len(kept), dtype=np.int64)
             jobs += _jobs(Role.HTOW, [Batch.of(MOVE, slots, kept)], len(kept), size)

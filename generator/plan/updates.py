@@ -18,7 +18,7 @@ from .ir import ExchangePlan, Generic, Packed
 from .layouts import layout_of
 from .names import Symbols, exported_symbols
 from .packing import pack
-from .recipes import TableKernels, pattern_bundles, pattern_digest
+from .recipes import TableKernels, pack_unreached, pattern_bundles, pattern_digest
 
 _FLOATS = (ValueType.FLOAT64, ValueType.FLOAT32)
 
@@ -55,6 +55,7 @@ class PatternPlan:
     transfers: Packed | None = None  # None if only a builder gives them
     links: ExchangePlan | None = None  # with a field for each variant
     variants: tuple[Variant, ...] = ()
+    unreached: Packed | None = None
 
     @property
     def rules(self) -> dict[str, str]:
@@ -87,21 +88,23 @@ def plan_updates(
     patterns = description.updates.patterns
     return UpdatesPlan(
         tuple(_plan_pattern(description, pattern, plan_exchange) for pattern in patterns),
-        dict(_table_kernels(description, patterns[0])),
+        dict(_table_kernels(description, patterns)),
     )
 
 
 def _table_kernels(
-    description: Description, any_pattern: Pattern
+    description: Description, patterns: tuple[Pattern, ...]
 ) -> Iterator[tuple[Variant, Mapping[str, Generic]]]:
     symbols = Symbols(exported_symbols(description))
+    fills = any(pattern.find_unreached for pattern in patterns)
     for op in (Op.COPY, Op.ADD):
         kernels = TableKernels(op, symbols)
         kinds: list[tuple[ValueType, Wire | None]] = [(one, None) for one in _FLOATS]
         kinds += [(ValueType.FLOAT64, Wire.FLOAT32)] * (op is Op.COPY)
         for (value_type, wire), is_wide in product(kinds, (False, True)):
             variant = Variant(op, value_type, is_wide, is_layered=True, vector=True, wire=wire)
-            yield variant, kernels.of(layout_of(variant.field(any_pattern, ())), vector=True)
+            layout = layout_of(variant.field(patterns[0], ()))
+            yield variant, kernels.of(layout, vector=True, fills=fills)
 
 
 def _variants(op: Op, is_signed: bool) -> tuple[Variant, ...]:
@@ -126,6 +129,7 @@ def _plan_pattern(
     is_signed = any(bundle.lists.is_signed for bundle in bundles)
     digest = pattern_digest(topology, pattern) if description.takes_builder else 0
     planned = PatternPlan(pattern, None, digest, is_signed, pack("transfers", bundles, sizes))
+    planned = replace(planned, unreached=pack_unreached("unreached", topology, pattern))
     alone = replace(topology, patterns={pattern.name: pattern})
     # A pattern that can't be copied joins copies of a point, and is there for sums.
     for op in (Op.COPY, Op.ADD):

@@ -1,42 +1,70 @@
-"""`partner: components`: the first two components of one array are a pair."""
+"""Fields that are split into their components: by `partner: components`, which makes the first two
+a pair, or by a list as `vector`, which gives each its own rule for signs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .. import limits
-from ..errors import InputError
-from ..model import Axis, Description, Field, Pattern, Topology
-from . import values
+from ..errors import InputError, counted
+from ..model import Axis, Field, Pattern, Topology
+from . import document, values
 from .document import Node, Scalar
 
 KEYWORD = "components"
 
 
-def check_paired_components(field: Field, node: Node) -> None:
-    """`node` is the field's `partner`."""
-    most = limits.PAIRED_COMPONENTS
-    if not isinstance(field.components, int) or not 2 <= field.components <= most:
+def read_vector_components(entries: Mapping[str, Node]) -> tuple[bool, ...]:
+    """None unless `vector` is a list."""
+    node = entries.get("vector")
+    if not isinstance(node, document.Sequence):
+        return ()
+    flags = tuple(values.boolean(item, "an item of vector") for item in node)
+    if not flags:
+        raise InputError(node.at, "vector is an empty list", "give a flag for each component")
+    return flags
+
+
+def check_split(field: Field, entries: Mapping[str, Node]) -> None:
+    if field.pairs_components:
+        _check_axes(field, entries["partner"], "pairs its components", least=2)
+    if not field.vector_components:
+        return
+    node, flags = entries["vector"], field.vector_components
+    _check_axes(field, node, "has a list as vector", least=1)
+    if len(flags) != field.components:
         raise InputError(
             node.at,
-            f"field {field.name} pairs its components, but has 'components: {field.components}'",
-            f"give a number from 2 to {most}",
+            f"field {field.name} has {counted(int(field.components), 'component')}, "
+            f"but vector has {counted(len(flags), 'flag')}",
+            "give true or false, or a list with one for each component",
         )
-    if field.nproma and field.long_axes[-1] is not Axis.COMPONENT:
+    if field.partner:
         raise InputError(
             node.at,
-            f"field {field.name} is in blocks and pairs its components, "
-            "so component must be its slowest axis",
+            f"field {field.name} has a list as vector, and the partner {field.partner}",
+            "a pair of fields has one rule for signs: declare the scalars as fields of their own",
+        )
+    if field.pairs_components and flags[0] != flags[1]:
+        raise InputError(
+            node.at,
+            f"field {field.name} pairs its first two components, but only one is a vector",
+            "values pass between the two, so give them the same flag",
+        )
+
+
+def _check_axes(field: Field, node: Node, reason: str, least: int) -> None:
+    most = limits.PAIRED_COMPONENTS
+    if not isinstance(field.components, int) or not least <= field.components <= most:
+        raise InputError(
+            node.at,
+            f"field {field.name} {reason}, but has 'components: {field.components}'",
+            f"give a number from {least} to {most}",
+        )
+    if field.nproma and Axis.COMPONENT in field.long_axes[:-1]:
+        raise InputError(
+            node.at,
+            f"field {field.name} is in blocks and {reason}, so component must be its slowest axis",
             "name it last in 'order'",
         )
-
-
-def check_mesh_is_compiled_in(description: Description) -> None:
-    for field in description.fields:
-        if field.pairs_components and description.takes_builder:
-            raise InputError(
-                field.at,
-                f"field {field.name} has 'partner: {KEYWORD}', which a mesh from a builder lacks",
-                "declare a field for each component, or give both to an update as sections",
-            )
 
 
 def component_patterns(field: Field, node: Node, topology: Topology) -> list[tuple[Pattern, Node]]:
@@ -50,7 +78,24 @@ def component_patterns(field: Field, node: Node, topology: Topology) -> list[tup
         )
     names = [values.reference(one, "pattern", topology.patterns) for one in nodes]
     if isinstance(node, Scalar):
-        u, v, scalar = topology.patterns[names[0]].family or names * 3
-        names = [u, v, *[scalar] * (int(field.components) - 2)]
+        names = _from_family(field, topology.patterns[names[0]], node)
         nodes = [node] * len(names)
     return [(topology.patterns[name], one) for name, one in zip(names, nodes, strict=True)]
+
+
+def _from_family(field: Field, pattern: Pattern, node: Node) -> list[str]:
+    """The pair and the flagged components lie along the axes in turn, and the rest are scalars."""
+    flags = field.vector_components or (False,) * int(field.components)
+    on_axes = [k for k, flag in enumerate(flags) if flag or (field.pairs_components and k < 2)]
+    *by_axis, scalar = pattern.family or (pattern.name,)
+    if set(by_axis) <= {scalar}:
+        return [scalar] * len(flags)
+    if len(on_axes) > len(by_axis):
+        raise InputError(
+            node.at,
+            f"field {field.name} has {len(on_axes)} components of a vector, but the signs of "
+            f"pattern {pattern.name} differ by axis, and the mesh has {len(by_axis)}",
+            "make a component that points out of the mesh a scalar, or list a pattern for each",
+        )
+    chosen = dict(zip(on_axes, by_axis, strict=False))
+    return [chosen.get(component, scalar) for component in range(len(flags))]

@@ -21,13 +21,9 @@ from ..model import (
 )
 from . import values
 from .built import check_buildable, is_recorded
-from .components import (
-    KEYWORD,
-    check_mesh_is_compiled_in,
-    check_paired_components,
-    component_patterns,
-)
+from .components import KEYWORD, check_split, component_patterns, read_vector_components
 from .document import Node, Scalar, read_document
+from .fills import read_fill
 from .names import Namespace, description_name
 from .pairs import check_partners
 from .topology import read_topology
@@ -65,8 +61,8 @@ def read_description(path: Path) -> Description:
                 field = _read_field(key, node, topology, extents)
                 # A field of that name comes first.
                 if field.partner == KEYWORD and KEYWORD not in field_nodes:
-                    check_paired_components(field, values.table(node, "a field").values["partner"])
                     field = replace(field, partner=None, pairs_components=True)
+                check_split(field, values.table(node, "a field").values)
                 fields[key.text] = field
         broken = field_nodes.keys() - fields.keys()
         if not broken:
@@ -82,7 +78,6 @@ def read_description(path: Path) -> Description:
         read = replace(read, updates=read_updates(entries["updates"], read))
     if read.takes_builder:
         check_buildable(read, field_nodes)
-    check_mesh_is_compiled_in(read)
     return read
 
 
@@ -98,7 +93,7 @@ def _declarations(
 def _read_field(key: Scalar, node: Node, topology: Topology, extents: Namespace) -> Field:
     optional = [
         *("type", "levels", "components", "order", "vector"),
-        *("size", "partner", "nproma", "wire"),
+        *("size", "partner", "nproma", "wire", "fill"),
     ]
     entries = values.record(node, f"field {key.text}", ["location"], optional)
     location = values.reference(entries["location"], "location", topology.locations)
@@ -113,7 +108,9 @@ def _read_field(key: Scalar, node: Node, topology: Topology, extents: Namespace)
     points = max(sizes, default=size or 1)
     points += -points % nproma if isinstance(nproma, int) else 0
     fixed = [extent for extent in (points, levels, components) if isinstance(extent, int)]
-    value_type = read_type(entries, key.text)
+    flags = read_vector_components(entries)
+    vector = any(flags) if flags else values.flag(entries, "vector")
+    value_type = read_type(entries, key.text, vector)
     if math.prod(fixed) * value_type.part_count > limits.VALUES_PER_ARRAY:
         raise InputError(key.at, f"an array of field {key.text} would have more than 2^59 values")
     return Field(
@@ -124,12 +121,14 @@ def _read_field(key: Scalar, node: Node, topology: Topology, extents: Namespace)
         levels,
         components,
         _read_order(entries.get("order"), blocked=nproma is not None),
-        values.flag(entries, "vector"),
+        vector,
         sizes,
         values.text(entries["partner"], "the partner") if "partner" in entries else None,
         nproma,
         size,
         wire=read_wire(entries, key.text, value_type),
+        fill=read_fill(entries, key.text, value_type),
+        vector_components=flags,
     )
 
 
@@ -199,7 +198,7 @@ def _read_exchange(
 
 
 def _read_members(field: Field, node: Node, topology: Topology) -> list[Member]:
-    if field.pairs_components:
+    if field.is_split:
         listed = enumerate(component_patterns(field, node, topology))
         members = [Member(field, pattern, one.at, number) for number, (pattern, one) in listed]
     else:

@@ -8,11 +8,11 @@ from . import values
 from .document import Node
 
 
-def read_type(entries: Mapping[str, Node], field: str) -> ValueType:
+def read_type(entries: Mapping[str, Node], field: str, vector: bool) -> ValueType:
     if "type" not in entries:
         return ValueType.FLOAT64
     value_type = values.choice(entries["type"], "type", ValueType)
-    if value_type is ValueType.LOGICAL and values.flag(entries, "vector"):
+    if value_type is ValueType.LOGICAL and vector:
         message = f"field {field} cannot be a vector: a logical value has no sign"
         raise InputError(entries["vector"].at, message, "leave 'vector' out")
     return value_type

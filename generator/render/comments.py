@@ -65,6 +65,8 @@ def about_table(table: Table, readers: int) -> str:
 
 
 def _action(role: Role, form: Form) -> str:
+    if form.fills:
+        return "fills the points that no transfer reaches"
     return (_FOLDING_ACTIONS if len(form.terms) > 1 else _ACTIONS)[role]
 
 

@@ -102,6 +102,7 @@ class _Piece:
             yield _pointer(f"const {type_of(source)}", source.name, _FROM, *offsets)
         yield list_declaration(_ITEM)
         yield Declare(self._statements.c_type, VALUE)
+        yield self._statements.fill_declaration(Member(_ITEM.member("values"), "fill"))
 
     def _offsets(self, operand: Operand, points: Expression) -> Iterator[Expression]:
         """From the start of an array to this thread's layer and value."""

@@ -5,6 +5,8 @@ import jinja2
 from ..expand import declarations
 from ..model import Description, Exchange, Extent, Op
 from ..plan.ir import Row
+from ..plan.layouts import padded_sizes
+from ..plan.value_types import kernel_type
 from . import comments, fortran, spelling
 from .device import device_body
 from .formatter import format_body
@@ -58,6 +60,7 @@ def environment_for(description: Description, build: Build) -> jinja2.Environmen
         fortran_axes=fortran.axes,
         point_shape=fortran.point_shape,
         type_number=fortran.type_number,
+        bits_type=lambda value_type: spelling.bits_type(kernel_type(value_type)),
         braced=spelling.braced,
         c_strings=spelling.c_strings,
         c_type=spelling.c_type,
@@ -69,6 +72,7 @@ def environment_for(description: Description, build: Build) -> jinja2.Environmen
         field_parameter=spelling.field_parameter,
         filled=lambda items: spelling.filled(map(str, items)),
         shell_default=lambda text: text.replace("$", "$$").replace("}", "\\}"),
+        padded_sizes=padded_sizes,
         packed_rows=spelling.packed_rows,
         patch_rows=spelling.patch_rows,
         patch_types=patch_types,
@@ -114,12 +118,16 @@ def _summary(exchange: Exchange, fortran: bool = False) -> list[str]:
         }
         lengths = [str(extents[axis.value]) for axis in field.order if extents[axis.value] != 1]
         axes = f"({', '.join(lengths)})" if fortran else "".join(f"[{n}]" for n in lengths[::-1])
-        vector = ", a vector" * field.vector
+        flagged = [str(k) for k, flag in enumerate(field.vector_components) if flag]
+        vector = (
+            ", a vector" + f" in components {' and '.join(flagged)}" * bool(flagged)
+        ) * field.vector
         partner = f", paired with {field.partner}" if field.partner else ""
         partner += ", with paired components" * field.pairs_components
         rounded = ", rounded to float32" * field.is_rounded_by(exchange.op)
+        filled = f", filled with {fill.value}" if (fill := exchange.fill_of(field)) else ""
         patterns = ", ".join(dict.fromkeys(m.pattern.name for m in exchange.members_of(field)))
         kind = field.type.value if fortran else spelling.c_type(field.type)
         declaration = f"{kind} {field.name}{axes}"
-        lines.append(f"  {declaration} on {patterns}{vector}{partner}{rounded}")
+        lines.append(f"  {declaration} on {patterns}{vector}{partner}{rounded}{filled}")
     return lines

@@ -94,6 +94,7 @@ class _Kernel:
         yield from arrays.declarations(_WORK)
         yield Declare("const halogen_part", _PART, _of_work("part"))
         yield Declare(self._statements.c_type, VALUE)
+        yield self._statements.fill_declaration(Member(_of_work("layout"), "fill", by_pointer=True))
         if isinstance(kernel, Generic):
             # A copy, so that the compiler need not read it again after each store.
             step = Unary(Prefix.CONTENTS, _of_work("step"))

@@ -11,13 +11,16 @@ from .arrays import POINTS, ROW, Arrays, Operand, StepMembers
 from .tree import (
     Assign,
     Binary,
+    Braces,
     Call,
+    Cast,
     Choice,
     Declare,
     Element,
     Expression,
     For,
     If,
+    Member,
     Name,
     Node,
     Operator,
@@ -29,7 +32,7 @@ from .tree import (
     times,
 )
 
-VALUE = Name("value")
+VALUE, FILL = Name("value"), Name("fill")
 _LIST, _NEXT, _TURN, _NEGATED = map(Name, ("list", "next", "k", "HALOGEN_NEGATED"))
 _PARTIAL, _BRACKETED = map(Name, ("partial", "HALOGEN_BRACKETED"))
 _OPERATORS = {Op.ADD: Operator.PLUS, Op.MUL: Operator.TIMES}
@@ -50,6 +53,12 @@ class Statements:
     def c_type_of(self, operand: Operand) -> str:
         return "uint32_t" if operand.is_narrow else self.c_type
 
+    def fill_declaration(self, bits: Expression) -> Declare:
+        """Its bits reach the field unchanged under any flags."""
+        unsigned = spelling.bits_type(self.arrays.layout.type)
+        union = f"const union {{ {unsigned} bits; {self.c_type} value; }}"
+        return Declare(union, FILL, Braces([Cast(unsigned, bits)]))
+
     def assignment(self, form: Form, points: Sequence[Expression], in_vectors: bool) -> list[Node]:
         targets = [self.element(self.arrays.target, points[column]) for column in form.targets]
         return self.fold(targets, form, points, in_vectors)
@@ -61,6 +70,8 @@ class Statements:
         for term in form.terms:
             value = self._term(term, points)
             terms.append(self._combine(terms.pop(), value) if term.bracketed else value)
+        if form.fills:
+            return [Assign(targets, Member(FILL, "value"))]
         if len(terms) < 2:
             return [Assign(targets, terms[0] if terms else 0)]
         is_short = len(targets) == 1 or all(isinstance(point, int | Name) for point in points)

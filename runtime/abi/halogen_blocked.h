@@ -20,6 +20,7 @@ typedef struct halogen_values {
     int bytes, op;
     bool is_float, wire_float32;
     ptrdiff_t width, inner, nproma, point_stride, value_stride;
+    uint64_t fill;
 } halogen_values;
 
 /* On a device, a reduction's last fold reads its terms where they arrived, which saves a launch. */

@@ -375,6 +375,9 @@ HALOGEN_INLINE void halogen_run_value(const halogen_values *values, halogen_row 
             bits = halogen_canonical(values,
                                      halogen_combined(values, halogen_load(values, place), bits));
         halogen_store(values, place, bits);
+    } else if (row.kind == HALOGEN_KIND_CLEAR) {
+        halogen_store(values, halogen_value_in(values, to, row.table[row.number], value),
+                      values->fill);
     } else {
         halogen_fold_value(values, row, to, from, value, stash_layer);
     }

@@ -29,7 +29,7 @@ typedef enum halogen_kind {
     HALOGEN_KIND_JOIN_LISTS,   /* a list, whose points all get its fold */
     HALOGEN_KIND_JOIN_PATCHES, /* a `halogen_patch`, of `first[0]`; only the host has it */
     HALOGEN_KIND_SCATTER,      /* the destination, and a scratch point */
-    HALOGEN_KIND_CLEAR,        /* a source that becomes zero */
+    HALOGEN_KIND_CLEAR,        /* a point that becomes the layout's `fill`, or in an adjoint zero */
     HALOGEN_KIND_WATCH,        /* a source that is only read */
     HALOGEN_KIND_COMBINE,      /* the destination, and a buffer point */
     HALOGEN_KIND_STASH,        /* a buffer point that goes to the scratch array */
@@ -73,17 +73,37 @@ typedef struct halogen_packed_link {
     bool swap;
 } halogen_packed_link;
 
-/* A field's transfers, in an exchange too large to have links of its own. */
+/* A field's transfers, in an exchange too large to have links of its own. Or the points of a
+ * pattern that no transfer reaches, each as sent to itself. */
 typedef struct halogen_packed {
     size_t link_count;
     const halogen_packed_link *links; /* by `to`, `from` and `swap` */
     const char (*text)[HALOGEN_PACKED_ROW + 1];
-    const int *sizes; /* of the field, by domain */
+    const int *sizes; /* of the field, by domain; NULL for unreached points */
 } halogen_packed;
 
-/* ---- For updates ---- */
-
 struct halogen_work;
+
+/* A field of an exchange, for transfers that the runtime plans: a builder's, or packed ones. */
+typedef struct halogen_member {
+    uint64_t digest;                 /* of the pattern for which the plan's links were made */
+    ptrdiff_t size;                  /* of its arrays in points, or -1 for that of the location */
+    ptrdiff_t block;                 /* arrays are padded to a multiple of this */
+    const halogen_packed *packed;    /* NULL if the plan has links */
+    const halogen_packed *unreached; /* of the pattern that was compiled in, or NULL */
+    /* By kind. */
+    void (*const *kernels)(void *to, const void *from, const struct halogen_work *work);
+    int pattern;
+    int partner; /* 1 + its index; 0 for none; -1 if the field's partner is not in the exchange */
+    bool vector;
+    bool fills; /* it sets its unreached points, or as an adjoint clears them */
+    /* For one of an array's components, as in generator/plan/components.py. With `spread`, a layer
+     * has that many times the points. If it interleaves, point p is spread * p + component. */
+    bool interleaves;
+    int component, spread;
+} halogen_member;
+
+/* ---- For updates ---- */
 
 /* The fields of an update that some kernels suit. A move suits any type of the same size. */
 typedef struct halogen_variant {
@@ -98,6 +118,7 @@ typedef struct halogen_update_pattern {
     int number; /* in the outline */
     uint64_t digest;
     const halogen_packed *transfers; /* NULL if only a builder gives them */
+    const halogen_packed *unreached; /* NULL unless they were known and compiled in */
     const struct halogen_plan *plan; /* optional, with a field for each variant */
     const halogen_variant *variants;
     int axis_count;

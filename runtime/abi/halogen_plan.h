@@ -50,6 +50,7 @@ typedef struct halogen_layout {
     ptrdiff_t skipped_layers;
     const ptrdiff_t *skipped_points;
     bool wire_float32; /* a copy of float64 rounds its values, and its buffers hold float32 */
+    uint64_t fill;     /* the bits of the value that a copy's HALOGEN_ZTOH sets, as the lowest */
 } halogen_layout;
 
 typedef struct halogen_extent {
@@ -64,7 +65,7 @@ typedef enum halogen_role {
     HALOGEN_HTOS, /* these four after every HtoB, and in this order */
     HALOGEN_HTOH,
     HALOGEN_STOH,
-    HALOGEN_ZTOH, /* an adjoint sets its sources to zero */
+    HALOGEN_ZTOH, /* a copy fills its unreached points, and an adjoint sets points to zero */
     HALOGEN_BTOH, /* these two when the message has arrived */
     HALOGEN_BTOS,
     HALOGEN_FOLD, /* S to H, when all messages have arrived */
@@ -120,18 +121,6 @@ typedef struct halogen_link {
     const halogen_shape *shape;
 } halogen_link;
 
-/* A field of an exchange, for transfers that the runtime plans: a builder's, or packed ones. */
-typedef struct halogen_member {
-    int pattern;
-    uint64_t digest; /* of the pattern for which the plan's links were made */
-    bool vector;
-    ptrdiff_t size;  /* of its arrays in points, or -1 for that of the location */
-    ptrdiff_t block; /* arrays are padded to a multiple of this */
-    const struct halogen_packed *packed; /* NULL if the plan has links */
-    halogen_kernel *const *kernels;      /* by the kinds of halogen_kinds.h */
-    int partner; /* 1 + its index; 0 for none; -1 if the field's partner is not in the exchange */
-} halogen_member;
-
 /* Replaces the exchange's plan by one from tables, unless the generated one suits the mesh. */
 typedef halogen_status halogen_planner(halogen_exchange *exchange);
 halogen_planner halogen_plan_tables;
@@ -139,8 +128,9 @@ halogen_planner halogen_plan_tables;
 typedef struct halogen_recipe {
     halogen_planner *planner; /* so that only programs with a recipe link it */
     bool reverse, clears_sources;
-    const char *unsigned_op; /* the op's name, if signs have no meaning for it */
-    const halogen_member *members;
+    const char *unsigned_op;              /* the op's name, if signs have no meaning for it */
+    const struct halogen_member *members; /* see halogen_kinds.h */
+    bool only_fills;                      /* another plan has the transfers */
 } halogen_recipe;
 
 typedef struct halogen_plan {

@@ -442,7 +442,7 @@ bool reference_is_dropped(const reference_link *link, ptrdiff_t k)
     return link->from == link->to && link->htob[k] == link->btoh[k] && sign_of(link, k) > 0;
 }
 
-/* Where a field pairs its components, those stand in place of fields from here on. */
+/* Where components have their own links, they stand in place of fields from here on. */
 static int member_of(const reference_array *array)
 {
     return field_of(array)->component_links ? array->component : array->field;
@@ -451,13 +451,14 @@ static int member_of(const reference_array *array)
 static int partner_of(const reference_array *array)
 {
     if (!field_of(array)->component_links) return field_of(array)->partner;
-    return array->component < 2 ? 1 - array->component : array->component;
+    const bool is_paired = field_of(array)->pairs_components && array->component < 2;
+    return is_paired ? 1 - array->component : array->component;
 }
 
-static const reference_link *links_of(const reference_array *array, int member)
+static reference_links *links_of(const reference_array *array, int member)
 {
     reference_links *const *own = field_of(array)->component_links;
-    return reference_list(own ? own[member] : array->exchange->fields[member].links);
+    return own ? own[member] : array->exchange->fields[member].links;
 }
 
 /* A link of one field's pattern as the exchange runs it, with the field at each end. */
@@ -472,7 +473,8 @@ static joining *list_joinings(const reference_array *array)
     const reference_exchange *exchange = array->exchange;
     const int pair[2] = {member_of(array), partner_of(array)};
     const int sides = pair[0] == pair[1] ? 1 : 2;
-    const reference_link *const links[2] = {links_of(array, pair[0]), links_of(array, pair[1])};
+    const reference_link *const links[2] = {reference_list(links_of(array, pair[0])),
+                                            reference_list(links_of(array, pair[1]))};
     size_t count = 0;
     for (int side = 0; side < sides; ++side) {
         for (const reference_link *link = links[side]; link->count; ++link) ++count;
@@ -536,7 +538,8 @@ static uint64_t value_of(const reference_array *array, const term *source, entry
     }
     uint64_t bits = initial(&holder, place_of(&holder, source->point, at));
     if (field_of(array)->wire_float32) bits = round_to_float32(bits);
-    const bool is_vector = field_of(array)->vector && array->component < 2;
+    const bool *const flags = field_of(array)->vector_components;
+    const bool is_vector = flags ? flags[array->component] : field_of(array)->vector;
     return source->sign < 0 && is_vector ? negate(part_type(array), bits) : bits;
 }
 
@@ -557,17 +560,29 @@ static uint64_t fold(const reference_array *array, const term *first, const term
     return total;
 }
 
-/* With no terms, the point becomes zero. */
+/* With no terms, the point becomes `bits`. */
 static void set_point(const reference_array *array, void *values, ptrdiff_t point,
-                      const term *first, const term *end)
+                      const term *first, const term *end, uint64_t bits)
 {
     const size_t bytes = part_bytes(array);
     for (ptrdiff_t level = 0; level < reference_axis_length(array, 'l'); ++level) {
         for (ptrdiff_t component = 0; component < reference_axis_length(array, 'c'); ++component) {
             if (field_of(array)->component_links && component != array->component) continue;
             for (entry at = {level, component, 0}; at.part < parts_per_value(array); ++at.part)
-                store(values, bytes, place_of(array, point, at), fold(array, first, end, at));
+                store(values, bytes, place_of(array, point, at),
+                      first == end ? bits : fold(array, first, end, at));
         }
+    }
+}
+
+static void fill_unreached(const reference_array *array, void *values)
+{
+    if (!field_of(array)->fill) return;
+    const uint64_t bits = load(field_of(array)->fill, part_bytes(array), 0);
+    const reference_link *link = reference_list(links_of(array, member_of(array))->unreached);
+    for (; link->count; ++link) {
+        for (ptrdiff_t k = 0; link->to == array->domain && k < link->count; ++k)
+            set_point(array, values, link->btoh[k], NULL, NULL, bits);
     }
 }
 
@@ -577,7 +592,7 @@ static void apply_exchange(const reference_array *array, void *values)
     term *terms = list_terms(array, joinings);
     for (const term *first = terms, *end = terms; first->sign; first = end) {
         while (end->sign && end->destination == first->destination) ++end;
-        set_point(array, values, first->destination, first, end);
+        set_point(array, values, first->destination, first, end, 0);
     }
     for (const joining *joined = joinings; joined->link.count; ++joined) {
         const reference_link link = joined->link;
@@ -585,9 +600,10 @@ static void apply_exchange(const reference_array *array, void *values)
         if (joined->from_field != member_of(array)) continue;
         for (ptrdiff_t k = 0; k < link.count; ++k) {
             if (!reference_is_dropped(&link, k))
-                set_point(array, values, link.htob[k], terms, terms);
+                set_point(array, values, link.htob[k], NULL, NULL, 0);
         }
     }
+    fill_unreached(array, values);
     free(terms);
     free(joinings);
 }

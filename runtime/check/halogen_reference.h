@@ -39,8 +39,9 @@ typedef struct reference_link {
 typedef struct reference_links {
     size_t number_count;
     bool joins_groups; /* the text has only the transfers from the first point of each group */
-    const char *const *text;       /* in rows */
-    const reference_link *decoded; /* NULL until the first use */
+    const char *const *text;           /* in rows */
+    const reference_link *decoded;     /* NULL until the first use */
+    struct reference_links *unreached; /* each as sent to itself; NULL unless a field sets them */
 } reference_links;
 
 typedef struct reference_extent {
@@ -59,7 +60,11 @@ typedef struct reference_field {
     const ptrdiff_t *size;
     reference_links *links;
     const char *pattern;
-    reference_links *const *component_links; /* NULL unless its first two components are a pair */
+    const void *fill; /* the value that the exchange gives its unreached points, or NULL */
+    /* NULL unless each component has its own links, and its own rule for signs. */
+    reference_links *const *component_links;
+    const bool *vector_components;
+    bool pairs_components; /* the first two */
 } reference_field;
 
 typedef struct reference_exchange {

@@ -26,6 +26,7 @@ halogen_field *reference_update_fields(reference_array array, void **const *list
                             .op = ops[exchange->op],
                             .vector = one->vector,
                             .wire_float32 = one->wire_float32,
+                            .fill = exchange->op == REFERENCE_COPY ? one->fill : NULL,
                             .reverse = exchange->reverse,
                             .partner = one->partner == array.field ? NULL : &fields[one->partner]};
         ptrdiff_t *extent = &field->width;

@@ -9,11 +9,13 @@
 struct halogen_field_notes {
     halogen_text pattern;
     int partner; /* or -1 */
+    bool fills;
+    halogen_any_value fill;
 };
 
 /* One argument, and what the call says about it. */
 typedef struct argument {
-    halogen_descriptor *descriptor;
+    halogen_descriptor *descriptor, *fill;
     int number; /* from 1, or 0 for the partner */
     halogen_text pattern;
     halogen_field options;
@@ -99,7 +101,7 @@ static void *field_address(const halogen_array *array, const halogen_section *se
 }
 
 static void append_field(halogen_field_list *list, const argument *given, int type,
-                         const halogen_section *section)
+                         const halogen_section *section, halogen_any_value fill)
 {
     halogen_field *field = &list->fields[list->count];
     *field = given->options;
@@ -109,7 +111,8 @@ static void append_field(halogen_field_list *list, const argument *given, int ty
     if (section->value_stride != 1) field->value_stride = section->value_stride;
     if (section->point_stride != section->width * section->value_stride)
         field->point_stride = section->point_stride;
-    list->notes[list->count++] = (struct halogen_field_notes){given->pattern, -1};
+    list->notes[list->count++] =
+        (struct halogen_field_notes){given->pattern, -1, given->fill != NULL, fill};
 }
 
 static halogen_status add_argument(halogen_field_list *list, const halogen_context *context,
@@ -134,6 +137,10 @@ static halogen_status add_argument(halogen_field_list *list, const halogen_conte
     while (model < domains - 1 && items[model].size == 0) ++model;
     halogen_section layout;
     HALOGEN_TRY(section_of(context, given, domains ? model : -1, &items[model], &layout));
+    halogen_any_value fill = {{0, 0}};
+    const char *fault =
+        given->fill ? halogen_convert_fill(given->fill, items[model].type, &fill) : NULL;
+    if (fault) return refuse_argument(context, given, -1, fault);
     HALOGEN_TRY(reserve_fields(list, domains, layout.field_count));
     for (int local = 0; local < domains; ++local) {
         const halogen_array *array = &items[local];
@@ -153,7 +160,7 @@ static halogen_status add_argument(halogen_field_list *list, const halogen_conte
         }
     }
     for (ptrdiff_t field = 0; field < layout.field_count; ++field)
-        append_field(list, given, items[model].type, &layout);
+        append_field(list, given, items[model].type, &layout, fill);
     return HALOGEN_OK;
 }
 
@@ -173,6 +180,7 @@ static halogen_status read_options(const halogen_arguments *arguments, argument 
     HALOGEN_TRY(halogen_check_descriptors());
     HALOGEN_TRY(halogen_read_text(arguments->pattern, "pattern", &given->pattern));
     given->place = arguments->points;
+    given->fill = arguments->fill;
     if (arguments->op) given->options.op = (halogen_op)*arguments->op;
     if (arguments->nproma) given->options.nproma = *arguments->nproma;
     if (arguments->nproma && *arguments->nproma < 1) {
@@ -239,6 +247,7 @@ const halogen_field *halogen_listed_fields(halogen_field_list *list, const halog
         field->pattern = list->notes[i].pattern.text;
         field->arrays = &list->arrays[(ptrdiff_t)i * context->local_count];
         field->sizes = &list->sizes[(ptrdiff_t)i * context->local_count];
+        field->fill = list->notes[i].fills ? &list->notes[i].fill : NULL;
         field->partner = list->notes[i].partner < 0 ? NULL : &list->fields[list->notes[i].partner];
     }
     return list->fields;

@@ -79,6 +79,20 @@ typedef struct halogen_section {
 halogen_status halogen_find_section(const halogen_array *array, const halogen_points *points,
                                     int place, int nproma, halogen_section *section);
 
+/* ---- fill.c ---- */
+
+/* Room for one value of any type. */
+typedef union halogen_any_value {
+    uint64_t words[2];
+    uint32_t four;
+    uint16_t two;
+} halogen_any_value;
+
+/* Gives the argument `fill` the type of an array. Returns why it can't, to follow the array's name;
+ * or NULL. */
+const char *halogen_convert_fill(halogen_descriptor *descriptor, int type,
+                                 halogen_any_value *value);
+
 /* ---- fields.c ---- */
 
 /* Starts from {0}, and keeps its memory when `count` goes back to 0. */

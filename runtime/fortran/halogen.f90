@@ -320,7 +320,7 @@ module halogen
         subroutine c_update(context, pattern, a1, a2, a3, a4, a5, a6, a7, &
             a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
             a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-            points, status, wire_float32) bind(c, name="halogen_fortran_update")
+            points, status, wire_float32, fill) bind(c, name="halogen_fortran_update")
             import
             type(halogen_context), intent(in) :: context
             type(*), dimension(..), intent(in) :: pattern
@@ -329,7 +329,7 @@ module halogen
                 a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
                 a25, a26, a27, a28, a29, a30, partner
             type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern, &
-                wire_float32
+                wire_float32, fill
             integer(c_int), intent(in), optional :: op, nproma, points
             integer(c_int), intent(out), optional :: status
         end subroutine
@@ -337,7 +337,7 @@ module halogen
         subroutine halogen_update_team(context, team, pattern, a1, a2, a3, a4, a5, a6, a7, &
             a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
             a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-            points, status, wire_float32) bind(c, name="halogen_fortran_update_team")
+            points, status, wire_float32, fill) bind(c, name="halogen_fortran_update_team")
             import
             type(halogen_context), intent(in) :: context
             type(halogen_team), intent(in) :: team
@@ -347,7 +347,7 @@ module halogen
                 a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
                 a25, a26, a27, a28, a29, a30, partner
             type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern, &
-                wire_float32
+                wire_float32, fill
             integer(c_int), intent(in), optional :: op, nproma, points
             integer(c_int), intent(out), optional :: status
         end subroutine
@@ -355,7 +355,7 @@ module halogen
         subroutine halogen_update_device(context, stream, pattern, a1, a2, a3, a4, a5, a6, a7, &
             a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
             a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-            points, status, wire_float32) bind(c, name="halogen_fortran_update_device")
+            points, status, wire_float32, fill) bind(c, name="halogen_fortran_update_device")
             import
             type(halogen_context), intent(in) :: context
             integer(c_intptr_t), intent(in) :: stream
@@ -365,7 +365,7 @@ module halogen
                 a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
                 a25, a26, a27, a28, a29, a30, partner
             type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern, &
-                wire_float32
+                wire_float32, fill
             integer(c_int), intent(in), optional :: op, nproma, points
             integer(c_int), intent(out), optional :: status
         end subroutine
@@ -373,7 +373,7 @@ module halogen
         subroutine halogen_group_add(group, pattern, a1, a2, a3, a4, a5, a6, a7, &
             a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
             a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-            points, status, wire_float32) bind(c, name="halogen_fortran_group_add")
+            points, status, wire_float32, fill) bind(c, name="halogen_fortran_group_add")
             import
             type(halogen_group), intent(in) :: group
             type(*), dimension(..), intent(in) :: pattern
@@ -382,7 +382,7 @@ module halogen
                 a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
                 a25, a26, a27, a28, a29, a30, partner
             type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern, &
-                wire_float32
+                wire_float32, fill
             integer(c_int), intent(in), optional :: op, nproma, points
             integer(c_int), intent(out), optional :: status
         end subroutine
@@ -426,7 +426,7 @@ contains
     recursive subroutine halogen_update(context, pattern, a1, a2, a3, a4, a5, a6, a7, &
         a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
         a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-        points, status, wire_float32)
+        points, status, wire_float32, fill)
         type(halogen_context), intent(in) :: context
         character(*), intent(in) :: pattern
         type(*), dimension(..), target, asynchronous :: a1
@@ -435,11 +435,13 @@ contains
             a25, a26, a27, a28, a29, a30, partner
         logical, intent(in), optional :: vector, reverse, wire_float32
         character(*), intent(in), optional :: partner_pattern
+        type(*), dimension(..), intent(in), optional :: fill
         integer(c_int), intent(in), optional :: op, nproma, points
         integer(c_int), intent(out), optional :: status
         call c_update(context, pattern, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, &
             a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, &
-            op, vector, reverse, partner, partner_pattern, nproma, points, status, wire_float32)
+            op, vector, reverse, partner, partner_pattern, nproma, points, status, wire_float32, &
+            fill)
     end subroutine
 
     ! ---- Errors. What threads may call at once is recursive, which keeps its variables apart. ----

@@ -15,7 +15,7 @@ typedef struct halogen_arguments {
     const int *op;
     halogen_descriptor *vector, *reverse, *partner, *partner_pattern;
     const int *nproma, *points;
-    halogen_descriptor *wire_float32;
+    halogen_descriptor *wire_float32, *fill;
 } halogen_arguments;
 
 #define HALOGEN_TEN(each, tens)                                                                    \
@@ -29,7 +29,7 @@ typedef struct halogen_arguments {
     halogen_descriptor *pattern, HALOGEN_THIRTY(HALOGEN_DESCRIBED), const int *op,                 \
         halogen_descriptor *vector, halogen_descriptor *reverse, halogen_descriptor *partner,      \
         halogen_descriptor *partner_pattern, const int *nproma, const int *points, int *status,    \
-        halogen_descriptor *wire_float32
+        halogen_descriptor *wire_float32, halogen_descriptor *fill
 #define HALOGEN_ARGUMENTS                                                                          \
     (&(const halogen_arguments){pattern,                                                           \
                                 {HALOGEN_THIRTY(HALOGEN_ITSELF)},                                  \
@@ -40,7 +40,8 @@ typedef struct halogen_arguments {
                                 partner_pattern,                                                   \
                                 nproma,                                                            \
                                 points,                                                            \
-                                wire_float32})
+                                wire_float32,                                                      \
+                                fill})
 
 /* As halogen_report in halogen.f90: without `status`, a failure stops the program. */
 void halogen_fortran_report(halogen_status code, int *status);

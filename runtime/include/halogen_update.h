@@ -44,6 +44,9 @@ typedef struct halogen_field {
     ptrdiff_t nproma;                    /* makes each array [layers][blocks][width][nproma] */
     ptrdiff_t value_stride;              /* from one of a point's values to the next; default 1 */
     bool wire_float32; /* a copy of float64 rounds to float32, which halves its messages */
+    /* One value of the type, for the halo points that no transfer reaches. Only a copy that is not
+     * reversed may have it. NULL leaves those points as they are. */
+    const void *fill;
 } halogen_field;
 
 /* Returns when the halos are filled. Neither `fields` nor its lists are kept. */

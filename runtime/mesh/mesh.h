@@ -114,6 +114,9 @@ typedef struct halogen_topology {
     int *points; /* by domain and location, for all domains */
     /* For each pattern: its distinct transfers with an end on this rank, in order. */
     halogen_compacted *transfers;
+    /* For each pattern: this rank's halo points that no transfer reaches, each as a transfer to
+     * itself, in order. NULL if the mesh does not tell them. */
+    halogen_compacted *unreached;
     uint64_t *digests; /* of the whole pattern, as generator/plan/recipes.py has it */
 } halogen_topology;
 

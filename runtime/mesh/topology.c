@@ -28,15 +28,21 @@ halogen_status halogen_keep_distinct(const char *pattern, int index_base, haloge
     return HALOGEN_OK;
 }
 
+static void free_by_pattern(const halogen_topology *topology, halogen_compacted *lists)
+{
+    for (int i = 0; lists && i < topology->outline->pattern_count; ++i) {
+        halogen_pairs_free(&lists[i].whole);
+        free(lists[i].steps);
+        free(lists[i].sources);
+        free(lists[i].jumps);
+    }
+    free(lists);
+}
+
 void halogen_topology_free(halogen_topology *topology)
 {
-    for (int i = 0; topology->transfers && i < topology->outline->pattern_count; ++i) {
-        halogen_pairs_free(&topology->transfers[i].whole);
-        free(topology->transfers[i].steps);
-        free(topology->transfers[i].sources);
-        free(topology->transfers[i].jumps);
-    }
-    free(topology->transfers);
+    free_by_pattern(topology, topology->transfers);
+    free_by_pattern(topology, topology->unreached);
     free(topology->digests);
     free(topology->points);
     *topology = (halogen_topology){0};
@@ -46,8 +52,10 @@ void halogen_topology_free(halogen_topology *topology)
 static void compact_patterns(halogen_exchange *exchange)
 {
     const halogen_topology *topology = halogen_topology_of(exchange->context);
-    for (int i = 0; i < topology->outline->pattern_count; ++i)
+    for (int i = 0; i < topology->outline->pattern_count; ++i) {
         halogen_compact(&topology->transfers[i]);
+        if (topology->unreached) halogen_compact(&topology->unreached[i]);
+    }
 }
 
 static halogen_status close_topology(halogen_context *context);

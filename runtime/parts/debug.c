@@ -129,6 +129,10 @@ static halogen_status find_origins(const halogen_layout *layout, const halogen_t
     const bool has_memory = numbers && moved;
     halogen_work one_layer = task->work;
     one_layer.layers = 1;
+    /* A fill reads nothing, so it shows its points by a value that is the number 1. */
+    halogen_layout filling = *layout;
+    filling.fill = layout->wire_float32 ? UINT64_C(0x3FF) << 52 : 1;
+    one_layer.layout = &filling;
     for (size_t shift = 0; has_memory && shift < 63 && (uint64_t)step->from_points >> shift;
          shift += carried_bits(layout)) {
         for (ptrdiff_t point = 0; point < step->from_points; ++point)
@@ -170,9 +174,9 @@ static halogen_status probe(halogen_exchange *exchange, const halogen_task *task
     ptrdiff_t *origins = calloc((size_t)step->to_points, sizeof *origins);
     if (!origins) return HALOGEN_OUT_OF_MEMORY("HALOGEN_DEBUG");
     halogen_status status = find_origins(layout, task, origins);
-    if (status == HALOGEN_OK && step->role != HALOGEN_BTOH)
+    if (status == HALOGEN_OK && step->role != HALOGEN_BTOH && step->role != HALOGEN_ZTOH)
         status = add_footprint(exchange, task, origins, true);
-    if (status == HALOGEN_OK && (step->role == HALOGEN_HTOH || step->role == HALOGEN_BTOH))
+    if (status == HALOGEN_OK && halogen_writes_field(step->role))
         status = add_footprint(exchange, task, origins, false);
     free(origins);
     return status;

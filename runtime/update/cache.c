@@ -61,6 +61,8 @@ static halogen_status agree_on_call(const halogen_group *group, halogen_status s
     uint64_t digest = is_on_device;
     for (size_t i = 0; i < (size_t)count * sizeof *group->shapes; ++i)
         digest = halogen_digest(digest, ((const unsigned char *)group->shapes)[i]);
+    for (int i = 0; is_on_device && i < count; ++i)
+        digest = halogen_digest(digest, halogen_fill_bits(&fields[i]));
     char name[HALOGEN_MESSAGE_LENGTH / 2] = "no fields";
     if (count > 0) halogen_describe_call(fields, group->shapes, count, name, sizeof name);
     halogen_name_call("the agreement on ", name);
@@ -151,10 +153,12 @@ halogen_status halogen_prepare_call(halogen_group *group, const halogen_field *f
 
     halogen_call *found = *bucket_of(group, key);
     while (found &&
-           !(found->is_on_device == is_on_device && has_shapes(found, group->shapes, count)))
+           !(found->is_on_device == is_on_device && has_shapes(found, group->shapes, count) &&
+             (!is_on_device || !found->fills || halogen_has_fills(found, fields))))
         found = found->next_in_bucket;
     if (!found) HALOGEN_TRY(add_call(group, fields, count, is_on_device, key, &found));
     HALOGEN_TRY(halogen_take_sizes(found, fields));
+    if (found->fills) HALOGEN_TRY(halogen_take_fills(found, fields));
     for (int i = 0; i < count; ++i) group->lists[i] = (const void *)fields[i].arrays;
     found->exchange->skipped_rounds += found->lender->last_round - found->exchange->round;
     found->exchange->round = found->lender->last_round;

@@ -18,14 +18,16 @@ static bool is_wanted(const halogen_context *context, const halogen_found_links 
 }
 
 /* Returns how many links this rank has. Unless `links` is NULL, it lists them field by field, with
- * copies of their shapes that have the call's numbers for the fields. */
+ * copies of their shapes that have the call's numbers for the fields. `by_field` has two for each.
+ */
 static size_t gather_links(const halogen_context *context, const halogen_call *call,
                            const halogen_found_links *by_field, halogen_link *links,
                            halogen_table_shape *shapes)
 {
     size_t count = 0;
-    for (int field = 0; field < call->count; ++field) {
-        const halogen_found_links *found = &by_field[field];
+    for (int list = 0; list < 2 * call->count; ++list) {
+        const halogen_found_links *found = &by_field[list];
+        const int field = list / 2;
         const int numbers[] = {field, call->shapes[field].partner - 1};
         for (size_t i = 0; found->plan && i < found->plan->link_count; ++i) {
             const halogen_link *link = &found->plan->links[i];
@@ -48,11 +50,13 @@ static halogen_status make_plan(halogen_context *context, halogen_call *call,
                                 const halogen_layout *layouts, bool *uses_tables)
 {
     halogen_tables *memory = &call->tables;
-    halogen_found_links *found = halogen_tables_take(memory, (size_t)call->count, sizeof *found);
+    halogen_found_links *found =
+        halogen_tables_take(memory, 2 * (size_t)call->count, sizeof *found);
     if (!found) return HALOGEN_OUT_OF_MEMORY("an update");
     for (int i = 0; i < call->count; ++i) {
-        HALOGEN_TRY(halogen_find_links(context, call, layouts, i, &found[i]));
-        *uses_tables |= found[i].are_tables;
+        halogen_found_links *its = &found[2 * (ptrdiff_t)i];
+        HALOGEN_TRY(halogen_find_links(context, call, layouts, i, its));
+        *uses_tables |= its->are_tables;
     }
     const size_t count = gather_links(context, call, found, NULL, NULL);
     halogen_link *links = halogen_tables_take(memory, count, sizeof *links);
@@ -92,6 +96,7 @@ halogen_status halogen_plan_call(const halogen_group *group, const halogen_field
     for (size_t i = 0; i < array_count; ++i) call->sizes[i] = PTRDIFF_MIN;
     for (int i = 0; i < count; ++i) {
         call->shapes[i] = group->shapes[i];
+        call->fills |= group->shapes[i].fills;
         layouts[i] = halogen_layout_of_shape(&group->shapes[i]);
         layouts[i].field = names[i];
         snprintf(names[i], sizeof names[i], "#%d on %s", i + 1, fields[i].pattern);
@@ -102,7 +107,7 @@ halogen_status halogen_plan_call(const halogen_group *group, const halogen_field
     call->exchange->is_internal = true;
     call->exchange->uses_tables = uses_tables;
     call->exchange->sizes = call->sizes;
-    return HALOGEN_OK;
+    return halogen_take_fills(call, fields);
 }
 
 void halogen_free_call(halogen_call *call)

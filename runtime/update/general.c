@@ -53,12 +53,11 @@ static void run_kind(halogen_kind kind, void *to_array, const void *from_array,
     }
 }
 
-/* An update is never an adjoint, so it clears nothing. */
 #define EACH_KIND(action)                                                                          \
     action(PACK) action(COPY) action(COPY_NEGATED) action(UNPACK) action(UNPACK_NEGATED)           \
         action(PACK_LISTS) action(GATHER_LISTS) action(JOIN_TWO) action(JOIN_FOUR)                 \
             action(JOIN_LISTS) action(SCATTER) action(WATCH) action(COMBINE) action(STASH)         \
-                action(FOLD_LISTS)
+                action(FOLD_LISTS) action(CLEAR)
 
 #define DEFINE_KERNEL(kind)                                                                        \
     static void run_##kind(void *restrict to, const void *restrict from, const halogen_work *work) \

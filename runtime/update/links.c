@@ -10,7 +10,8 @@
 /* What tables depend on. It has no padding. */
 typedef struct tables_key {
     halogen_kernel *const *kernels;
-    int patterns[2]; /* in the outline; the second is -1 unless they are those of a pair */
+    int patterns[2]; /* of the updates; the second is -1 unless they are those of a pair */
+    int fills[2];    /* if either does, these are the tables that fill, and have no transfers */
     int op, vector, reverse, is_wide;
 } tables_key;
 
@@ -59,9 +60,7 @@ ptrdiff_t halogen_location_points(const halogen_context *context, int pattern, i
 /* Whether the context has the pattern as it was compiled in. */
 static bool is_as_compiled(const halogen_context *context, const halogen_update_pattern *pattern)
 {
-    const halogen_topology *built = halogen_topology_of(context);
-    return !built || (context->domain_count == context->mesh->domain_count &&
-                      built->digests[pattern->number] == pattern->digest);
+    return halogen_is_compiled_in(context, pattern->number, pattern->digest);
 }
 
 halogen_status halogen_update_points(const halogen_context *context, const char *pattern, int local,
@@ -147,7 +146,7 @@ static int find_variant(const halogen_variant *variants, int count, const haloge
 /* ---- Tables ---- */
 
 static halogen_status make_tables(halogen_context *context, const halogen_topology *topology,
-                                  const halogen_call *call, const halogen_layout *layouts,
+                                  const halogen_call *call, halogen_layout *layouts,
                                   kept_tables *made)
 {
     static const char *const unsigned_ops[] = {
@@ -156,19 +155,28 @@ static halogen_status make_tables(halogen_context *context, const halogen_topolo
     const int field_count = key->patterns[1] < 0 ? 1 : 2;
     halogen_member members[2];
     for (int i = 0; i < field_count; ++i) {
-        members[i] = (halogen_member){
-            key->patterns[i], .vector = key->vector,   .size = -1,
-            .block = 1,       .kernels = key->kernels, .partner = field_count == 2 ? 2 - i : 0};
+        const halogen_update_pattern *pattern = &context->mesh->updates->patterns[key->patterns[i]];
+        members[i] = (halogen_member){.pattern = pattern->number,
+                                      .digest = pattern->digest,
+                                      .vector = key->vector,
+                                      .size = -1,
+                                      .block = 1,
+                                      .kernels = key->kernels,
+                                      .partner = field_count == 2 ? 2 - i : 0,
+                                      .fills = key->fills[i],
+                                      .unreached = pattern->unreached};
     }
-    const halogen_recipe recipe = {
-        .reverse = key->reverse, .unsigned_op = unsigned_ops[key->op], .members = members};
+    const halogen_recipe recipe = {.reverse = key->reverse,
+                                   .unsigned_op = unsigned_ops[key->op],
+                                   .members = members,
+                                   .only_fills = key->fills[0] || key->fills[1]};
     const halogen_plan plan = {context->mesh, call->name, .field_count = field_count,
                                .reduces = key->op != HALOGEN_COPY, .recipe = &recipe};
     return halogen_make_tables(context, topology, &plan, layouts, &made->tables);
 }
 
 static halogen_status find_tables(halogen_context *context, link_store *store,
-                                  const halogen_call *call, const halogen_layout *layouts,
+                                  const halogen_call *call, halogen_layout *layouts,
                                   const tables_key *key, const halogen_plan **plan)
 {
     kept_tables *found = store->kept;
@@ -208,14 +216,14 @@ static int joined_partner(const halogen_context *context, const halogen_call *ca
 
 halogen_status halogen_find_links(halogen_context *context, const halogen_call *call,
                                   const halogen_layout *layouts, int index,
-                                  halogen_found_links *found)
+                                  halogen_found_links found[2])
 {
     const halogen_updates *updates = context->mesh->updates;
     const halogen_field_shape *shape = &call->shapes[index];
     const halogen_update_pattern *pattern = &updates->patterns[shape->pattern];
     const halogen_layout *layout = &layouts[index];
     const int partner = joined_partner(context, call, index);
-    *found = (halogen_found_links){0};
+    found[0] = found[1] = (halogen_found_links){0};
     if (partner >= 0 && partner < index) return HALOGEN_OK;
 
     const bool is_compiled = is_as_compiled(context, pattern);
@@ -225,25 +233,30 @@ halogen_status halogen_find_links(halogen_context *context, const halogen_call *
         !call->is_on_device) {
         const int variant =
             find_variant(pattern->variants, pattern->plan->field_count, layout, vector);
-        *found = (halogen_found_links){pattern->plan, variant, 1, false};
-        if (variant >= 0) return HALOGEN_OK;
+        if (variant >= 0) found[0] = (halogen_found_links){pattern->plan, variant, 1, false};
     }
+    if (found[0].plan && !shape->fills) return HALOGEN_OK;
 
     link_store *store = halogen_attach_once(context, &link_store_extension, sizeof *store);
     if (!store) return HALOGEN_OUT_OF_MEMORY("the tables of an update");
     const int variant = find_variant(updates->variants, updates->variant_count, layout, vector);
     tables_key key = {variant < 0 ? halogen_general_kernels : updates->variants[variant].kernels,
-                      {pattern->number, -1},
+                      {shape->pattern, partner < 0 ? -1 : call->shapes[partner].pattern},
+                      {false, false},
                       shape->op,
                       vector,
                       shape->reverse,
                       layout->width > 1};
     HALOGEN_TRY(unpack_pattern(context, store, shape->pattern));
-    if (partner >= 0) {
-        key.patterns[1] = updates->patterns[call->shapes[partner].pattern].number;
-        HALOGEN_TRY(unpack_pattern(context, store, call->shapes[partner].pattern));
+    if (partner >= 0) HALOGEN_TRY(unpack_pattern(context, store, key.patterns[1]));
+    halogen_layout both[] = {*layout, layouts[partner < 0 ? index : partner]};
+    found[1] = (halogen_found_links){NULL, 0, partner < 0 ? 1 : 2, true};
+    if (!found[0].plan) {
+        found[0] = found[1];
+        HALOGEN_TRY(find_tables(context, store, call, both, &key, &found[0].plan));
     }
-    const halogen_layout both[] = {*layout, layouts[partner < 0 ? index : partner]};
-    *found = (halogen_found_links){NULL, 0, partner < 0 ? 1 : 2, true};
-    return find_tables(context, store, call, both, &key, &found->plan);
+    key.fills[0] = shape->fills;
+    key.fills[1] = partner >= 0 && call->shapes[partner].fills;
+    if (!key.fills[0] && !key.fills[1]) return HALOGEN_OK;
+    return find_tables(context, store, call, both, &key, &found[1].plan);
 }

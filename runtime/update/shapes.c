@@ -71,7 +71,8 @@ uint64_t halogen_read_shapes(const halogen_updates *updates, const halogen_field
             (int32_t)field->op,
             field->vector,
             field->reverse,
-            field->wire_float32};
+            field->wire_float32,
+            (bool)field->fill};
         shapes[i] = shape;
         key += (uint64_t)shape.width + ((uint64_t)shape.layers << 16) +
                ((uint64_t)shape.pattern << 32) + ((uint64_t)shape.type << 40);
@@ -150,9 +151,9 @@ void halogen_describe_call(const halogen_field *fields, const halogen_field_shap
         if (shape->value_stride != 1)
             append(name, room, " value_stride=%" PRId64, shape->value_stride);
         if (shape->nproma) append(name, room, " nproma=%" PRId64, shape->nproma);
-        append(name, room, "%s%s%s%s", shape->vector ? " vector" : "",
+        append(name, room, "%s%s%s%s%s", shape->vector ? " vector" : "",
                shape->partner ? " paired" : "", shape->reverse ? " reversed" : "",
-               shape->wire_float32 ? " wire=float32" : "");
+               shape->wire_float32 ? " wire=float32" : "", shape->fills ? " filled" : "");
     }
     append(name, room, ")");
 }
@@ -183,6 +184,9 @@ static const char *fault_of_values(const halogen_field_shape *shape, int32_t op)
     if (shape->wire_float32 && op != HALOGEN_COPY)
         return "it has wire_float32, which is only for copies: a reduction rounds only in its own "
                "type";
+    if (shape->fills && (op != HALOGEN_COPY || shape->reverse))
+        return "it has a fill, which is only for copies that are not reversed: no other sets a "
+               "halo";
     if (op == HALOGEN_COPY || shape->type <= HALOGEN_INT32) return NULL;
     if (!is_complex(shape)) return "int8, int16 and logical values are only copied";
     return op == HALOGEN_ADD ? NULL : "complex values are only copied and added";
@@ -211,8 +215,10 @@ static const char *fault_of_pair(const halogen_field_shape *shapes, int index)
     if (other.partner != index + 1) return "its partner does not name it in turn";
     other.pattern = shape->pattern;
     other.partner = shape->partner;
+    other.fills = shape->fills;
     if (memcmp(&other, shape, sizeof other) == 0) return NULL;
-    return "values pass between partners, so only their patterns, arrays and sizes may differ";
+    return "values pass between partners, so only their patterns, arrays, sizes and fills may "
+           "differ";
 }
 
 /* As `_check_partner` in generator/validate.py. `cause` has room for a message. */

@@ -21,14 +21,14 @@ typedef struct halogen_field_shape {
     int32_t partner; /* 1 + its place in the list, 0 for none, or -1 if it is not in the list */
     int32_t type, op;
     int16_t vector, reverse;
-    int32_t wire_float32;
+    int16_t wire_float32, fills;
 } halogen_field_shape;
 
 /* A list of shapes, and the exchange that runs it. */
 typedef struct halogen_call {
     uint64_t key;
     int count;
-    bool is_on_device;
+    bool is_on_device, fills;
     halogen_field_shape *shapes;
     halogen_exchange *exchange;
     struct halogen_call *next_in_bucket;
@@ -84,6 +84,15 @@ void halogen_describe_call(const halogen_field *fields, const halogen_field_shap
 /* All but the field's name. */
 halogen_layout halogen_layout_of_shape(const halogen_field_shape *shape);
 
+/* ---- fills.c ---- */
+
+/* As `halogen_layout` holds it, and 0 for none. A complex one is 0 only if both its parts are. */
+uint64_t halogen_fill_bits(const halogen_field *field);
+/* Whether the call was last given these fills. */
+bool halogen_has_fills(const halogen_call *call, const halogen_field *fields);
+/* For a start, or for a call that has just been planned. */
+halogen_status halogen_take_fills(const halogen_call *call, const halogen_field *fields);
+
 /* ---- general.c ---- */
 
 /* By kind. They suit any field. */
@@ -99,10 +108,11 @@ typedef struct halogen_found_links {
     bool are_tables; /* each shape is a `halogen_table_shape` */
 } halogen_found_links;
 
-/* For the field at `index`. It has no links of its own if its partner's came with them. */
+/* For the field at `index`: those of its transfers, and those that fill. It has no links of its own
+ * if its partner's came with them. */
 halogen_status halogen_find_links(halogen_context *context, const halogen_call *call,
                                   const halogen_layout *layouts, int index,
-                                  halogen_found_links *found);
+                                  halogen_found_links found[2]);
 ptrdiff_t halogen_location_points(const halogen_context *context, int pattern, int domain);
 
 /* ---- sharing.c ---- */

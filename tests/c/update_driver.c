@@ -31,6 +31,7 @@ typedef struct call {
     piece *pieces; /* these three by field and local domain */
     void **arrays;
     ptrdiff_t *sizes;
+    int64_t (*fills)[2]; /* by field */
 } call;
 
 static FILE *script;
@@ -122,7 +123,8 @@ static call read_call(halogen_group **groups, char **patterns)
                        reference_allocate(count, sizeof *made.fields),
                        reference_allocate(count * locals, sizeof *made.pieces),
                        reference_allocate(count * locals, sizeof *made.arrays),
-                       reference_allocate(count * locals, sizeof *made.sizes)};
+                       reference_allocate(count * locals, sizeof *made.sizes),
+                       reference_allocate(count, sizeof *made.fills)};
     for (size_t i = 0; i < count; ++i) {
         halogen_field *field = &made.fields[i];
         field->pattern = patterns[next_number()];
@@ -140,6 +142,8 @@ static call read_call(halogen_group **groups, char **patterns)
         const int64_t partner = next_number();
         field->partner = partner < 0 ? NULL : &made.fields[partner];
         field->sizes = next_number() ? &made.sizes[i * locals] : NULL;
+        field->fill = next_number() ? made.fills[i] : NULL;
+        for (int half = 0; half < 2; ++half) made.fills[i][half] = next_number();
         read_arrays(&made, (int)i);
     }
     return made;
@@ -233,6 +237,7 @@ int main(int argc, char **argv)
         for (int i = 0; i < count; ++i) {
             calls[i] = read_call(groups, argv + 1);
             start(&calls[i]);
+            free(calls[i].fills); /* which a start does not keep */
         }
         for (int i = 0; i < count; ++i) finish(&calls[(i + rank) % count]);
     }

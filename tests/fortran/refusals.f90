@@ -25,6 +25,8 @@ contains
         type(mixed), target :: records(10)
         type(mixed), allocatable, target :: allocated_records(:)
         logical(c_bool) :: bools(10)
+        real(c_float), target :: singles(10)
+        integer(c_int8_t), target :: bytes(10)
         character(12) :: padded_name = "nodes"
         integer :: i
 
@@ -70,6 +72,18 @@ contains
         call refused(status, "assumed size")
         call halogen_update_team(context, halogen_team(0, 1), "nodes", t, vector=1, status=status)
         call refused(status, "`vector` must be one default logical")
+        call halogen_update(context, "nodes", t, fill=0.0, status=status)
+        call refused(status, "which halo points pattern nodes leaves unreached")
+        call halogen_update(context, "nodes", t, fill=[0, 0], status=status)
+        call refused(status, "`fill` that is not one number")
+        call halogen_update(context, "nodes", t, fill=.true., status=status)
+        call refused(status, "must both be logical, or both be numbers")
+        call halogen_update(context, "nodes", t, singles, fill=0.1_c_double, status=status)
+        call refused(status, "array 2 can't hold its `fill` exactly")
+        call halogen_update(context, "nodes", bytes, fill=128, status=status)
+        call refused(status, "can't hold its `fill` exactly")
+        call halogen_update(context, "nodes", bytes, fill=0.5, status=status)
+        call refused(status, "can't hold its `fill` exactly")
         call halogen_update(context, "nodes", t, t, op=HALOGEN_ADD, status=status)
         call refused(status, "have one array")
         call halogen_update(context, "nodes", t, t, partner=t, status=status)

@@ -85,6 +85,8 @@ class Call:
 
     def _arguments(self, arrays: Sequence[str]) -> str:
         def spelled(key: str, value: Any) -> str:
+            if key == "fill" and isinstance(value, float):
+                return f"{value!r}_8"
             if isinstance(value, str):
                 return f"HALOGEN_{'POINTS_' * (key == 'points')}{value.upper()}"
             return f".{value}." if isinstance(value, bool) else str(value)
@@ -158,6 +160,7 @@ class Script:
             str(k): {"vector": call.options.get("vector", False)}
             | ({"partner": str(1 - k)} if call.partner else {})
             | ({"wire": "float32"} if rounds else {})
+            | ({"fill": call.options["fill"]} if "fill" in call.options else {})
             for k in range(len(call.arrays))
         }
         exchange = call.options | {"fields": dict(zip(fields, call.patterns, strict=True))}

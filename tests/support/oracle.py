@@ -109,12 +109,48 @@ def moves(description, exchange, name):
     return found
 
 
+def unreached(description, pattern):
+    """The list of (domain, point)."""
+    listed, base = description["patterns"][pattern]["unreached"], description.get("index_base", 0)
+    names = [domain.get("name", f"domain{k}") for k, domain in enumerate(description["domains"])]
+    return [(names.index(key), point - base) for key, points in listed.items() for point in points]
+
+
+def fill_of(field, exchange):
+    """What the exchange gives the field's unreached points, or None."""
+    is_reversed = bool(exchange.get("reverse"))
+    if "fill" in field and exchange.get("clears"):
+        return 0 if is_reversed else None
+    fill = field.get("fill") if exchange.get("op", "copy") == "copy" and not is_reversed else None
+    return float(fill.replace(".", "")) if isinstance(fill, str) else fill
+
+
+def apply_by_component(description, exchange, name, before):
+    """Each component is a field of its own, and the first two may be partners."""
+    field, patterns = description["fields"][name], exchange["fields"][name]
+    flags, count = field["vector"], field.get("components", 1)
+    patterns = patterns if isinstance(patterns, list) else [patterns] * count
+    alone = {key: value for key, value in field.items() if key != "partner"}
+    fields = {k: alone | {"vector": flags[k]} for k in range(count)}
+    for k in range(2 * ("partner" in field)):
+        fields[k]["partner"] = 1 - k
+    apart = {k: [array[:, :, [k]] for array in before] for k in fields}
+    twins = description | {"fields": fields}, exchange | {"fields": dict(enumerate(patterns))}
+    after = [apply(*twins, k, apart[k], apart.get(fields[k].get("partner"))) for k in fields]
+    return [np.concatenate(components, axis=2) for components in zip(*after, strict=True)]
+
+
 def apply(description, exchange, name, before, partner_before=None):
     """The arrays of one field after the exchange, given a list of them by domain."""
+    if isinstance(description["fields"][name].get("vector"), list):
+        return apply_by_component(description, exchange, name, before)
     vector = description["fields"][name].get("vector", False)
     rounds = "wire" in description["fields"][name] and exchange.get("op", "copy") == "copy"
     own = list(exchange["fields"]).index(name)
     after = [array.copy() for array in before]
+    if (fill := fill_of(description["fields"][name], exchange)) is not None:
+        for domain, point in unreached(description, exchange["fields"][name]):
+            after[domain][point] = fill
     terms = defaultdict(list)
     for source, to, sign in moves(description, exchange, name):
         if to[2] == own:

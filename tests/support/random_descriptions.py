@@ -114,6 +114,39 @@ def choose_wires(description, first):
             one |= {"type": "float64", "wire": "float32"}
 
 
+def choose_unreached(description, rng):
+    """Some of the points of each halo pattern's location that no halo pattern has."""
+    halos = {name: one for name, one in description["patterns"].items() if name.endswith("_halo")}
+    used = {
+        end for name in halos for *ends, _, _ in oracle.listed(description, name) for end in ends
+    }
+    for pattern in halos.values():
+        pattern["unreached"] = {}
+        for number, domain in enumerate(description["domains"]):
+            size = domain["size"][pattern["location"]]
+            chosen = points(rng, size, pick(rng, [1, 5]), pick(rng, [0, 3, 14, 70])) if size else []
+            free = {int(point) for point in chosen if (number, point) not in used}
+            pattern["unreached"][domain["name"]] = [p + description["index_base"] for p in free]
+
+
+def choose_fills(description, rng):
+    for one in description["fields"].values():
+        kind = np.dtype(oracle.dtype(one)).kind
+        fills = {"f": [-0.0, 0.1, -1e20, ".nan", "-.inf"], "i": [0, -128, 77], "c": [0]}[kind]
+        if rng.random() < 0.6:
+            one["fill"] = pick(rng, [True, False] if one["type"] == "logical" else fills)
+
+
+def choose_vector_components(description, rng):
+    """Most fields that can have a flag for each component get them."""
+    for one in description["fields"].values():
+        is_last = "nproma" not in one or one["order"][-1] == "component"
+        may_split = is_last and "partner" not in one and one["type"] != "logical"
+        if may_split and one["components"] in (1, 2) and rng.random() < 0.3 * one["components"]:
+            one["vector"] = rng.permutation([True, False, rng.random() < 0.5]).tolist()
+            one["components"] = 3
+
+
 def random_description(rng, seed, reductions):
     """Returns it with the values of the run-time extents that it uses."""
     count, base = int(rng.integers(1, 8)), int(rng.integers(2))
@@ -164,6 +197,8 @@ def random_description(rng, seed, reductions):
     }
     choose_types(description, 4 * seed + seed // 6)
     choose_wires(description, seed + 3)
+    for choose in (choose_unreached, choose_fills, choose_vector_components):
+        choose(description, np.random.default_rng([seed, reductions]))
     used = [fields[name] for one in exchanges.values() for name in one["fields"]]
     names = {one.get(key) for one in used for key in ("levels", "components", "nproma")}
     return description, {name: value for name, value in EXTENTS.items() if name in names}

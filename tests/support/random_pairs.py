@@ -1,6 +1,16 @@
 """Valid descriptions with vector pairs. The domains are small, so that terms often meet."""
 
-from support.random_descriptions import EXTENTS, choose_types, field, links, pick
+import numpy as np
+
+from support.random_descriptions import (
+    EXTENTS,
+    choose_fills,
+    choose_types,
+    choose_unreached,
+    field,
+    links,
+    pick,
+)
 
 # Name, whether it suits a copy, and whether it has signs.
 KINDS = [("halo", True, True), ("mixed", False, True), ("plain", False, False)]
@@ -63,5 +73,7 @@ def random_pairs(rng, seed):
         },
     }
     choose_types(description, seed)
+    for choose in (choose_unreached, choose_fills):
+        choose(description, np.random.default_rng(seed))
     names = {one.get(key) for one in fields.values() for key in ("levels", "components", "nproma")}
     return description, {name: value for name, value in EXTENTS.items() if name in names}

@@ -1,6 +1,7 @@
 """Random calls of updates, run through tests/c/update_driver.c and held to the oracle.
 
 A field is a dictionary with the members of `halogen_field`, and `partner` as a place in the call.
+With `fills`, it gets a random fill each time that its call comes.
 The script is 64-bit integers: the rank of each domain, the order of local lists, and then batches
 of calls that are in flight together, each after its length. A length of 0 ends it.
 """
@@ -47,7 +48,7 @@ def random_field(rng, op, may_be_vector=True):
     return field
 
 
-def random_call(rng, patterns, pairs=False):
+def random_call(rng, patterns, pairs=False, fills=False):
     """`patterns` has those for each of a copy, a signed sum and the other ops."""
     op = pick(rng, ["copy"] * 4 + ["add"] * 3 + C_OPS[2:])
     suited = patterns[min(C_OPS.index(op), 2)] + patterns[0] * (op == "add")
@@ -60,6 +61,8 @@ def random_call(rng, patterns, pairs=False):
         ]
         if len(fields) > 1 and "partner" not in fields[-2] and _alike(*fields[-2:]) and pairs:
             fields[-2]["partner"], fields[-1]["partner"] = len(fields) - 1, len(fields) - 2
+    for field in fields:
+        field["fills"] = fills and op == "copy" and rng.random() < 0.5
     order = rng.permutation(len(fields)).tolist()
     return [
         fields[k]
@@ -101,6 +104,7 @@ def _declared(description, fields):
         str(number): {"vector": field.get("vector", False)}
         | ({"partner": str(field["partner"])} if "partner" in field else {})
         | ({"wire": "float32"} if field.get("wire_float32") else {})
+        | ({"fill": field["fill"]} if "fill" in field else {})
         for number, field in enumerate(fields)
     }
     return description | {"fields": named}, {str(k): f["pattern"] for k, f in enumerate(fields)}
@@ -124,7 +128,14 @@ class Script:
         is_given = self._rng.random() < 0.4
         return is_given, sizes + is_given * self._rng.integers(4, size=len(sizes))
 
+    def _with_fill(self, field):
+        if not field.get("fills"):
+            return field
+        (fill,) = random_values(self._rng, (1,), oracle.dtype(field), for_sums=False)
+        return field | {"fill": fill.dtype.type(0) if fill.dtype.kind == "c" else fill}
+
     def _add_call(self, fields):
+        fields = list(map(self._with_fill, fields))
         sized = [self._sizes(field) for field in fields]
         places = [
             [_places(f, size) for size in sizes]
@@ -163,7 +174,8 @@ class Script:
                     C_OPS.index(field["op"]),
                 ),
                 *(field.get(key, 0) for key in (*EXTENTS, "vector", "reverse", "wire_float32")),
-                *(partner, is_given),
+                *(partner, is_given, "fill" in field),
+                *np.frombuffer(np.array(field.get("fill", 0)).tobytes().ljust(16, b"\0"), np.int64),
             ]
             for size, raw, at, values in zip(
                 sizes, memory[number], places[number], after, strict=True

@@ -47,6 +47,12 @@ static void refuse_fields(void)
     REFUSES("has no sign", .type = HALOGEN_LOGICAL, .vector = true);
     REFUSES("only for float64", .type = HALOGEN_COMPLEX128, .wire_float32 = true);
     REFUSES("only for copies", .op = HALOGEN_MAX, .wire_float32 = true);
+    const double fills[] = {0, 1};
+    REFUSES("has a fill, which is only for copies", .op = HALOGEN_ADD, .fill = fills);
+    REFUSES("that are not reversed", .reverse = true, .fill = fills);
+    REFUSES("complex field's fill must be +0", .type = HALOGEN_COMPLEX128, .fill = fills);
+    SUCCEEDS(UPDATE(.type = HALOGEN_COMPLEX64, .fill = &fills[0]));
+    REFUSES("complex field's fill must be +0", .type = HALOGEN_COMPLEX64, .fill = &fills[1]);
     REFUSES("the pattern is for scalars", .vector = true);
     REFUSES("has two sources", .reverse = true);
     REFUSES("has 90 points, but the pattern needs", .sizes = (ptrdiff_t[]){POINTS, 90, POINTS});

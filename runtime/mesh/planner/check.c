@@ -83,7 +83,19 @@ static halogen_status check_each(const halogen_lowering *field)
     return HALOGEN_OK;
 }
 
-/* For each local point, 1 + the number of the transfer that writes it. */
+static halogen_status check_unreached(const halogen_lowering *field)
+{
+    for (size_t i = 0; i < field->unreached.count; ++i) {
+        const halogen_pair *one = &field->unreached.items[i];
+        const size_t points = halogen_array_points(field, halogen_to(one));
+        if (halogen_btoh(one) >= points) return refuse_point((move){field, one}, false, points);
+    }
+    return HALOGEN_OK;
+}
+
+#define IS_FILLED UINT32_MAX
+
+/* For each local point, 1 + the number of the transfer that writes it, or IS_FILLED. */
 typedef struct feeders {
     const halogen_lowering *field;
     size_t *starts; /* by local domain */
@@ -117,6 +129,27 @@ static halogen_status refuse_chain(move feeder, move reader)
                         named[0].text, named[2].text, named[1].text, named[2].text, named[3].text);
 }
 
+static halogen_status refuse_filled(move user, bool is_source)
+{
+    const words named[] = {use_of(user), end_of(user, true), end_of(user, false)};
+    return HALOGEN_FAIL(
+        HALOGEN_ERROR_ARGUMENT,
+        "%s in %s: %s is unreached, and so is filled, but it is in the transfer %s -> %s",
+        is_source ? "chain" : "conflict", named[0].text, named[is_source ? 1 : 2].text,
+        named[1].text, named[2].text);
+}
+
+static void note_filled(const feeders *all)
+{
+    const halogen_pairs *unreached = &all->field->unreached;
+    uint32_t *fed = NULL;
+    for (size_t i = 0; i < unreached->count; ++i) {
+        const halogen_pair *one = &unreached->items[i];
+        if (i == 0 || one->major != one[-1].major) fed = feeders_of(all, halogen_to(one));
+        if (fed) fed[halogen_btoh(one)] = IS_FILLED;
+    }
+}
+
 static halogen_status note_destinations(const feeders *all)
 {
     const halogen_lowering *field = all->field;
@@ -127,6 +160,7 @@ static halogen_status note_destinations(const feeders *all)
         if (i == 0 || one->major != one[-1].major) fed = feeders_of(all, halogen_to(one));
         if (!fed) continue;
         uint32_t *feeder = &fed[halogen_btoh(one)];
+        if (*feeder == IS_FILLED) return refuse_filled((move){field, one}, false);
         if (*feeder) return refuse_conflict((move){field, &items[*feeder - 1]}, (move){field, one});
         *feeder = (uint32_t)i + 1;
     }
@@ -144,6 +178,7 @@ static halogen_status check_sources(const feeders *all, const halogen_lowering *
             fed =
                 halogen_source_of(reader, one) == field ? feeders_of(all, halogen_from(one)) : NULL;
         const uint32_t feeder = fed ? fed[halogen_htob(one)] : 0;
+        if (feeder == IS_FILLED) return refuse_filled((move){reader, one}, true);
         if (feeder)
             return refuse_chain((move){field, &field->transfers->items[feeder - 1]},
                                 (move){reader, one});
@@ -154,6 +189,7 @@ static halogen_status check_sources(const feeders *all, const halogen_lowering *
 static halogen_status check_copy(const feeders *all)
 {
     const halogen_lowering *field = all->field;
+    note_filled(all);
     HALOGEN_TRY(note_destinations(all));
     HALOGEN_TRY(check_sources(all, field));
     return field->partner == field ? HALOGEN_OK : check_sources(all, field->partner);
@@ -163,6 +199,7 @@ halogen_status halogen_check_transfers(const halogen_lowering *field)
 {
     const halogen_context *context = field->context;
     HALOGEN_TRY(check_each(field));
+    HALOGEN_TRY(check_unreached(field));
     if (field->partner != field) HALOGEN_TRY(check_each(field->partner));
     if (field->plan->reduces) return HALOGEN_OK;
     feeders all = {field, calloc((size_t)context->local_count + 1, sizeof *all.starts), NULL};

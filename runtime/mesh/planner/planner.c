@@ -53,7 +53,7 @@ static halogen_status list_links(halogen_tables *tables, const halogen_lowering 
 }
 
 halogen_status halogen_make_tables(halogen_context *context, const halogen_topology *topology,
-                                   const halogen_plan *plan, const halogen_layout *layouts,
+                                   const halogen_plan *plan, halogen_layout *layouts,
                                    halogen_tables *tables)
 {
     const int field_count = plan->field_count;
@@ -66,7 +66,10 @@ halogen_status halogen_make_tables(halogen_context *context, const halogen_topol
         fields[i] = (halogen_lowering){context, topology,         plan,
                                        member,  layouts[i].field, .partner = partner};
     }
-    for (int i = 0; i < field_count; ++i) HALOGEN_TRY(halogen_find_routes(context, &fields[i]));
+    for (int i = 0; i < field_count; ++i) {
+        HALOGEN_TRY(halogen_find_routes(context, &fields[i]));
+        HALOGEN_TRY(halogen_find_skipped_points(tables, &fields[i], &layouts[i]));
+    }
     return list_links(tables, fields, field_count, layouts);
 }
 
@@ -75,10 +78,12 @@ bool halogen_suits_specialised(const halogen_context *context, const halogen_pla
     const halogen_topology *topology = halogen_topology_of(context);
     if (plan->recipe->members->packed) return false;
     if (!topology) return true;
-    bool suits = !context->prefers_tables && context->domain_count == context->mesh->domain_count;
+    bool suits = !context->prefers_tables;
     for (int i = 0; suits && i < plan->field_count; ++i) {
         const halogen_member *member = &plan->recipe->members[i];
-        suits = member->digest == topology->digests[member->pattern];
+        /* A digest covers only the transfers, so a mesh's own unreached points may differ. */
+        suits = halogen_is_compiled_in(context, member->pattern, member->digest) &&
+                !(member->fills && topology->unreached);
     }
     return suits;
 }

@@ -55,6 +55,7 @@ typedef struct halogen_lowering {
     halogen_tables *tables;           /* that its routes are taken from */
     struct halogen_lowering *partner; /* this one, if it has none */
     const halogen_pairs *transfers;   /* that write the field, in the direction of the exchange */
+    halogen_pairs unreached;          /* none unless it fills */
     halogen_table_route *routes;
 } halogen_lowering;
 
@@ -69,7 +70,8 @@ static inline halogen_values halogen_values_of(const halogen_layout *layout)
                             (ptrdiff_t)layout->inner,
                             (ptrdiff_t)layout->nproma,
                             layout->point_stride,
-                            layout->value_stride};
+                            layout->value_stride,
+                            layout->fill};
 }
 
 /* The field whose array one of `field`'s transfers reads. */
@@ -82,6 +84,15 @@ static inline const halogen_lowering *halogen_source_of(const halogen_lowering *
 static inline const char *halogen_pattern_of(const halogen_lowering *field)
 {
     return field->topology->outline->patterns[field->member->pattern];
+}
+
+/* Whether the context has the pattern that was compiled in with this digest. */
+static inline bool halogen_is_compiled_in(const halogen_context *context, int pattern,
+                                          uint64_t digest)
+{
+    const halogen_topology *built = halogen_topology_of(context);
+    return !built || (context->domain_count == context->mesh->domain_count &&
+                      built->digests[pattern] == digest);
 }
 
 /* ---- routes.c ---- */
@@ -100,6 +111,8 @@ void *halogen_tables_take(halogen_tables *tables, size_t count, size_t bytes);
 void halogen_tables_free(halogen_tables *tables);
 /* The points of the field's array in the domain, before any padding to blocks. */
 size_t halogen_array_points(const halogen_lowering *field, int domain);
+/* The same as kernels count them, which for a component may be more. */
+size_t halogen_spread_points(const halogen_lowering *field, int domain);
 /* For the transfers that have the ends and flags of `link`. */
 halogen_status halogen_add_route(halogen_lowering *field, const halogen_pair *link,
                                  halogen_table_route **route);
@@ -121,6 +134,21 @@ halogen_status halogen_find_transfers(halogen_lowering *field, halogen_pairs *ma
 /* A copy in which the terms are HALOGEN_UNFOLDED wherever one domain gives a destination some from
  * both arrays. The destination's old value counts as such a term. */
 halogen_status halogen_flag_unfolded(const halogen_pairs *transfers, halogen_pairs *flagged);
+
+/* ---- components.c ---- */
+
+/* Gives `field->transfers` and `field->unreached` the points that kernels count. The transfers are
+ * then in `made`, as for halogen_find_transfers. */
+halogen_status halogen_place_component(halogen_lowering *field, halogen_pairs *made);
+/* Sets `layout->skipped_points` for this mesh. */
+halogen_status halogen_find_skipped_points(halogen_tables *tables, const halogen_lowering *field,
+                                           halogen_layout *layout);
+
+/* ---- fill.c ---- */
+
+/* Sets `field->unreached`, which the caller frees. */
+halogen_status halogen_find_unreached(halogen_lowering *field);
+halogen_status halogen_lower_fill(halogen_lowering *field);
 
 /* ---- check.c ---- */
 
@@ -164,9 +192,9 @@ halogen_status halogen_make_steps(halogen_tables *tables, const halogen_member *
 /* Whether the links of a plan that has a recipe are right for the context's mesh. */
 bool halogen_suits_specialised(const halogen_context *context, const halogen_plan *plan);
 /* Makes `tables->plan` from the recipe of `plan`. It calls no MPI. Partners name each other, and
- * have the same layout and the same `vector`. */
+ * have the same layout and the same `vector`. The layouts of components get this mesh's points. */
 halogen_status halogen_make_tables(halogen_context *context, const halogen_topology *topology,
-                                   const halogen_plan *plan, const halogen_layout *layouts,
+                                   const halogen_plan *plan, halogen_layout *layouts,
                                    halogen_tables *tables);
 
 #endif

@@ -44,7 +44,7 @@ static halogen_status open_receivers(const reduction *all)
         receiver *one = &all->receivers[i];
         const halogen_pair to_itself = halogen_transfer(domain, 0, domain, 0, false);
         HALOGEN_TRY(halogen_add_route(all->field, &to_itself, &one->own));
-        one->mark_count = halogen_array_points(all->field, domain);
+        one->mark_count = halogen_spread_points(all->field, domain);
         one->marks = calloc(one->mark_count + 1, 1);
         if (!one->marks) return HALOGEN_OUT_OF_MEMORY("the plan of a reduction");
     }

@@ -42,9 +42,15 @@ size_t halogen_array_points(const halogen_lowering *field, int domain)
                                      topology->outline->pattern_locations[field->member->pattern]);
 }
 
+size_t halogen_spread_points(const halogen_lowering *field, int domain)
+{
+    const int spread = field->member->spread;
+    return halogen_array_points(field, domain) * (size_t)(spread ? spread : 1);
+}
+
 static ptrdiff_t padded_points(const halogen_lowering *field, int domain)
 {
-    return (ptrdiff_t)halogen_round_up(halogen_array_points(field, domain),
+    return (ptrdiff_t)halogen_round_up(halogen_spread_points(field, domain),
                                        (size_t)field->member->block);
 }
 

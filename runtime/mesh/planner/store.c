@@ -10,9 +10,9 @@
 /* What a field's routes, and the checks of its transfers, depend on. It has no padding. */
 typedef struct routes_key {
     struct {
-        int64_t packed, size, block, pattern, vector;
+        int64_t packed, size, block, pattern, vector, component, spread, interleaves;
     } members[2]; /* the field's, and its partner's */
-    int64_t place_in_pair, reduces, reverse, clears_sources, refuses_signs;
+    int64_t place_in_pair, reduces, reverse, clears_sources, refuses_signs, fills, only_fills;
 } routes_key;
 
 typedef struct kept_routes {
@@ -47,7 +47,9 @@ static routes_key key_of(const halogen_lowering *field)
                       .reduces = field->plan->reduces,
                       .reverse = recipe->reverse,
                       .clears_sources = recipe->clears_sources,
-                      .refuses_signs = recipe->unsigned_op && field->member->vector};
+                      .refuses_signs = recipe->unsigned_op && field->member->vector,
+                      .fills = field->member->fills,
+                      .only_fills = recipe->only_fills};
     /* Which of a pair comes first matters only to the order of a reduction's terms. */
     if (key.place_in_pair > 0) key.place_in_pair = 1 + (key.reduces && field->partner < field);
     for (int i = 0; i < 2; ++i) {
@@ -57,22 +59,35 @@ static routes_key key_of(const halogen_lowering *field)
         key.members[i].block = member->block;
         key.members[i].pattern = member->pattern;
         key.members[i].vector = member->vector;
+        key.members[i].component = member->interleaves ? member->component : 0;
+        key.members[i].spread = member->spread;
+        key.members[i].interleaves = member->interleaves;
     }
     return key;
 }
 
 /* The partner's transfers say which of the field's points it reads. Packed ones are checked
  * already. */
+static halogen_status find_and_lower(halogen_lowering *field, halogen_pairs made[2])
+{
+    const bool is_paired = field->partner != field;
+    HALOGEN_TRY(halogen_find_transfers(field, &made[0]));
+    if (is_paired) HALOGEN_TRY(halogen_find_transfers(field->partner, &made[1]));
+    HALOGEN_TRY(halogen_find_unreached(field));
+    if (field->topology) HALOGEN_TRY(halogen_check_transfers(field));
+    HALOGEN_TRY(halogen_place_component(field, &made[0]));
+    if (is_paired) HALOGEN_TRY(halogen_place_component(field->partner, &made[1]));
+    HALOGEN_TRY(halogen_lower_fill(field));
+    if (field->plan->recipe->only_fills) return HALOGEN_OK;
+    return field->plan->reduces ? halogen_lower_reduction(field) : halogen_lower_copy(field);
+}
+
 static halogen_status lower_field(halogen_lowering *field)
 {
     halogen_pairs made[2] = {{0}};
-    halogen_status status = halogen_find_transfers(field, &made[0]);
-    if (status == HALOGEN_OK && field->partner != field)
-        status = halogen_find_transfers(field->partner, &made[1]);
-    if (status == HALOGEN_OK && field->topology) status = halogen_check_transfers(field);
-    if (status == HALOGEN_OK)
-        status = field->plan->reduces ? halogen_lower_reduction(field) : halogen_lower_copy(field);
+    halogen_status status = find_and_lower(field, made);
     field->transfers = field->partner->transfers = NULL;
+    halogen_pairs_free(&field->unreached);
     halogen_pairs_free(&made[0]);
     halogen_pairs_free(&made[1]);
     for (halogen_table_route *route = field->routes; route && status == HALOGEN_OK;
