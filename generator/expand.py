@@ -87,9 +87,7 @@ def _needs_unreached(description: Description, pattern: Pattern) -> bool:
     """If the user wrote the pattern, or a field or an update may fill on it."""
     members = (m for exchange in description.exchanges for m in exchange.members)
     updated = description.updates.patterns if description.updates else ()
-    is_filled = any(
-        m.pattern is pattern and getattr(m.field, "fill", None) is not None for m in members
-    )
+    is_filled = any(m.pattern is pattern and m.field.fill for m in members)
     return is_own(pattern) or pattern in updated or is_filled
 
 

@@ -11,7 +11,7 @@ from halogen_hpc.expand import declarations, own_patterns
 from halogen_hpc.grids import Rule, Side
 from halogen_hpc.read.description import read_description
 from support import driver, oracle
-from support.commands import GCC, expand, generate, halogen, on_mesh, save
+from support.commands import GCC, contents, expand, generate, halogen, on_mesh, save
 from support.mesh_files import write_graph, write_parts
 
 SIDES = [("west", "east"), ("south", "north"), ("bottom", "top")]
@@ -331,6 +331,17 @@ def test_expand_keeps_the_unreached_points_that_are_needed(tmp_path):
         "p": {"block_1": [0, 6, 7]},
     }
     assert expand(tmp_path, expanded) == expanded
+
+
+def test_a_fill_generates_the_same_after_expand(tmp_path):
+    description = described(BOX, **part(sides=["west", "south"], layers=[2])) | {
+        "fields": {name: {"location": "cell", "fill": -1} for name in "hk"},
+        "exchanges": {"step": {"fields": {"h": "p", "k": "cell_halo_1"}, "adjoint": True}},
+    }
+    expanded = expand(tmp_path, description)
+    assert contents(generate(tmp_path, description)) == contents(generate(tmp_path, expanded))
+    del expanded["patterns"]["cell_halo_1"]["unreached"]
+    assert "has a fill, but pattern cell_halo_1" in refused(tmp_path, expanded)
 
 
 @pytest.mark.parametrize("axes", [1, 2, 3])
