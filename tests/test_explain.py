@@ -167,6 +167,62 @@ def test_other_meshes_are_drawn(tmp_path, description, phrase, count):
     assert sum(dots(picture).values()) == count
 
 
+def titled(picture, title):
+    """The elements that have this tooltip."""
+    return [one for one in picture.iter() if one.findtext(f"{SVG}title") == title]
+
+
+def test_a_map_shows_land_and_walls_and_no_padding(tmp_path):
+    mesh = {"kind": "cartesian", "size": [6, 4], "blocks": [[1, 3, 2], [4]], "omit": [[1, 0]]}
+    mesh |= {"walls": {"west": "mirror", "north": "nearest"}, "block_size": [9, 9]}
+    picture = plot(tmp_path, with_field("cell_u_halo", mesh))
+    assert all(name in words(picture) for name in ("land", "wall: mirror", "wall: nearest"))
+    (land,) = titled(picture, "land")
+    counts = dots(picture) - dots(land)
+    assert sum(dots(land).values()) == 3 * 4
+    assert counts.pop("#000") == 5
+    assert sorted(counts.values()) == [2, 4, 5 + 1, 8]
+    (mirror,), (nearest,) = (
+        [np.array(re.findall(r"[\d.]+", one.get("d")), float).reshape(-1, 4) for one in found]
+        for found in (titled(picture, f"wall: {wall}") for wall in ("mirror", "nearest"))
+    )
+    # Lengths in cells, with y downward.
+    steps = np.diff(np.vstack([mirror, nearest]).reshape(-1, 2, 2), axis=1)[:, 0]
+    np.testing.assert_allclose(steps / steps[1, 0], [[0, -4], [1, 0], [2, 0]], atol=0.01)
+    assert mirror[0, 2:].tolist() == nearest[0, :2].tolist()
+
+
+@pytest.mark.parametrize(
+    ("mesh", "land", "walls"),
+    [
+        ({"size": [6], "split": 3, "omit": [[1]], "walls": {"east": "mirror"}}, 2, 1),
+        (
+            {
+                "size": [4, 3, 3],
+                "split": [2, 1, 1],
+                "omit": [[0, 0, 0]],
+                "walls": {"top": "mirror"},
+            },
+            6 + 6,
+            2,
+        ),
+        ({"size": [3, 3, 1], "halo": [1, 1, 0], "walls": {"top": "mirror"}}, 0, 0),
+        ({"size": [4, 2], "split": 2, "fold": "poles", "omit": [[0, 1]]}, 2, 0),
+    ],
+    ids=["line", "volume", "one level", "poles"],
+)
+def test_land_and_walls_on_other_meshes(tmp_path, mesh, land, walls):
+    picture = plot(tmp_path, with_field("cell_halo", {"kind": "cartesian", **mesh}))
+    assert sum(sum(dots(one).values()) for one in titled(picture, "land")) == land
+    assert len(titled(picture, "wall: mirror")) == walls
+
+
+def test_a_globe_shows_land(tmp_path):
+    mesh = {"kind": "cubed_sphere", "n": 3, "omit": [[0, 0, 0], [3, 0, 0]]}
+    picture = plot(tmp_path, with_field("cell_halo", mesh))
+    assert sum(sum(dots(one).values()) for one in titled(picture, "land")) == 2 * 9
+
+
 def test_updates_are_reported_as_the_declared_exchange_would_be(tmp_path):
     mesh = {"kind": "icosahedral", "nbp": 5, "split": [2, 1]}
     declared = with_field("e1", mesh, location="edge", vector=True)

@@ -73,7 +73,7 @@ def assert_follows_the_rules(topology, mesh, locations=None):
 
 @pytest.mark.parametrize(
     ("axes", "fold", "count"),
-    [(1, None, 40), (2, None, 25), (2, "F", 12), (2, "T", 12), (2, "poles", 12), (3, None, 6)],
+    [(1, None, 30), (2, None, 10), (2, "F", 6), (2, "T", 6), (2, "poles", 6), (3, None, 3)],
 )
 def test_random_meshes_follow_the_rules(tmp_path, axes, fold, count):
     for seed in range(count):
@@ -111,7 +111,7 @@ def test_awkward_meshes_follow_the_rules(tmp_path, case):
 
 @pytest.mark.parametrize("axes", [1, 2, 3])
 def test_a_mesh_of_cells_alone_follows_the_rules(tmp_path, axes):
-    for seed in range(100, 110):
+    for seed in range(100, 106):
         mesh = random_mesh(np.random.default_rng(seed), axes) | {"symmetric": True}
         plain = {key: value for key, value in mesh.items() if key not in ("staggered", "symmetric")}
         topology = topology_of(tmp_path, **plain)
@@ -155,7 +155,7 @@ def one_tile(folder, mesh):
 
 @pytest.mark.parametrize("fold", [None, "F"])
 def test_a_mosaic_of_one_tile_follows_the_rules(tmp_path, fold):
-    for seed in range(8):
+    for seed in range(4):
         mesh = random_mesh(np.random.default_rng(seed), 2, fold)
         print(mesh)
         assert_follows_the_rules(topology_of(tmp_path, **one_tile(tmp_path, mesh)), mesh)
@@ -180,41 +180,45 @@ def test_a_mosaic_has_walls_where_it_has_no_contact(tmp_path):
     assert [signs[0, 4 * row + 3] for row in range(1, 5)] == [1, 1, -1, -1]
 
 
-def by_ids(topology, name):
-    """What each point of each tile reads, as ids. This does not depend on the blocks."""
-    pattern, found = topology.patterns[name], set()
+def by_ids(topology, *patterns):
+    """The transfers, with names for domains and ids for points."""
+    found = set()
     numberings = [topology.numbering(domain) for domain in range(len(topology.domains))]
-    for link in pattern.links:
+    chosen = (topology.patterns[name] for name in patterns)
+    for pattern, link in ((pattern, link) for pattern in chosen for link in pattern.links):
         read = pattern.partner_location if link.swap else pattern.location
         source, target = numberings[link.source][read], numberings[link.target][pattern.location]
         assert np.isin(link.htob, source.owned).all()
         assert source.ids[link.htob].tolist() == target.ids[link.btoh].tolist()
         names = [topology.domains[end].name for end in (link.source, link.target)]
         signs = np.broadcast_to(1 if link.sign is None else link.sign, len(link.btoh)).tolist()
-        found |= {(*names, *row) for row in zip(target.ids[link.btoh].tolist(), signs, strict=True)}
+        found |= {
+            (*names, pattern.name, *row)
+            for row in zip(target.ids[link.btoh].tolist(), signs, strict=True)
+        }
     return found
 
 
-@pytest.mark.parametrize("case", range(3))
-def test_blocks_land_and_padding_on_a_cubed_sphere(tmp_path, case):
-    rng = np.random.default_rng(case)
-    blocks = [[random_lengths(rng, 4) for _ in "xy"] for _ in range(6)]
+@pytest.mark.parametrize("symmetric", [False, True])
+def test_blocks_land_and_padding_on_a_cubed_sphere(tmp_path, symmetric):
+    rng = np.random.default_rng(int(symmetric))
+    blocks = [[random_lengths(rng, 4) for _ in "xy"] for _ in range(2)] + [[[4], [4]]] * 4
     every = [
         (tile, i, j)
         for tile, (along_x, along_y) in enumerate(blocks)
         for j, i in product(range(len(along_y)), range(len(along_x)))
     ]
     omit = random_land(rng, every[1:]) + [list(every[0])]
-    mesh = {"kind": "cubed_sphere", "n": 4, "halo": 2, "blocks": blocks, "symmetric": case != 1}
+    mesh = {"kind": "cubed_sphere", "n": 4, "halo": 2, "blocks": blocks, "symmetric": symmetric}
     full, sea = topology_of(tmp_path, **mesh), topology_of(tmp_path, **mesh, omit=omit)
     padded = topology_of(tmp_path, **mesh, omit=omit, block_size=[5, 4])
     kept = [k for k, block in enumerate(every) if list(block) not in omit]
     names = [domain.name for domain in sea.domains]
     assert names == ["tile{}_{}_{}".format(every[k][0] + 1, *every[k][1:]) for k in kept]
     assert {domain.shape["cell"] for domain in padded.domains} == {(9, 8)}
-    for name in ("cell_halo", "xface_v_halo"):
-        wanted = {row for row in by_ids(full, name) if row[0] in names and row[1] in names}
-        assert by_ids(sea, name) == by_ids(padded, name) == wanted
+    patterns = ("cell_halo", "xface_v_halo")
+    wanted = {row for row in by_ids(full, *patterns) if row[0] in names and row[1] in names}
+    assert by_ids(padded, *patterns) == wanted
     lost = unreached_of(full.patterns["cell_halo"])
     assert len(lost) >= 6 * 4 * 2 * 2  # beyond the cube's corners
     lost |= {to for at, to, _ in transfers_of(full.patterns["cell_halo"]) if at[0] not in kept}

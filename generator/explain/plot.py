@@ -10,7 +10,7 @@ from .domains import colour_domains, draw_key, draw_view
 from .matrix import draw_matrix
 from .report import Report
 from .text import extents_note, totals
-from .views import close_up, views
+from .views import LAND, close_up, views
 
 _MAP_WIDTH, _MAP_HEIGHT = 800, 520
 _PAGE_WIDTH = 1360
@@ -53,7 +53,9 @@ def _first_patterns(topology: Topology) -> list[Pattern]:
 
 
 def _maps(topology: Topology, patterns: list[Pattern]) -> Iterator[svg.Panel]:
-    if sum(sum(domain.size.values()) for domain in topology.domains) > limits.DRAWN_POINTS:
+    scenery = topology.frame.scenery if topology.frame else None
+    points = sum(sum(domain.size.values()) for domain in topology.domains)
+    if points + (scenery.land_cells if scenery else 0) > limits.DRAWN_POINTS:
         note = f"The domains are not drawn, since they have over {limits.DRAWN_POINTS:,} points."
         yield svg.Panel(_PAGE_WIDTH / 1.4, 0, [svg.text(note, 0, 12, svg.FAINT)])
         return
@@ -65,10 +67,12 @@ def _maps(topology: Topology, patterns: list[Pattern]) -> Iterator[svg.Panel]:
             continue
         width = (_MAP_WIDTH + _GAP) / len(seen) - _GAP
         drawn = [draw_view(view, colours, topology.domains, width, _MAP_HEIGHT) for view in seen]
-        if seen[0].dot_pixels(width, _MAP_HEIGHT) < _CLEAR_DOT:
-            near = close_up(seen[0], _CLOSE_UP // 7)
+        at_sea = next(view for view in seen if any(c.domain != LAND for c in view.clouds))
+        if at_sea.dot_pixels(width, _MAP_HEIGHT) < _CLEAR_DOT:
+            near = close_up(at_sea, _CLOSE_UP // 7)
             drawn.append(draw_view(near, colours, topology.domains, _CLOSE_UP, _CLOSE_UP))
-        row, key = svg.in_rows(drawn, _PAGE_WIDTH, _GAP), draw_key()
+        row = svg.in_rows(drawn, _PAGE_WIDTH, _GAP)
+        key = draw_key([cloud for view in seen for cloud in view.clouds])
         yield svg.headed(
             f"pattern {pattern.name}",
             f"The {pattern.location} points, with each domain drawn smaller to show its halo",

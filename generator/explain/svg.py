@@ -3,11 +3,6 @@
 from dataclasses import dataclass
 from xml.sax.saxutils import escape, quoteattr
 
-import numpy as np
-from numpy.typing import NDArray
-
-Reals = NDArray[np.float64]
-
 INK = "#222"
 FAINT = "#666"
 FRAME = "#ccc"

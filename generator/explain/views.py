@@ -1,19 +1,20 @@
 """Where the points of a pattern go in a picture.
 
 A halo point lies where its source does. So each domain is drawn smaller about its own centre, and
-its halo shows in the gap that opens around it.
+its halo shows in the gap that opens around it. Its walls move with it, and land keeps its size.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
+from ..grids import Reals, Wall
 from ..model import Link, Mask, Numbering, Pattern, Points, Topology
-from .svg import Reals
 
+LAND = -1
 _SAMPLES = 12
 _GAP = 0.9
 _SMALLEST_SCALE = 0.25
@@ -22,13 +23,14 @@ _LATITUDE = 25  # of the view of a globe; at 0 the poles would lie on its rim
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
-    """The points of one domain."""
+    """The points of one domain, or the cells of an omitted block."""
 
-    domain: int
+    domain: int  # or LAND
     positions: Reals
     source: Points  # the domain that fills each point, or -1
     flipped: Mask
     spacing: float = 0
+    walls: tuple[tuple[Wall, Reals], ...] = ()  # each piece is a pair of ends
 
     @property
     def core(self) -> Reals:
@@ -37,7 +39,23 @@ class Cloud:
 
     def take(self, rows: Mask) -> "Cloud":
         positions, source, flipped = self.positions[rows], self.source[rows], self.flipped[rows]
-        return Cloud(self.domain, positions, source, flipped, self.spacing)
+        return replace(self, positions=positions, source=source, flipped=flipped)
+
+    def with_walls(self, change: Callable[[Reals], Reals]) -> "Cloud":
+        return replace(self, walls=tuple((wall, change(pieces)) for wall, pieces in self.walls))
+
+    def moved(self, move: Callable[[Reals], Reals]) -> "Cloud":
+        """`move` takes positions along its last axis."""
+        return replace(self.with_walls(move), positions=move(self.positions))
+
+    def cut(self, axis: int, at: float, reach: float) -> "Cloud":
+        """A slice of a volume, with the walls that cross it."""
+
+        def crossing(pieces: Reals) -> Reals:
+            low, high = pieces[:, :, axis].T
+            return np.asarray(pieces[(low < high) & (low <= at + reach) & (at - reach <= high)])
+
+        return self.take(np.abs(self.positions[:, axis] - at) <= reach).with_walls(crossing)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,21 +82,27 @@ def views(topology: Topology, pattern: Pattern) -> list[View]:
     incoming: dict[int, list[Link]] = defaultdict(list)
     for link in pattern.links:
         incoming[link.target].append(link)
+    scenery = topology.frame.scenery if topology.frame else None
     clouds: list[Cloud] = []
     for domain in range(len(topology.domains)):
         numbering = topology.numbering(domain).get(pattern.location, Numbering())
-        clouds += _cloud(domain, numbering, incoming[domain])
+        walls = tuple(one for one in scenery.walls(domain) if len(one[1])) if scenery else ()
+        clouds += _cloud(domain, numbering, incoming[domain], walls)
     if not clouds:
         return []
+    for cells in scenery.land() if scenery else ():
+        clouds.append(Cloud(LAND, cells, np.full(len(cells), -1), np.zeros(len(cells), np.bool_)))
     everywhere = np.concatenate([cloud.positions for cloud in clouds])
     radii = np.linalg.norm(everywhere, axis=1)
     extents = np.ptp(everywhere, axis=0)
     spanned = np.flatnonzero(extents > 1e-9 * extents.max()).tolist()
     if len(spanned) < 3:
-        axes = [*spanned, *(axis for axis in range(3) if axis not in spanned)][:2]
+        *axes, across = [*spanned, *(axis for axis in range(3) if axis not in spanned)]
+        if topology.frame and topology.frame.axis_count == 3:
+            clouds = [cloud.cut(across, everywhere[0, across], 0) for cloud in clouds]
         return [_flat("", clouds, axes)]
     if np.ptp(radii) < 1e-4 * radii.max():
-        return _globe([replace(c, positions=_unit(c.positions)) for c in clouds])
+        return _globe([cloud.moved(_unit) for cloud in clouds])
     return list(_slices(clouds))
 
 
@@ -86,7 +110,7 @@ def close_up(view: View, across: int) -> View:
     """A square of that many points, at a corner of a central domain: one with flips, if any has."""
     middle = sum(view.bounds) / 2
     cloud = min(
-        view.clouds,
+        _at_sea(view.clouds),
         key=lambda c: (not c.flipped.any(), np.linalg.norm(c.core.mean(axis=0) - middle)),
     )
     marked = cloud.flipped if cloud.flipped.any() else cloud.source >= 0
@@ -94,11 +118,26 @@ def close_up(view: View, across: int) -> View:
     sources, counts = np.unique(cloud.source[marked], return_counts=True)
     rarest = sources[counts.argmin()] if len(sources) else -1
     centre, reach = cloud.positions[cloud.source == rarest][0], across * cloud.spacing / 2
-    near = (c.take((np.abs(c.positions - centre) <= reach).all(axis=1)) for c in view.clouds)
+    low, high = centre - reach, centre + reach
+
+    def within(pieces: Reals) -> Reals:
+        meets = ((pieces.max(axis=1) >= low) & (pieces.min(axis=1) <= high)).all(axis=1)
+        return np.asarray(pieces[meets].clip(low, high))
+
+    near = (
+        c.take((np.abs(c.positions - centre) <= reach).all(axis=1)).with_walls(within)
+        for c in view.clouds
+    )
     return View(f"close to domain {cloud.domain}", [c for c in near if len(c.source)])
 
 
-def _cloud(domain: int, numbering: Numbering, incoming: list[Link]) -> Iterator[Cloud]:
+def _at_sea(clouds: list[Cloud]) -> list[Cloud]:
+    return [cloud for cloud in clouds if cloud.domain != LAND]
+
+
+def _cloud(
+    domain: int, numbering: Numbering, incoming: list[Link], walls: tuple[tuple[Wall, Reals], ...]
+) -> Iterator[Cloud]:
     positions = numbering.coordinates
     if positions is None or not len(positions):
         return
@@ -109,12 +148,15 @@ def _cloud(domain: int, numbering: Numbering, incoming: list[Link]) -> Iterator[
         if link.sign is not None:
             flipped[link.btoh[link.sign < 0]] = True
     shown = source >= 0
+    # A mosaic has no coordinates beyond a wall, so the halo there would hide the domain.
+    for link in (k for k in incoming if walls and k.source == domain and not k.swap):
+        shown[link.btoh] = (positions[link.btoh] != positions[link.htob]).any(axis=1)
     shown[slice(None) if numbering.owned is None else numbering.owned] = True
     shown &= np.isfinite(positions).all(axis=1)
     if numbering.ids is not None:
         shown &= numbering.ids >= 0
     if shown.any():
-        yield Cloud(domain, positions, source, flipped).take(shown)
+        yield Cloud(domain, positions, source, flipped, walls=walls).take(shown)
 
 
 def _unit(vectors: Reals) -> Reals:
@@ -146,34 +188,37 @@ def _shrunk(clouds: list[Cloud]) -> list[Cloud]:
     usual = max(spacings) or 1
     clouds = [replace(c, spacing=s or usual) for c, s in zip(clouds, spacings, strict=True)]
     # A few odd domains may overlap their neighbours, and so not shrink all others to specks.
-    scale = max(_GAP * float(np.quantile(list(map(_room, clouds)), 0.25)), _SMALLEST_SCALE)
-    return [
-        replace(
-            cloud,
-            positions=cloud.core.mean(axis=0) + scale * (cloud.positions - middle),
-            spacing=scale * cloud.spacing,
-        )
-        for cloud in clouds
-        for middle in [cloud.positions.mean(axis=0)]
-    ]
+    scale = max(_GAP * float(np.quantile(list(map(_room, _at_sea(clouds))), 0.25)), _SMALLEST_SCALE)
+
+    def shrink(cloud: Cloud) -> Cloud:
+        centre, middle = cloud.core.mean(axis=0), cloud.positions.mean(axis=0)
+        smaller = cloud.moved(lambda positions: centre + scale * (positions - middle))
+        return replace(smaller, spacing=scale * cloud.spacing)
+
+    return [cloud if cloud.domain == LAND else shrink(cloud) for cloud in clouds]
 
 
 def _flat(caption: str, clouds: list[Cloud], axes: list[int]) -> View:
-    return View(caption, _shrunk([replace(c, positions=c.positions[:, axes]) for c in clouds]))
+    return View(caption, _shrunk([cloud.moved(lambda p: p[..., axes]) for cloud in clouds]))
 
 
 def _slices(clouds: list[Cloud]) -> Iterator[View]:
     """Three cuts through the middle of the most central domain. Halos would hide all else."""
-    centres = np.array([cloud.core.mean(axis=0) for cloud in clouds])
-    central = clouds[int(np.linalg.norm(centres - centres.mean(axis=0), axis=1).argmin())].core
+    sea = _at_sea(clouds)
+    centres = np.array([cloud.core.mean(axis=0) for cloud in sea])
+    central = sea[int(np.linalg.norm(centres - centres.mean(axis=0), axis=1).argmin())].core
     through = central[np.linalg.norm(central - central.mean(axis=0), axis=1).argmin()]
     reach = 0.5 * _spacing(central)
     for across in (2, 1, 0):
-        cuts = (c.take(np.abs(c.positions[:, across] - through[across]) <= reach) for c in clouds)
+        cuts = (cloud.cut(across, through[across], reach) for cloud in clouds)
         cut = [cloud for cloud in cuts if len(cloud.source)]
         inhabited = [cloud for cloud in cut if (cloud.source < 0).any()]
         axes = [axis for axis in range(3) if axis != across]
-        yield _flat(f"the cut at {'xyz'[across]} = {through[across]:g}", inhabited or cut, axes)
+        yield _flat(
+            f"the cut at {'xyz'[across]} = {through[across]:g}",
+            inhabited if _at_sea(inhabited) else cut,
+            axes,
+        )
 
 
 def _frame(centre: Reals) -> Reals:
@@ -185,12 +230,12 @@ def _frame(centre: Reals) -> Reals:
 def _projected(points: Reals, frame: Reals) -> Reals:
     """Lambert's azimuthal projection. It keeps areas, so that dots of one size suit all of it."""
     local = points @ frame.T
-    return np.asarray(local[:, :2] * np.sqrt(2 / np.maximum(1 + local[:, 2:], 1e-9)))
+    return np.asarray(local[..., :2] * np.sqrt(2 / np.maximum(1 + local[..., 2:], 1e-9)))
 
 
 def _unprojected(points: Reals, frame: Reals) -> Reals:
-    squares = (points**2).sum(axis=1, keepdims=True)
-    local = np.hstack([points * np.sqrt(np.maximum(1 - squares / 4, 0)), 1 - squares / 2])
+    squares = (points**2).sum(axis=-1, keepdims=True)
+    local = np.concatenate([points * np.sqrt(np.maximum(1 - squares / 4, 0)), 1 - squares / 2], -1)
     return np.asarray(local @ frame)
 
 
@@ -204,19 +249,16 @@ def _globe(clouds: list[Cloud]) -> list[View]:
     everywhere = np.concatenate([cloud.positions for cloud in clouds])
     centre = _direction(everywhere)
     if (everywhere @ centre).min() > 0:
-        flat = [replace(c, positions=_projected(c.positions, _frame(centre))) for c in clouds]
+        flat = [c.moved(partial(_projected, frame=_frame(centre))) for c in clouds]
         return [View(_caption(centre), _shrunk(flat))]
 
     frames = [_frame(_direction(cloud.core)) for cloud in clouds]
-    flat = [
-        replace(c, positions=_projected(c.positions, f))
-        for c, f in zip(clouds, frames, strict=True)
-    ]
+    flat = [c.moved(partial(_projected, frame=f)) for c, f in zip(clouds, frames, strict=True)]
     if len(clouds) == 1:
         clouds = [replace(clouds[0], spacing=_spacing(clouds[0].positions))]
     else:
         pairs = zip(_shrunk(flat), frames, strict=True)
-        clouds = [replace(c, positions=_unprojected(c.positions, f)) for c, f in pairs]
+        clouds = [c.moved(partial(_unprojected, frame=f)) for c, f in pairs]
     front = np.array([np.cos(np.radians(_LATITUDE)), 0, np.sin(np.radians(_LATITUDE))])
     halves = (_hemisphere(clouds, centre) for centre in (front, 0 - front))
     return [half for half in halves if half.clouds]
@@ -224,8 +266,13 @@ def _globe(clouds: list[Cloud]) -> list[View]:
 
 def _hemisphere(clouds: list[Cloud], centre: Reals) -> View:
     frame = _frame(centre)
-    seen = (cloud.take(cloud.positions @ centre >= 0) for cloud in clouds)
-    flat = [replace(c, positions=_projected(c.positions, frame)) for c in seen if len(c.source)]
+    seen = (
+        cloud.take(cloud.positions @ centre >= 0).with_walls(
+            lambda pieces: pieces[(pieces @ centre >= 0).all(axis=1)]
+        )
+        for cloud in clouds
+    )
+    flat = [c.moved(partial(_projected, frame=frame)) for c in seen if len(c.source)]
     return View(_caption(centre), flat, rim=float(np.sqrt(2)))
 
 
