@@ -1,4 +1,4 @@
-"""Mask tables, the settings that a structured mesh refuses, and the commands on a mesh with land."""
+"""Mask tables, settings that a structured mesh refuses, and commands on a mesh with land."""
 
 import json
 

@@ -185,7 +185,7 @@ def by_ids(topology, *patterns):
     found = set()
     numberings = [topology.numbering(domain) for domain in range(len(topology.domains))]
     chosen = (topology.patterns[name] for name in patterns)
-    for pattern, link in ((pattern, link) for pattern in chosen for link in pattern.links):
+    for pattern, link in ((one, link) for one in chosen for link in one.links):
         read = pattern.partner_location if link.swap else pattern.location
         source, target = numberings[link.source][read], numberings[link.target][pattern.location]
         assert np.isin(link.htob, source.owned).all()
@@ -208,7 +208,7 @@ def test_blocks_land_and_padding_on_a_cubed_sphere(tmp_path, symmetric):
         for tile, (along_x, along_y) in enumerate(blocks)
         for j, i in product(range(len(along_y)), range(len(along_x)))
     ]
-    omit = random_land(rng, every[1:]) + [list(every[0])]
+    omit = [*random_land(rng, every[1:]), list(every[0])]
     mesh = {"kind": "cubed_sphere", "n": 4, "halo": 2, "blocks": blocks, "symmetric": symmetric}
     full, sea = topology_of(tmp_path, **mesh), topology_of(tmp_path, **mesh, omit=omit)
     padded = topology_of(tmp_path, **mesh, omit=omit, block_size=[5, 4])

@@ -172,7 +172,7 @@ def _goes_the_way(
 
 
 def _leading(indices: range, holds: Callable[[int], bool]) -> int:
-    """How many of the first it holds for. That is one at least, and mostly all, and no later one."""
+    """How many it holds for. They come first, and are at least one, and mostly all."""
     if len(indices) == 1 or holds(indices[-1]):
         return len(indices)
     return bisect_left(indices, True, key=lambda index: not holds(index))
