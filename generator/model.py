@@ -108,7 +108,9 @@ class Pattern:
     vector_advice: str | None = None  # set if it lacks the signs that a vector needs
     pair_advice: str | None = None  # set if it crosses a rotated seam without swapping
     component: str | None = None  # set if its signs suit only this component of a vector
-    family: tuple[str, ...] = ()  # if computed: the same halo's patterns for u, v and scalars
+    family: tuple[
+        str, ...
+    ] = ()  # if computed: the same halo's patterns for each axis, then scalars
     rule: Rule | None = None  # set on a structured mesh, unless it has links of the user's
     find_unreached: Callable[[], Mapping[int, Points]] | None = None  # None if they are unknown
 

@@ -21,6 +21,13 @@ def box(mesh=BOX, pattern="cell_halo", exchange=None, **field):
     }
 
 
+SWAPPING = box(fill=0, partner="g")
+SWAPPING["fields"]["g"] = {"location": "cell", "levels": 2, "partner": "h"}
+SWAPPING["exchanges"]["step"]["fields"]["g"] = "reads_h"
+SWAP = {"from": 0, "to": 1, "HtoB": [0], "BtoH": [1], "swap": True}
+SWAPPING["patterns"] = {"reads_h": {"location": "cell", "links": [SWAP]}}
+
+
 def text_of(fill, kind):
     """As YAML has it, which JSON may not."""
     return json.dumps(box(type=kind, fill="FILL")).replace('"FILL"', fill)
@@ -61,6 +68,7 @@ def test_values_keep_their_bits_through_expand(tmp_path, fill, kind, bits):
         (text_of("0", "logical"), "must be true or false"),
         (text_of("1", "complex128"), "must be 0"),
         (box(fill=0, size=50), "block_0_0[50] of pattern cell_halo is out of range"),
+        (SWAPPING, "h at block_0_0[0] is unreached, and so is filled, but it is in the transfer"),
         (
             box(on_mesh(kind="runtime", patterns={"halo": "cell"}), "halo", fill=0),
             "pattern halo does not say which halo points it leaves unreached",

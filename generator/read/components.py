@@ -78,24 +78,32 @@ def component_patterns(field: Field, node: Node, topology: Topology) -> list[tup
         )
     names = [values.reference(one, "pattern", topology.patterns) for one in nodes]
     if isinstance(node, Scalar):
-        names = _from_family(field, topology.patterns[names[0]], node)
+        names = _from_family(field, topology.patterns[names[0]], node, topology)
         nodes = [node] * len(names)
     return [(topology.patterns[name], one) for name, one in zip(names, nodes, strict=True)]
 
 
-def _from_family(field: Field, pattern: Pattern, node: Node) -> list[str]:
+def _from_family(field: Field, pattern: Pattern, node: Node, topology: Topology) -> list[str]:
     """The pair and the flagged components lie along the axes in turn, and the rest are scalars."""
     flags = field.vector_components or (False,) * int(field.components)
     on_axes = [k for k, flag in enumerate(flags) if flag or (field.pairs_components and k < 2)]
     *by_axis, scalar = pattern.family or (pattern.name,)
-    if set(by_axis) <= {scalar}:
-        return [scalar] * len(flags)
-    if len(on_axes) > len(by_axis):
+    chosen = dict(zip(on_axes, by_axis, strict=False))
+    names = [chosen.get(component, scalar) for component in range(len(flags))]
+    vectors = [topology.patterns[name] for name, flag in zip(names, flags, strict=True) if flag]
+    signs_differ = any(topology.patterns[name].component for name in by_axis)
+    if field.vector and signs_differ and len(on_axes) > len(by_axis):
         raise InputError(
             node.at,
-            f"field {field.name} has {len(on_axes)} components of a vector, but the signs of "
-            f"pattern {pattern.name} differ by axis, and the mesh has {len(by_axis)}",
-            "make a component that points out of the mesh a scalar, or list a pattern for each",
+            f"field {field.name} has {len(on_axes)} components of a vector, "
+            f"on a mesh with {counted(len(by_axis), 'direction')}",
+            "make one that points out of the mesh a scalar, or list a pattern for each",
         )
-    chosen = dict(zip(on_axes, by_axis, strict=False))
-    return [chosen.get(component, scalar) for component in range(len(flags))]
+    if pattern.component and vectors and vectors.count(pattern) != 1:
+        raise InputError(
+            node.at,
+            f"the vector in field {field.name} lies along the axes in turn, "
+            f"but pattern {pattern.name} has the signs of {pattern.component} alone",
+            "list a pattern for each component",
+        )
+    return names

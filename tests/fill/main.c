@@ -60,6 +60,22 @@ static void fill_ends(halogen_context *context)
     SUCCEEDS(halogen_context_destroy(context));
 }
 
+static void refuse_a_filled_source(halogen_context *context)
+{
+    double u[6] = {0};
+    double v[6] = {0};
+    halogen_field pair[] = {
+        {.pattern = "own", .arrays = (void *const[]){u}, .partner = &pair[1]},
+        {.pattern = "swapping", .arrays = (void *const[]){v}, .partner = &pair[0]}};
+    SUCCEEDS(halogen_update(context, pair, 2));
+    pair[0].fill = u;
+    FAILS(halogen_update(context, pair, 2),
+          "#1 on own at domain0[0] is unreached, and so is filled");
+    pair[0].fill = NULL;
+    pair[1].fill = u;
+    FAILS(halogen_update(context, pair, 2), "list them as its `unreached`");
+}
+
 static halogen_context *built_with(int points)
 {
     halogen_builder *builder = NULL;
@@ -76,6 +92,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     halogen_context *context = NULL;
     SUCCEEDS(halogen_context_create(&pond_mesh, MPI_COMM_WORLD, NULL, &context));
+    refuse_a_filled_source(context);
     fill_ends(context);
     fill_ends(built_with(6));
 
