@@ -60,7 +60,9 @@ static inline void halogen_move(void *restrict to, const void *restrict from, si
         PIECE = 32,
         LONGEST = 2048
     };
-    if (bytes < PIECE || bytes > LONGEST) {
+    /* On Zen 3, a long memcpy is several times slower if `to` is just ahead of `from` in a page. */
+    if (bytes < PIECE ||
+        (bytes > LONGEST && ((uintptr_t)to - (uintptr_t)from - 1) % 4096 >= PIECE)) {
         memcpy(to, from, bytes);
         return;
     }
