@@ -44,6 +44,14 @@ BEFORE_UPDATES = """
     halogen_builder_receive(builder, "nodes", 0, 0, 1, (int[]){1}, NULL);
     halogen_builder_finish(builder, MPI_COMM_WORLD, NULL, &context);
 """
+# One block holds the whole grid. Beyond the fold, cell (0, 200) is (359, 199).
+BEFORE_GRIDS = """
+    static double cells[208][368] = {[4 + 199][4 + 359] = 7};
+    const int first_i = 0, first_j = 0, ni = 360, nj = 200;
+    halogen_context *context;
+"""
+ON_GRID = """halogen_update(context, &(halogen_field){.pattern = "cell_halo",
+    .arrays = (void *const[]){cells}}, 1) ? 0 : cells[4 + 200][4]"""
 
 
 def blocks(page, language):
@@ -55,8 +63,9 @@ def blocks(page, language):
     [
         ("README.md", "heat", BEFORE_README, "cells[0][34]"),
         ("docs/updates.md", "ocean", BEFORE_UPDATES, "salt[1][46]"),
+        ("docs/runtime-grids.md", "ocean", BEFORE_GRIDS, ON_GRID),
     ],
-    ids=["readme", "updates"],
+    ids=["readme", "updates", "grids"],
 )
 def test_fragments_fill_a_halo(tmp_path, link, page, name, before, halo):
     [description] = blocks(page, "yaml")

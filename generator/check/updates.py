@@ -43,7 +43,7 @@ def _exchange(description: Description, pattern: Pattern, op: Op) -> Exchange:
         for number, (vector, (kind, width, layers, wire)) in enumerate(product(vectors, _SHAPES), 1)
         for name in [f"{number}_{pattern.name}"]
     )
-    fills = op is Op.COPY and _can_fill(pattern)
+    fills = op is Op.COPY and (bool(pattern.rule) or _can_fill(pattern))
     members = tuple(
         Member(replace(field, fill=_FILL) if fills and number % 2 else field, pattern, at)
         for number, field in enumerate(fields, 1)

@@ -135,7 +135,6 @@ def plan_device(plan: ExchangePlan, unroll: Unroll, reserved: set[str]) -> Devic
 
 
 def _runs_on_device(kernel: Generic) -> bool:
-    """Runs would save a thread one load, and leave most threads of a block idle."""
     return kernel.role in PLACEMENTS and kernel.walk in (Walk.ROWS, Walk.LISTS)
 
 

@@ -345,7 +345,6 @@ class Walk(Enum):
     """What a row of a generic kernel's table is."""
 
     ROWS = "the points of a statement"
-    RUNS = "a `halogen_run`"
     LISTS = "a list of terms"
     PATCHES = "a `halogen_patch`"
 

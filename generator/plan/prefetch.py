@@ -20,7 +20,6 @@ from .ir import (
     Prefetch,
     Role,
     Statement,
-    Walk,
 )
 from .value_types import TRAITS
 
@@ -70,15 +69,12 @@ def _field_accesses(loop: Loop, role: Role) -> Iterator[tuple[bool, Affine, int]
                 yield column in in_target, index, statement.span
 
 
-def prefetched_columns(
-    role: Role, layout: Layout, statement: Statement, walk: Walk = Walk.ROWS
-) -> tuple[int, ...]:
+def prefetched_columns(role: Role, layout: Layout, statement: Statement) -> tuple[int, ...]:
     """The scattered ends of a table kernel's move, which it asks for in the next layer."""
     if layout.is_wide or layout.layers.is_one or statement.form not in (MOVE, NEGATE):
         return ()
     return tuple(
         column
         for column, array in enumerate((role.writes, role.reads))
-        if array is not Array.BUFFER
-        and (walk is Walk.RUNS or isinstance(statement.indices[column], Lookup))
+        if array is not Array.BUFFER and isinstance(statement.indices[column], Lookup)
     )

@@ -36,10 +36,8 @@ from .packing import pack
 from .patches import has_patch_kernel
 from .prefetch import prefetched_columns
 
-_MOVES = ("pack", "copy", "copy_negated", "unpack", "unpack_negated")
 KINDS = (
-    *_MOVES,
-    *(f"{move}_runs" for move in _MOVES),
+    *("pack", "copy", "copy_negated", "unpack", "unpack_negated"),
     *("pack_lists", "gather_lists", "join_two", "join_four", "join_lists", "join_patches"),
     *("scatter", "clear", "watch", "combine", "stash", "fold_lists"),
 )
@@ -63,13 +61,11 @@ def _join(length: int) -> _Kind:
 
 
 def _kinds(op: Op, is_adjoint: bool, vector: bool) -> dict[str, _Kind]:
-    moves = {"pack": _Kind(Role.HTOB, MOVE, _OUT)}
+    kinds = {"pack": _Kind(Role.HTOB, MOVE, _OUT)}
     if op is Op.COPY:
         for suffix, form in [("", MOVE), *[("_negated", NEGATE)] * vector]:
-            moves[f"copy{suffix}"] = _Kind(Role.HTOH, form, _BOTH)
-            moves[f"unpack{suffix}"] = _Kind(Role.BTOH, form, _IN)
-    kinds = moves | {f"{name}_runs": kind._replace(walk=Walk.RUNS) for name, kind in moves.items()}
-    if op is Op.COPY:
+            kinds[f"copy{suffix}"] = _Kind(Role.HTOH, form, _BOTH)
+            kinds[f"unpack{suffix}"] = _Kind(Role.BTOH, form, _IN)
         return kinds
 
     # The form of a list stands for any length.
@@ -113,7 +109,7 @@ class TableKernels:
                 f"{'fill' if kind.form.fills else name}_{layout_name(layout)}"
             )
             statement = Statement(kind.form, kind.indices)
-            ahead = prefetched_columns(kind.role, layout, statement, kind.walk)
+            ahead = prefetched_columns(kind.role, layout, statement)
             kernel = Generic(symbol, kind.role, layout, statement, 32, kind.walk, ahead)
             self._made[layout, kind] = kernel
         return self._made[layout, kind]

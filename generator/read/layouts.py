@@ -38,8 +38,6 @@ def read_blocks(
         lengths = _of_one_size(node, sizes, block_size)
     else:
         lengths = _even(node, entries, sizes)
-    if block_size:
-        _check_fit(entries["block_size"], lengths, block_size)
 
     rims = [2 * width + staggered for width in halo]
     for_rims = largest = 0
@@ -52,7 +50,10 @@ def read_blocks(
 
     splits = [tuple(map(len, tile)) for tile in lengths]
     omitted = read_omitted(entries["omit"], splits, names_tiles) if "omit" in entries else ()
-    return Blocks(tuple(lengths), halo, symmetric, block_size, omitted)
+    blocks = Blocks(tuple(lengths), halo, symmetric, block_size, omitted)
+    if block_size:
+        _check_fit(entries["block_size"], blocks, block_size)
+    return blocks
 
 
 def _even(node: Node, entries: Mapping[str, Node], sizes: list[_Size]) -> list[Lengths]:
@@ -122,9 +123,10 @@ def _lengths(node: Node, size: _Size, name: str) -> Lengths:
     return tuple(found)
 
 
-def _check_fit(node: Node, lengths: list[Lengths], block_size: _Size) -> None:
-    for tile in lengths:
-        for letter, along, most in zip("xyz", tile, block_size, strict=False):
-            if max(along) > most:
-                message = f"a block has {max(along)} cells along {letter}, but block_size is {most}"
-                raise InputError(node.at, message, "every block must fit in an array of that size")
+def _check_fit(node: Node, blocks: Blocks, block_size: _Size) -> None:
+    """Land has no array, and a record joins its columns into one."""
+    longest = blocks.count[blocks.of_domain].max(axis=0).tolist()
+    for letter, cells, most in zip("xyz", longest, block_size, strict=False):
+        if cells > most:
+            message = f"a block has {cells} cells along {letter}, but block_size is {most}"
+            raise InputError(node.at, message, "every block must fit in an array of that size")

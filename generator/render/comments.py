@@ -37,9 +37,7 @@ def about_kernel(kernel: Specialised | Generic) -> str:
     form = kernel.statement.form
     negates = ", and negates" * (len(form.terms) == 1 and form.terms[0].negated)
     action = f"{_action(kernel.role, form)}{negates}"
-    if kernel.walk is Walk.RUNS:
-        source = "A row of its table is a strided run."
-    elif kernel.walk is Walk.LISTS:
+    if kernel.walk is Walk.LISTS:
         source = "A row of its table is a list of terms, of any length."
     elif kernel.walk is Walk.PATCHES:
         source = "A row of its table is a face, an edge or a corner of some elements."

@@ -2,12 +2,12 @@
 
 import jinja2
 
-from ..expand import declarations
+from ..expand import declarations, own_patterns
 from ..model import Description, Exchange, Extent, Op
 from ..plan.ir import Row
 from ..plan.layouts import padded_sizes
 from ..plan.value_types import kernel_type
-from . import comments, fortran, spelling
+from . import comments, fortran, frames, spelling
 from .device import device_body
 from .formatter import format_body
 from .initialisers import piece_initialiser, step_initialiser
@@ -47,6 +47,8 @@ def environment_for(description: Description, build: Build) -> jinja2.Environmen
         Row=Row,
         call=spelling.call,
         declarations=declarations,
+        frames=frames,
+        own_patterns=own_patterns,
         packed_row=spelling.PACKED_ROW,
     )
     environment.filters.update(

@@ -21,10 +21,8 @@ from .arrays import (
 from .statements import VALUE, Statements, list_declaration
 from .tree import (
     Assign,
-    Binary,
     Call,
     Cast,
-    Choice,
     Declare,
     Element,
     Evaluate,
@@ -34,7 +32,6 @@ from .tree import (
     Member,
     Name,
     Node,
-    Operator,
     Prefix,
     TunedFor,
     Unary,
@@ -45,9 +42,8 @@ from .tree import (
     times,
 )
 
-_LONGEST_HEAD = 128  # of a run, after which the processor has seen a stream in it
 _TO, _FROM, _WORK = map(Name, ("to", "from", "work"))
-_PART, _RUNS, _RUN, _LANE = map(Name, ("part", "runs", "run", "v"))
+_PART, _RUN, _LANE = map(Name, ("part", "run", "v"))
 _STEP = StepMembers(Name("step"), by_pointer=False)
 
 
@@ -100,7 +96,6 @@ class _Kernel:
             step = Unary(Prefix.CONTENTS, _of_work("step"))
             yield Declare("const halogen_step", _STEP.holder, step)
             table, index = _STEP.member("table"), spelling.table_type(kernel.index_bits)
-            yield Declare("const halogen_run", _RUNS, table, pointer=True)
             yield Declare(f"const {index}", POINTS, table, pointer=True)
 
     def _element(self, operand: Operand, at: Expression) -> Expression:
@@ -143,8 +138,6 @@ class _Kernel:
 
     def _generic(self, kernel: Generic) -> list[Node]:
         rows, has_table = _STEP.member("rows"), bool(kernel.table_columns)
-        if kernel.walk is Walk.RUNS:
-            return self._runs(kernel)
         if kernel.walk is Walk.PATCHES:
             sums = f"halogen_add_patches_{kernel.layout.type.value}"
             return [Evaluate(Call(sums, [self._arrays.target.name, _WORK]))]
@@ -158,42 +151,17 @@ class _Kernel:
         body += self._look_ahead(kernel, points)
         return [_for(ROW, rows, body, scalar=has_table and not self._wide, shared=True)]
 
-    def _look_ahead(
-        self, kernel: Generic, points: Sequence[Expression], span: Expression = 1
-    ) -> Iterator[Node]:
+    def _look_ahead(self, kernel: Generic, points: Sequence[Expression]) -> Iterator[Node]:
         """Asks for the points of a later move."""
         for column in kernel.prefetched:
             ahead = Call("halogen_ahead", [_STEP.holder, layer_sizes(kernel)[column]])
-            yield self._prefetch(column in MOVE.targets, points[column], ahead, span)
+            yield self._prefetch(column in MOVE.targets, points[column], ahead, 1)
 
     def _prefetch(
         self, in_target: bool, at: Expression, ahead: Expression, span: Expression
     ) -> Node:
         value = Element(self._arrays.read_by(in_target).name, at)
         return Evaluate(Call("HALOGEN_PREFETCH", [value, ahead, span]))
-
-    def _runs(self, kernel: Generic) -> list[Node]:
-        form, count = kernel.statement.form, Member(_RUN, "count")
-        to, from_ = Member(_RUN, "to"), Member(_RUN, "from")
-        to_stride, from_stride = Member(_RUN, "to_stride"), Member(_RUN, "from_stride")
-        if form == MOVE:
-            to_first, from_first, length = (Cast("ptrdiff_t", e) for e in (to, from_, count))
-            contiguous = self._move(to_first, from_first, length, shared=True)
-        else:
-            body = self._statement(form, [plus(to, ROW), plus(from_, ROW)], in_vectors=True)
-            contiguous = [_for(ROW, count, body, shared=True)]
-        head = Choice(Binary(count, Operator.LESS, _LONGEST_HEAD), count, _LONGEST_HEAD)
-        contiguous += self._look_ahead(kernel, [to, from_], head)
-        points = [plus(to, times(ROW, to_stride)), plus(from_, times(ROW, from_stride))]
-        body = [*self._statement(form, points), *self._look_ahead(kernel, points)]
-        strided = _for(ROW, count, body, scalar=not self._wide, shared=True)
-        is_contiguous = Binary(equals(to_stride, 1), Operator.AND, equals(from_stride, 1))
-        number = Name("r")
-        one_run: list[Node] = [
-            Declare("const halogen_run", _RUN, Element(_RUNS, number)),
-            If(is_contiguous, contiguous, [strided]),
-        ]
-        return [For(number, _STEP.first(0), one_run)]
 
     def _loop(self, loop: Loop) -> list[Node]:
         row = table_row(loop.table, ROW) if loop.table else []

@@ -31,7 +31,7 @@ _ASSEMBLED = {
     "REDUCTIONS": "parts/overlap.c",
 }
 _PLANNER = ("mesh/*.c", "mesh/planner/*.c")
-_BUILDER = (*_PLANNER, "mesh/builder/*.c")
+_BUILDER = (*_PLANNER, "mesh/grid/*.c", "mesh/builder/*.c")
 _FOR_DEVICES = (*_PLANNER, "parts/memory/*.c")
 _INSIGHT = ("parts/insight/*.c", "parts/progress/thread.c")
 _FOR_UPDATES = (*_PLANNER, *_INSIGHT, "parts/overlap.c", "update/*.c")
@@ -98,7 +98,7 @@ def _minimal(
     if description.updates or any(exchange.op != Op.COPY for exchange in exchanges):
         headers.append("halogen_reduce.h")
         patterns.append(_ASSEMBLED["REDUCTIONS"])
-    if any(f.nproma or f.pairs_components for exchange in exchanges for f in exchange.fields):
+    if any(f.nproma or f.is_split for exchange in exchanges for f in exchange.fields):
         headers.append("halogen_blocked.h")
     headers += ["halogen_general.h" for exchange in exchanges for f in exchange.fields if f.wire]
     return {MINIMAL_SOURCE: _files(*patterns)}, headers

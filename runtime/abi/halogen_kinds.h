@@ -15,25 +15,18 @@ typedef enum halogen_kind {
     HALOGEN_KIND_COPY_NEGATED,   /* the same */
     HALOGEN_KIND_UNPACK,         /* the destination */
     HALOGEN_KIND_UNPACK_NEGATED, /* the same */
-    /* The same five over a table of `halogen_run`, `first[0]` long. Only the host has them. */
-    HALOGEN_KIND_PACK_RUNS,
-    HALOGEN_KIND_COPY_RUNS,
-    HALOGEN_KIND_COPY_NEGATED_RUNS,
-    HALOGEN_KIND_UNPACK_RUNS,
-    HALOGEN_KIND_UNPACK_NEGATED_RUNS,
-
-    HALOGEN_KIND_PACK_LISTS,   /* a list, whose fold goes to the buffer */
-    HALOGEN_KIND_GATHER_LISTS, /* a list, whose fold goes to the scratch array */
-    HALOGEN_KIND_JOIN_TWO,     /* two points, which both get their fold */
-    HALOGEN_KIND_JOIN_FOUR,    /* the same with four */
-    HALOGEN_KIND_JOIN_LISTS,   /* a list, whose points all get its fold */
-    HALOGEN_KIND_JOIN_PATCHES, /* a `halogen_patch`, of `first[0]`; only the host has it */
-    HALOGEN_KIND_SCATTER,      /* the destination, and a scratch point */
-    HALOGEN_KIND_CLEAR,        /* a point that becomes the layout's `fill`, or in an adjoint zero */
-    HALOGEN_KIND_WATCH,        /* a source that is only read */
-    HALOGEN_KIND_COMBINE,      /* the destination, and a buffer point */
-    HALOGEN_KIND_STASH,        /* a buffer point that goes to the scratch array */
-    HALOGEN_KIND_FOLD_LISTS,   /* scratch points, and at place `first[0]` the destination */
+    HALOGEN_KIND_PACK_LISTS,     /* a list, whose fold goes to the buffer */
+    HALOGEN_KIND_GATHER_LISTS,   /* a list, whose fold goes to the scratch array */
+    HALOGEN_KIND_JOIN_TWO,       /* two points, which both get their fold */
+    HALOGEN_KIND_JOIN_FOUR,      /* the same with four */
+    HALOGEN_KIND_JOIN_LISTS,     /* a list, whose points all get its fold */
+    HALOGEN_KIND_JOIN_PATCHES,   /* a `halogen_patch`, of `first[0]`; only the host has it */
+    HALOGEN_KIND_SCATTER,        /* the destination, and a scratch point */
+    HALOGEN_KIND_CLEAR,      /* a point that becomes the layout's `fill`, or in an adjoint zero */
+    HALOGEN_KIND_WATCH,      /* a source that is only read */
+    HALOGEN_KIND_COMBINE,    /* the destination, and a buffer point */
+    HALOGEN_KIND_STASH,      /* a buffer point that goes to the scratch array */
+    HALOGEN_KIND_FOLD_LISTS, /* scratch points, and at place `first[0]` the destination */
     HALOGEN_KIND_COUNT
 } halogen_kind;
 
@@ -41,10 +34,6 @@ typedef enum halogen_kind {
 #define HALOGEN_NEGATED (UINT32_C(1) << 31)
 /* Marks a point of a fold that the next one is combined with first. */
 #define HALOGEN_BRACKETED HALOGEN_NEGATED
-
-typedef struct halogen_run {
-    int32_t to, from, to_stride, from_stride, count;
-} halogen_run;
 
 #define HALOGEN_PATCH_COPIES 8
 
@@ -82,6 +71,40 @@ typedef struct halogen_packed {
     const int *sizes; /* of the field, by domain; NULL for unreached points */
 } halogen_packed;
 
+/* ---- Structured meshes ---- */
+
+/* An axis that the mesh lacks has one cell. */
+typedef struct halogen_grid_block {
+    int first[3], count[3];
+} halogen_grid_block;
+
+/* Part of a halo, by the layers and sides of its destinations. All zero is the whole. */
+typedef struct halogen_selection {
+    uint64_t skipped_layers; /* a bit for each; the last stands for all further ones too */
+    int layer_count;         /* if not 0, those from this one on are skipped too */
+    unsigned skipped_sides;  /* a bit for each, from the west to the top */
+} halogen_selection;
+
+/* These two are as in generator/grids.py. */
+typedef struct halogen_rule {
+    bool is_known;
+    int component; /* or -1 */
+    halogen_selection selection;
+} halogen_rule;
+
+typedef struct halogen_frame {
+    int axis_count;
+    const unsigned char *staggers; /* by location: a bit for each axis with points between cells */
+    /* NULL if only a builder gives them. The grid of tiles has no size. */
+    const struct halogen_grid *grid;
+    const halogen_grid_block *blocks; /* by domain */
+    /* For a builder. */
+    const halogen_rule *rules;       /* by pattern */
+    const char *const *own_patterns; /* the text of those parts; ends with NULL, or is NULL */
+} halogen_frame;
+
+/* ---- Exchanges ---- */
+
 struct halogen_work;
 
 /* A field of an exchange, for transfers that the runtime plans: a builder's, or packed ones. */
@@ -101,6 +124,7 @@ typedef struct halogen_member {
      * has that many times the points. If it interleaves, point p is spread * p + component. */
     bool interleaves;
     int component, spread;
+    halogen_selection selection; /* that an update makes */
 } halogen_member;
 
 /* ---- For updates ---- */

@@ -22,6 +22,7 @@ typedef struct halogen_outline {
     const int *pattern_locations;
     const char *const *declarations; /* the text of the fields and exchanges; ends with NULL */
     halogen_assembler *assemble;
+    const struct halogen_frame *frame; /* NULL unless the mesh is structured */
 } halogen_outline;
 
 struct halogen_mesh {

@@ -114,8 +114,11 @@ static void check_maps(const int *extents, int rank_count, long long *wrong)
         if (rank_count > 1 && rank_count < domain_count)
             check_context(reference_create_context(options, NULL), extents, wrong);
     }
-    if (halogen_reference.patterns)
+    if (halogen_reference.grid) {
+        check_context(reference_create_on_grid(options, halogen_reference.grid), extents, wrong);
+    } else if (halogen_reference.patterns) {
         check_context(reference_create_context(options, reference_give_halves), extents, wrong);
+    }
     free(dealt);
 }
 

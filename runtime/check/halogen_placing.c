@@ -47,10 +47,18 @@ static void give_points(halogen_builder *builder, const halogen_options *options
     }
 }
 
-halogen_context *reference_create_context(halogen_options options, reference_giver *give)
+static halogen_context *finish_builder(halogen_builder *builder, halogen_options options)
 {
     halogen_context *context = NULL;
+    options.domain_rank = options.local_domains = NULL;
+    reference_require(halogen_builder_finish(builder, MPI_COMM_WORLD, &options, &context));
+    return context;
+}
+
+halogen_context *reference_create_context(halogen_options options, reference_giver *give)
+{
     if (!give) {
+        halogen_context *context = NULL;
         reference_require(
             halogen_context_create(halogen_reference.mesh, MPI_COMM_WORLD, &options, &context));
         return context;
@@ -62,7 +70,22 @@ halogen_context *reference_create_context(halogen_options options, reference_giv
     reference_require(halogen_builder_create(halogen_reference.mesh, index_base, &builder));
     give_points(builder, &options);
     give(builder, index_base, options.domain_rank);
-    options.domain_rank = options.local_domains = NULL;
-    reference_require(halogen_builder_finish(builder, MPI_COMM_WORLD, &options, &context));
-    return context;
+    return finish_builder(builder, options);
+}
+
+halogen_context *reference_create_on_grid(halogen_options options, const halogen_frame *frame)
+{
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    halogen_grid grid = *frame->grid;
+    for (int axis = frame->axis_count; axis < 3; ++axis) grid.size[axis] = 0;
+    halogen_builder *builder = NULL;
+    reference_require(halogen_builder_create(halogen_reference.mesh, 0, &builder));
+    halogen_builder_grid(builder, &grid);
+    for (int domain = 0; domain < halogen_reference.domain_count; ++domain) {
+        const halogen_grid_block *block = &frame->blocks[domain];
+        if (options.domain_rank[domain] == rank)
+            halogen_builder_block(builder, block->first, block->count);
+    }
+    return finish_builder(builder, options);
 }

@@ -4,6 +4,7 @@
 #define HALOGEN_REFERENCE_H
 
 #include "halogen_builder.h"
+#include "halogen_kinds.h"
 #include "halogen_update.h"
 
 #include <stdint.h>
@@ -100,7 +101,8 @@ typedef struct reference_description {
     /* For a builder, and NULL if the mesh is fixed. Each ends with a name of NULL. */
     const reference_location *locations;
     const reference_pattern *patterns;
-    bool is_a_sample; /* the description has no mesh of its own */
+    bool is_a_sample;          /* the description has no mesh of its own */
+    const halogen_frame *grid; /* if that sample is one */
 } reference_description;
 
 extern const reference_description halogen_reference;
@@ -153,6 +155,9 @@ reference_giver reference_give_halves;
 
 /* Collective. With a giver it goes through a builder, and the options must have a map. */
 halogen_context *reference_create_context(halogen_options options, reference_giver *give);
+
+/* The same through a builder that is given the grid and the blocks of a Cartesian mesh. */
+halogen_context *reference_create_on_grid(halogen_options options, const halogen_frame *frame);
 
 /* ---- halogen_rounds.c ---- */
 

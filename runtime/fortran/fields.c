@@ -182,6 +182,8 @@ static halogen_status read_options(const halogen_arguments *arguments, argument 
     given->place = arguments->points;
     given->fill = arguments->fill;
     if (arguments->op) given->options.op = (halogen_op)*arguments->op;
+    if (arguments->depth) given->options.depth = *arguments->depth;
+    if (arguments->sides) given->options.sides = *arguments->sides;
     if (arguments->nproma) given->options.nproma = *arguments->nproma;
     if (arguments->nproma && *arguments->nproma < 1) {
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "`nproma` is %d, but must be at least 1",

@@ -14,6 +14,7 @@ module halogen
     public :: halogen_start_progress_thread, halogen_stop_progress_thread
     public :: halogen_builder_create, halogen_builder_points, halogen_builder_send
     public :: halogen_builder_receive, halogen_builder_ids, halogen_builder_finish, halogen_record
+    public :: halogen_builder_grid, halogen_builder_block
     public :: halogen_shared_allocate, halogen_register_nccl, halogen_register_nvshmem
     public :: halogen_update, halogen_update_team, halogen_update_device
     public :: halogen_group_create, halogen_group_destroy, halogen_group_add
@@ -40,6 +41,12 @@ module halogen
     integer, parameter, public :: HALOGEN_COPY = 0, HALOGEN_ADD = 1, HALOGEN_MUL = 2, &
         HALOGEN_MIN = 3, HALOGEN_MAX = 4
     integer, parameter, public :: HALOGEN_POINTS_FASTEST = 1, HALOGEN_POINTS_SLOWEST = -1
+    integer, parameter, public :: HALOGEN_WEST = 1, HALOGEN_EAST = 2, HALOGEN_SOUTH = 4, &
+        HALOGEN_NORTH = 8, HALOGEN_BOTTOM = 16, HALOGEN_TOP = 32
+    integer, parameter, public :: HALOGEN_NO_WALL = 0, HALOGEN_WALL_MIRROR = 1, &
+        HALOGEN_WALL_NEAREST = 2
+    integer, parameter, public :: HALOGEN_NO_FOLD = 0, HALOGEN_FOLD_NORTH_F = 1, &
+        HALOGEN_FOLD_NORTH_T = 2, HALOGEN_FOLD_POLES = 3
 
     type, public :: halogen_mesh
         type(c_ptr) :: handle
@@ -81,6 +88,14 @@ module halogen
         logical(c_bool) :: synchronous_send = .false., timers = .false., tables = .false.
         integer(c_int) :: messages = 0
         logical(c_bool) :: tune = .false.
+    end type
+
+    type, bind(c) :: c_grid
+        integer(c_int) :: size(3) = 0, halo(3) = 0
+        logical(c_bool) :: periodic(3) = .false.
+        integer(c_int) :: fold = 0, west = 0, east = 0, south = 0, north = 0, bottom = 0, top = 0
+        integer(c_int) :: block_size(3) = 0
+        logical(c_bool) :: nonsymmetric = .false., without_corners = .false.
     end type
 
     type, public, bind(c) :: halogen_stats
@@ -228,6 +243,26 @@ module halogen
             type(c_ptr), intent(out) :: builder
         end function
 
+        integer(c_int) function c_give_grid(builder, grid) bind(c, name="halogen_builder_grid")
+            import
+            type(c_ptr), value :: builder
+            type(c_grid), intent(in) :: grid
+        end function
+
+        integer(c_int) function c_block(builder, first, count) bind(c, name="halogen_builder_block")
+            import
+            type(c_ptr), value :: builder
+            integer(c_int), intent(in) :: first(3), count(3)
+        end function
+
+        integer(c_int) function c_check_axes(builder, list, length) &
+            bind(c, name="halogen_builder_check_axes")
+            import
+            type(c_ptr), value :: builder
+            character(kind=c_char), intent(in) :: list(*)
+            integer(c_int), value :: length
+        end function
+
         integer(c_int) function c_points(builder, domain, location, count) &
             bind(c, name="halogen_builder_points")
             import
@@ -320,7 +355,8 @@ module halogen
         subroutine c_update(context, pattern, a1, a2, a3, a4, a5, a6, a7, &
             a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
             a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-            points, status, wire_float32, fill) bind(c, name="halogen_fortran_update")
+            points, status, wire_float32, fill, depth, sides) &
+            bind(c, name="halogen_fortran_update")
             import
             type(halogen_context), intent(in) :: context
             type(*), dimension(..), intent(in) :: pattern
@@ -330,14 +366,15 @@ module halogen
                 a25, a26, a27, a28, a29, a30, partner
             type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern, &
                 wire_float32, fill
-            integer(c_int), intent(in), optional :: op, nproma, points
+            integer(c_int), intent(in), optional :: op, nproma, points, depth, sides
             integer(c_int), intent(out), optional :: status
         end subroutine
 
         subroutine halogen_update_team(context, team, pattern, a1, a2, a3, a4, a5, a6, a7, &
             a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
             a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-            points, status, wire_float32, fill) bind(c, name="halogen_fortran_update_team")
+            points, status, wire_float32, fill, depth, sides) &
+            bind(c, name="halogen_fortran_update_team")
             import
             type(halogen_context), intent(in) :: context
             type(halogen_team), intent(in) :: team
@@ -348,14 +385,15 @@ module halogen
                 a25, a26, a27, a28, a29, a30, partner
             type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern, &
                 wire_float32, fill
-            integer(c_int), intent(in), optional :: op, nproma, points
+            integer(c_int), intent(in), optional :: op, nproma, points, depth, sides
             integer(c_int), intent(out), optional :: status
         end subroutine
 
         subroutine halogen_update_device(context, stream, pattern, a1, a2, a3, a4, a5, a6, a7, &
             a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
             a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-            points, status, wire_float32, fill) bind(c, name="halogen_fortran_update_device")
+            points, status, wire_float32, fill, depth, sides) &
+            bind(c, name="halogen_fortran_update_device")
             import
             type(halogen_context), intent(in) :: context
             integer(c_intptr_t), intent(in) :: stream
@@ -366,14 +404,15 @@ module halogen
                 a25, a26, a27, a28, a29, a30, partner
             type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern, &
                 wire_float32, fill
-            integer(c_int), intent(in), optional :: op, nproma, points
+            integer(c_int), intent(in), optional :: op, nproma, points, depth, sides
             integer(c_int), intent(out), optional :: status
         end subroutine
 
         subroutine halogen_group_add(group, pattern, a1, a2, a3, a4, a5, a6, a7, &
             a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
             a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-            points, status, wire_float32, fill) bind(c, name="halogen_fortran_group_add")
+            points, status, wire_float32, fill, depth, sides) &
+            bind(c, name="halogen_fortran_group_add")
             import
             type(halogen_group), intent(in) :: group
             type(*), dimension(..), intent(in) :: pattern
@@ -383,7 +422,7 @@ module halogen
                 a25, a26, a27, a28, a29, a30, partner
             type(*), dimension(..), intent(in), optional :: vector, reverse, partner_pattern, &
                 wire_float32, fill
-            integer(c_int), intent(in), optional :: op, nproma, points
+            integer(c_int), intent(in), optional :: op, nproma, points, depth, sides
             integer(c_int), intent(out), optional :: status
         end subroutine
 
@@ -426,7 +465,7 @@ contains
     recursive subroutine halogen_update(context, pattern, a1, a2, a3, a4, a5, a6, a7, &
         a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, &
         a25, a26, a27, a28, a29, a30, op, vector, reverse, partner, partner_pattern, nproma, &
-        points, status, wire_float32, fill)
+        points, status, wire_float32, fill, depth, sides)
         type(halogen_context), intent(in) :: context
         character(*), intent(in) :: pattern
         type(*), dimension(..), target, asynchronous :: a1
@@ -436,12 +475,12 @@ contains
         logical, intent(in), optional :: vector, reverse, wire_float32
         character(*), intent(in), optional :: partner_pattern
         type(*), dimension(..), intent(in), optional :: fill
-        integer(c_int), intent(in), optional :: op, nproma, points
+        integer(c_int), intent(in), optional :: op, nproma, points, depth, sides
         integer(c_int), intent(out), optional :: status
         call c_update(context, pattern, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, &
             a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, &
             op, vector, reverse, partner, partner_pattern, nproma, points, status, wire_float32, &
-            fill)
+            fill, depth, sides)
     end subroutine
 
     ! ---- Errors. What threads may call at once is recursive, which keeps its variables apart. ----
@@ -722,6 +761,60 @@ contains
         type(halogen_builder), intent(out) :: builder
         integer, intent(out), optional :: status
         call halogen_report(c_builder(mesh%handle, int(index_base, c_int), builder%handle), status)
+    end subroutine
+
+    ! A list with a value for each of the grid's axes, as C has it.
+    subroutine take_axes(builder, name, given, taken, code)
+        type(halogen_builder), intent(in) :: builder
+        character(*), intent(in) :: name
+        integer, intent(in) :: given(:)
+        integer(c_int), intent(out) :: taken(3)
+        integer(c_int), intent(inout) :: code
+        taken = 0
+        if (code /= HALOGEN_OK) return
+        code = c_check_axes(builder%handle, name//c_null_char, size(given, kind=c_int))
+        if (code == HALOGEN_OK) taken(:size(given)) = int(given, c_int)
+    end subroutine
+
+    subroutine halogen_builder_grid(builder, size, halo, periodic, fold, west, east, south, north, &
+        bottom, top, block_size, symmetric, corners, status)
+        type(halogen_builder), intent(in) :: builder
+        integer, intent(in) :: size(:), halo(:)
+        logical, intent(in), optional :: periodic(:), symmetric, corners
+        integer, intent(in), optional :: fold, west, east, south, north, bottom, top, block_size(:)
+        integer, intent(out), optional :: status
+        type(c_grid) :: grid
+        integer(c_int) :: code, wraps(3)
+        code = HALOGEN_OK
+        wraps = 0
+        call take_axes(builder, "size", size, grid%size, code)
+        call take_axes(builder, "halo", halo, grid%halo, code)
+        if (present(periodic)) call take_axes(builder, "periodic", merge(1, 0, periodic), wraps, code)
+        if (present(block_size)) call take_axes(builder, "block_size", block_size, grid%block_size, code)
+        grid%periodic = wraps /= 0
+        if (present(fold)) grid%fold = fold
+        if (present(west)) grid%west = west
+        if (present(east)) grid%east = east
+        if (present(south)) grid%south = south
+        if (present(north)) grid%north = north
+        if (present(bottom)) grid%bottom = bottom
+        if (present(top)) grid%top = top
+        if (present(symmetric)) grid%nonsymmetric = .not. symmetric
+        if (present(corners)) grid%without_corners = .not. corners
+        if (code == HALOGEN_OK) code = c_give_grid(builder%handle, grid)
+        call halogen_report(code, status)
+    end subroutine
+
+    subroutine halogen_builder_block(builder, first, count, status)
+        type(halogen_builder), intent(in) :: builder
+        integer, intent(in) :: first(:), count(:)
+        integer, intent(out), optional :: status
+        integer(c_int) :: code, firsts(3), counts(3)
+        code = HALOGEN_OK
+        call take_axes(builder, "first", first, firsts, code)
+        call take_axes(builder, "count", count, counts, code)
+        if (code == HALOGEN_OK) code = c_block(builder%handle, firsts, counts)
+        call halogen_report(code, status)
     end subroutine
 
     subroutine halogen_builder_points(builder, domain, location, count, status)

@@ -16,6 +16,7 @@ typedef struct halogen_arguments {
     halogen_descriptor *vector, *reverse, *partner, *partner_pattern;
     const int *nproma, *points;
     halogen_descriptor *wire_float32, *fill;
+    const int *depth, *sides;
 } halogen_arguments;
 
 #define HALOGEN_TEN(each, tens)                                                                    \
@@ -29,7 +30,8 @@ typedef struct halogen_arguments {
     halogen_descriptor *pattern, HALOGEN_THIRTY(HALOGEN_DESCRIBED), const int *op,                 \
         halogen_descriptor *vector, halogen_descriptor *reverse, halogen_descriptor *partner,      \
         halogen_descriptor *partner_pattern, const int *nproma, const int *points, int *status,    \
-        halogen_descriptor *wire_float32, halogen_descriptor *fill
+        halogen_descriptor *wire_float32, halogen_descriptor *fill, const int *depth,              \
+        const int *sides
 #define HALOGEN_ARGUMENTS                                                                          \
     (&(const halogen_arguments){pattern,                                                           \
                                 {HALOGEN_THIRTY(HALOGEN_ITSELF)},                                  \
@@ -41,7 +43,9 @@ typedef struct halogen_arguments {
                                 nproma,                                                            \
                                 points,                                                            \
                                 wire_float32,                                                      \
-                                fill})
+                                fill,                                                              \
+                                depth,                                                             \
+                                sides})
 
 /* As halogen_report in halogen.f90: without `status`, a failure stops the program. */
 void halogen_fortran_report(halogen_status code, int *status);

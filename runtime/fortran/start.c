@@ -33,10 +33,20 @@ void halogen_fortran_declare(halogen_exchange *exchange, int field, int local, i
     const halogen_topology *topology = halogen_topology_of(context);
     const int domain = context->local_domains[local];
     const int64_t points = topology ? built_points(exchange, topology, field, domain) : shape[0];
+    int64_t in_grid[4] = {points};
+    const bool is_grid = topology && topology->shapes;
+    if (is_grid) {
+        const int pattern = exchange->generated->recipe->members[field].pattern;
+        const ptrdiff_t *lengths =
+            halogen_shape_of(topology, local, topology->outline->pattern_locations[pattern]);
+        shape_length = 1 + topology->frame->axis_count;
+        for (int i = 1; i < shape_length; ++i) in_grid[i] = lengths[i - 1];
+        shape = in_grid;
+    }
     int64_t in_shape = 1;
     for (int i = 1; i < shape_length; ++i) in_shape *= shape[i];
     const bool has_shape =
-        shape_length > 1 && in_shape == points && !(topology && exchange->uses_tables);
+        shape_length > 1 && in_shape == points && (is_grid || !(topology && exchange->uses_tables));
 
     halogen_form *form = &forms[field * context->local_count + local];
     for (int axis = 0; axis < rank; ++axis) {

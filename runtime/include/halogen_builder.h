@@ -1,4 +1,5 @@
-/* A mesh that the model gives at start-up, for `mesh: {kind: runtime}` or `fallback: true`.
+/* A mesh that the model gives at start-up, for the mesh kinds `runtime` and `runtime_grid`, or for
+ * `fallback: true`.
  *
  * Each rank tells a builder what it knows, and halogen_builder_finish makes the context. Domains
  * are numbered from 0 across all ranks, whatever `index_base` is. All lists are copied.
@@ -18,9 +19,46 @@ extern "C" {
 
 typedef struct halogen_builder halogen_builder;
 
-/* `index_base` is 0 or 1, the number of a domain's first point. */
+/* `index_base` is 0 or 1, the number of a domain's first point or of a grid's first cell. */
 halogen_status halogen_builder_create(const halogen_mesh *mesh, int index_base,
                                       halogen_builder **builder);
+
+/* ---- A grid ---- */
+
+typedef enum halogen_wall {
+    HALOGEN_NO_WALL = 0,
+    HALOGEN_WALL_MIRROR = 1,
+    HALOGEN_WALL_NEAREST = 2
+} halogen_wall;
+
+typedef enum halogen_fold {
+    HALOGEN_NO_FOLD = 0,
+    HALOGEN_FOLD_NORTH_F = 1, /* `fold: north`, with either pivot */
+    HALOGEN_FOLD_NORTH_T = 2,
+    HALOGEN_FOLD_POLES = 3
+} halogen_fold;
+
+/* The keys of `mesh: {kind: cartesian, staggered: true}`. Leave 0 for the axes that the description
+ * lacks. Members may be added, so name those that you set. */
+typedef struct halogen_grid {
+    int size[3], halo[3];
+    bool periodic[3];  /* a fold wraps the first axis by itself */
+    halogen_fold fold; /* needs two axes */
+    halogen_wall west, east, south, north, bottom, top;
+    int block_size[3];    /* pads all arrays to those of a block with these cells */
+    bool nonsymmetric;    /* `symmetric: false` */
+    bool without_corners; /* `corners: false` */
+} halogen_grid;
+
+/* Every rank gives the same grid, also one that holds no block. */
+halogen_status halogen_builder_grid(halogen_builder *builder, const halogen_grid *grid);
+
+/* This rank holds the block with `count` cells from the cell `first`. Both have a number for each
+ * axis. The local domains are in the order of these calls. Blocks must line up in rows and columns,
+ * and one that no rank names is land. The others are numbered with the first axis fastest. */
+halogen_status halogen_builder_block(halogen_builder *builder, const int *first, const int *count);
+
+/* ---- Or any mesh, by lists ---- */
 
 /* This rank holds `domain`, which has `count` points on `location`. It comes before the domain's
  * lists. The local domains are in the order in which they are first named here. */
@@ -53,6 +91,8 @@ halogen_status halogen_builder_receive_swapped(halogen_builder *builder, const c
  */
 halogen_status halogen_builder_ids(halogen_builder *builder, const char *pattern, int domain,
                                    const int64_t *ids, const int *owned, const int *orientation);
+
+/* ---- Both ---- */
 
 /* Collective. Frees the builder, also when it fails. The builder knows the map, so `domain_rank`
  * and `local_domains` must be NULL in the options. */

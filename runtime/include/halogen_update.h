@@ -28,6 +28,15 @@ typedef enum halogen_op {
     HALOGEN_MAX = 4
 } halogen_op;
 
+typedef enum halogen_halo_side {
+    HALOGEN_WEST = 1,
+    HALOGEN_EAST = 2,
+    HALOGEN_SOUTH = 4,
+    HALOGEN_NORTH = 8,
+    HALOGEN_BOTTOM = 16,
+    HALOGEN_TOP = 32
+} halogen_halo_side;
+
 /* Zero means the default. Members may be added, so name those that you set. Strides count values
  * of the field's type. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): models may rely on the order */
@@ -47,6 +56,9 @@ typedef struct halogen_field {
     /* One value of the type, for the halo points that no transfer reaches. Only a copy that is not
      * reversed may have it. NULL leaves those points as they are. */
     const void *fill;
+    /* Part of a structured mesh's halo: its inner layers, and a sum of `halogen_halo_side`s. A corner
+     * counts if all its sides are named. */
+    int depth, sides;
 } halogen_field;
 
 /* Returns when the halos are filled. Neither `fields` nor its lists are kept. */

@@ -102,7 +102,37 @@ void halogen_compact(halogen_compacted *kept);
 /* Appends them. */
 halogen_status halogen_expand(const halogen_compacted *kept, halogen_pairs *transfers);
 
+/* ---- frame.c ---- */
+
+/* Along one axis of a block's array: without its padding, and with. */
+int halogen_used_length(const struct halogen_grid *grid, int axis, bool is_staggered, int cells);
+int halogen_array_length(const halogen_frame *frame, int location, int domain, int axis);
+/* `index` has a number for each axis. */
+uint32_t halogen_point_at(const halogen_frame *frame, int location, int domain, const int *index);
+
+typedef struct halogen_halo_spot {
+    int layer;      /* 0 within the block and on its faces */
+    unsigned sides; /* of the array, on which it is in the halo */
+    bool is_corner; /* it lies outside the block along several axes */
+} halogen_halo_spot;
+
+halogen_halo_spot halogen_spot_at(const halogen_frame *frame, int location, int domain,
+                                  const int *index);
+
+static inline bool halogen_is_whole(halogen_selection selection)
+{
+    return !selection.skipped_layers && !selection.layer_count && !selection.skipped_sides;
+}
+
+/* Of the transfers from `first` on, keeps those whose destinations are selected. */
+void halogen_select(const halogen_frame *frame, int location, halogen_selection selection,
+                    halogen_pairs *transfers, size_t first);
+
 /* ---- topology.c ---- */
+
+/* Gives the context's topology the member's pattern, unless it has that already. No MPI. */
+typedef halogen_status halogen_pattern_maker(const halogen_context *context,
+                                             const halogen_member *member, const char *field);
 
 /* Sorts them, keeps one of each, and drops the points that are sent to themselves unchanged. */
 halogen_status halogen_keep_distinct(const char *pattern, int index_base, halogen_pairs *transfers);
@@ -117,7 +147,11 @@ typedef struct halogen_topology {
     /* For each pattern: this rank's halo points that no transfer reaches, each as a transfer to
      * itself, in order. NULL if the mesh does not tell them. */
     halogen_compacted *unreached;
-    uint64_t *digests; /* of the whole pattern, as generator/plan/recipes.py has it */
+    uint64_t *digests;          /* of the whole pattern, as generator/plan/recipes.py has it */
+    const halogen_frame *frame; /* NULL unless it tells where the halos are in the arrays */
+    /* Only for a grid from a builder. */
+    halogen_pattern_maker *make_pattern;
+    ptrdiff_t (*shapes)[3]; /* by local domain and location */
 } halogen_topology;
 
 /* The context takes over its lists, also when that fails. */
@@ -125,6 +159,14 @@ halogen_status halogen_give_topology(halogen_context *context, halogen_topology 
 void halogen_topology_free(halogen_topology *topology);
 /* NULL unless a builder made the context. */
 const halogen_topology *halogen_topology_of(const halogen_context *context);
+
+/* NULL unless the topology is a grid's. */
+static inline const ptrdiff_t *halogen_shape_of(const halogen_topology *topology, int local,
+                                                int location)
+{
+    const ptrdiff_t locations = topology->outline->location_count;
+    return topology->shapes ? topology->shapes[local * locations + location] : NULL;
+}
 
 static inline int halogen_points_of(const halogen_topology *topology, int domain, int location)
 {

@@ -43,6 +43,7 @@ void halogen_topology_free(halogen_topology *topology)
 {
     free_by_pattern(topology, topology->transfers);
     free_by_pattern(topology, topology->unreached);
+    free(topology->shapes);
     free(topology->digests);
     free(topology->points);
     *topology = (halogen_topology){0};

@@ -12,7 +12,8 @@ typedef struct tables_key {
     halogen_kernel *const *kernels;
     int patterns[2]; /* of the updates; the second is -1 unless they are those of a pair */
     int fills[2];    /* if either does, these are the tables that fill, and have no transfers */
-    int op, vector, reverse, is_wide;
+    int op, vector, reverse, box_use;
+    halogen_selection selection;
 } tables_key;
 
 typedef struct kept_tables {
@@ -69,7 +70,8 @@ halogen_status halogen_update_points(const halogen_context *context, const char 
     HALOGEN_TRY(halogen_check_has_updates(context));
     if (!points) return HALOGEN_IS_NULL("the place for the points");
     const halogen_updates *updates = context->mesh->updates;
-    const int number = halogen_find_pattern(updates, pattern);
+    int layer_count = 0;
+    const int number = halogen_find_pattern(updates, pattern, &layer_count);
     if (number < 0) return halogen_refuse_pattern(context, pattern);
     if (local < -1 || local >= context->local_count) {
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
@@ -77,14 +79,19 @@ halogen_status halogen_update_points(const halogen_context *context, const char 
                             local);
     }
     const halogen_update_pattern *found = &updates->patterns[number];
-    const bool has_shape = found->shapes && is_as_compiled(context, found);
-    *points =
-        (halogen_points){updates->outline->locations[location_of(updates, number)], 0,
-                         has_shape ? found->axis_count : 1, NULL, updates->points_are_slowest};
+    const halogen_topology *built = halogen_topology_of(context);
+    const bool is_grid = built && built->shapes;
+    const int location = location_of(updates, number);
+    *points = (halogen_points){updates->outline->locations[location], 0, 1, NULL,
+                               updates->points_are_slowest};
+    if (found->shapes && is_as_compiled(context, found)) points->axis_count = found->axis_count;
+    if (is_grid) points->axis_count = built->frame->axis_count;
     if (local < 0) return HALOGEN_OK;
     const ptrdiff_t domain = context->local_domains[local];
     points->count = halogen_location_points(context, number, (int)domain);
-    if (points->axis_count > 1) points->shape = &found->shapes[domain * found->axis_count];
+    if (points->axis_count == 1) return HALOGEN_OK;
+    points->shape = is_grid ? halogen_shape_of(built, local, location)
+                            : &found->shapes[domain * found->axis_count];
     return HALOGEN_OK;
 }
 
@@ -93,6 +100,7 @@ static halogen_status open_compiled(const halogen_context *context, halogen_topo
     const halogen_updates *updates = context->mesh->updates;
     const halogen_outline *outline = topology->outline = updates->outline;
     const size_t locations = (size_t)outline->location_count;
+    topology->frame = outline->frame;
     topology->transfers = calloc((size_t)outline->pattern_count, sizeof *topology->transfers);
     topology->points = calloc((size_t)context->domain_count * locations, sizeof *topology->points);
     if (!topology->transfers || !topology->points) {
@@ -164,7 +172,8 @@ static halogen_status make_tables(halogen_context *context, const halogen_topolo
                                       .kernels = key->kernels,
                                       .partner = field_count == 2 ? 2 - i : 0,
                                       .fills = key->fills[i],
-                                      .unreached = pattern->unreached};
+                                      .unreached = pattern->unreached,
+                                      .selection = key->selection};
     }
     const halogen_recipe recipe = {.reverse = key->reverse,
                                    .unsigned_op = unsigned_ops[key->op],
@@ -228,7 +237,9 @@ halogen_status halogen_find_links(halogen_context *context, const halogen_call *
 
     const bool is_compiled = is_as_compiled(context, pattern);
     const bool vector = shape->vector && (pattern->is_signed || !is_compiled || partner >= 0);
-    const bool prefers_tables = context->prefers_tables && halogen_topology_of(context);
+    const halogen_selection selection = halogen_selection_of_shape(shape);
+    const bool prefers_tables =
+        (context->prefers_tables && halogen_topology_of(context)) || !halogen_is_whole(selection);
     if (pattern->plan && is_compiled && !prefers_tables && partner < 0 && !shape->reverse &&
         !call->is_on_device) {
         const int variant =
@@ -246,7 +257,8 @@ halogen_status halogen_find_links(halogen_context *context, const halogen_call *
                       shape->op,
                       vector,
                       shape->reverse,
-                      layout->width > 1};
+                      (int)halogen_box_use_of(layout),
+                      selection};
     HALOGEN_TRY(unpack_pattern(context, store, shape->pattern));
     if (partner >= 0) HALOGEN_TRY(unpack_pattern(context, store, key.patterns[1]));
     halogen_layout both[] = {*layout, layouts[partner < 0 ? index : partner]};

@@ -5,7 +5,11 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define DEEPEST 1024 /* no halo is wider */
+#define ALL_SIDES (2 * HALOGEN_TOP - 1)
 
 static const char *const type_names[] = {"float64", "float32", "int64",      "int32",    "int16",
                                          "int8",    "logical", "complex128", "complex64"};
@@ -27,7 +31,23 @@ static const char *pattern_name(const halogen_updates *updates, int pattern)
     return updates->outline->patterns[updates->patterns[pattern].number];
 }
 
-int halogen_find_pattern(const halogen_updates *updates, const char *name)
+static int find_with_depth(const halogen_updates *updates, const char *name, int *layer_count)
+{
+    const char *tail = name && updates->outline->frame ? strrchr(name, '_') : NULL;
+    if (!tail || !tail[1] || tail[1 + strspn(tail + 1, "0123456789")]) return -1;
+    const size_t length = (size_t)(tail - name);
+    for (int i = 0; i < updates->pattern_count; ++i) {
+        const char *known = pattern_name(updates, i);
+        if (strncmp(name, known, length) != 0 || known[length] || !strstr(known, "_halo")) continue;
+        const long depth = strtol(tail + 1, NULL, 10);
+        const int named = 1 + (int)(depth < DEEPEST ? depth : DEEPEST);
+        if (*layer_count == 0 || named < *layer_count) *layer_count = named;
+        return i;
+    }
+    return -1;
+}
+
+int halogen_find_pattern(const halogen_updates *updates, const char *name, int *layer_count)
 {
     for (int i = 0; name && i < updates->pattern_count; ++i) {
         /* Names are short, and in a small round a call into libc shows. */
@@ -36,7 +56,7 @@ int halogen_find_pattern(const halogen_updates *updates, const char *name)
         while (name[same] && name[same] == known[same]) ++same;
         if (name[same] == known[same]) return i;
     }
-    return -1;
+    return find_with_depth(updates, name, layer_count);
 }
 
 /* By comparing for equality, which is defined for a pointer to anything. */
@@ -56,6 +76,11 @@ uint64_t halogen_read_shapes(const halogen_updates *updates, const halogen_field
         const halogen_field *field = &fields[i];
         const int64_t width = field->width ? field->width : 1;
         const int64_t value_stride = field->value_stride && width > 1 ? field->value_stride : 1;
+        int layer_count = 0;
+        if (field->depth)
+            layer_count =
+                field->depth < 0 ? -1 : 1 + (field->depth < DEEPEST ? field->depth : DEEPEST);
+        const int pattern = halogen_find_pattern(updates, field->pattern, &layer_count);
         const halogen_field_shape shape = {
             width,
             field->layers ? field->layers : 1,
@@ -65,14 +90,16 @@ uint64_t halogen_read_shapes(const halogen_updates *updates, const halogen_field
                             (uint64_t)(field->value_stride ? field->value_stride : 1)),
             value_stride,
             field->nproma,
-            halogen_find_pattern(updates, field->pattern),
+            pattern,
             field->partner ? partner_number(fields, count, field->partner) : 0,
             (int32_t)field->type,
             (int32_t)field->op,
-            field->vector,
-            field->reverse,
-            field->wire_float32,
-            (bool)field->fill};
+            (int8_t)field->vector,
+            (int8_t)field->reverse,
+            (int8_t)field->wire_float32,
+            (int8_t)(field->fill != NULL),
+            (int16_t)layer_count,
+            (int16_t)((unsigned)field->sides > ALL_SIDES ? -1 : field->sides)};
         shapes[i] = shape;
         key += (uint64_t)shape.width + ((uint64_t)shape.layers << 16) +
                ((uint64_t)shape.pattern << 32) + ((uint64_t)shape.type << 40);
@@ -89,6 +116,12 @@ static bool is_complex(const halogen_field_shape *shape)
 static bool is_section(const halogen_field_shape *shape)
 {
     return shape->point_stride != shape->width || shape->value_stride != 1;
+}
+
+halogen_selection halogen_selection_of_shape(const halogen_field_shape *shape)
+{
+    return (halogen_selection){0, shape->layer_count,
+                               shape->sides ? ALL_SIDES & ~(unsigned)shape->sides : 0};
 }
 
 halogen_layout halogen_layout_of_shape(const halogen_field_shape *shape)
@@ -151,6 +184,8 @@ void halogen_describe_call(const halogen_field *fields, const halogen_field_shap
         if (shape->value_stride != 1)
             append(name, room, " value_stride=%" PRId64, shape->value_stride);
         if (shape->nproma) append(name, room, " nproma=%" PRId64, shape->nproma);
+        if (fields[first].depth) append(name, room, " depth=%d", fields[first].depth);
+        if (shape->sides) append(name, room, " sides=%d", fields[first].sides);
         append(name, room, "%s%s%s%s%s", shape->vector ? " vector" : "",
                shape->partner ? " paired" : "", shape->reverse ? " reversed" : "",
                shape->wire_float32 ? " wire=float32" : "", shape->fills ? " filled" : "");
@@ -171,7 +206,7 @@ halogen_status halogen_refuse_pattern(const halogen_context *context, const char
                         name ? name : "NULL", context->mesh->name, known);
 }
 
-/* These three return why a field is refused, or NULL. */
+/* These four return why a field is refused, or NULL. */
 static const char *fault_of_values(const halogen_field_shape *shape, int32_t op)
 {
     if (shape->type < 0 || shape->type > HALOGEN_COMPLEX64) return "its type is no halogen_type";
@@ -203,6 +238,22 @@ static const char *fault_of_extents(const halogen_field_shape *shape)
     if (shape->point_stride <= (shape->width - 1) * shape->value_stride)
         return "its points overlap: point_stride is too short for its width";
     return shape->nproma && is_section(shape) ? "a field with nproma cannot have strides" : NULL;
+}
+
+static const char *fault_of_part(const halogen_context *context, const halogen_field_shape *shape)
+{
+    if (!shape->layer_count && !shape->sides) return NULL;
+    const halogen_topology *built = halogen_topology_of(context);
+    const halogen_frame *frame = built ? built->frame : context->mesh->updates->outline->frame;
+    if (!frame) {
+        return built ? "depth and sides need a grid, and the builder was given lists"
+                     : "depth and sides need a Cartesian or tiled mesh; on others, name a pattern "
+                       "that has only some layers";
+    }
+    if (shape->layer_count < 0) return "its depth is negative";
+    if (shape->sides < 0) return "its sides are no sum of halogen_halo_side values";
+    return shape->sides >> 2 * frame->axis_count ? "it names a side of an axis that the mesh lacks"
+                                                 : NULL;
 }
 
 static const char *fault_of_pair(const halogen_field_shape *shapes, int index)
@@ -259,6 +310,7 @@ halogen_status halogen_check_shapes(const halogen_context *context, const haloge
         const halogen_field_shape *shape = &shapes[i];
         const char *fault = fault_of_values(shape, shapes->op);
         if (!fault) fault = fault_of_extents(shape);
+        if (!fault) fault = fault_of_part(context, shape);
         if (!fault) fault = fault_of_pair(shapes, i);
         char cause[HALOGEN_MESSAGE_LENGTH] = "";
         if (!fault) {

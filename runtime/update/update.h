@@ -20,8 +20,8 @@ typedef struct halogen_field_shape {
     int32_t pattern; /* among those of the updates, or -1 */
     int32_t partner; /* 1 + its place in the list, 0 for none, or -1 if it is not in the list */
     int32_t type, op;
-    int16_t vector, reverse;
-    int16_t wire_float32, fills;
+    int8_t vector, reverse, wire_float32, fills;
+    int16_t layer_count, sides; /* 0 for all, and -1 if the field's are out of range */
 } halogen_field_shape;
 
 /* A list of shapes, and the exchange that runs it. */
@@ -70,8 +70,9 @@ struct halogen_group {
 
 /* Fails if the description has no updates. */
 halogen_status halogen_check_has_updates(const halogen_context *context);
-/* -1 if updates may not name it. */
-int halogen_find_pattern(const halogen_updates *updates, const char *name);
+/* -1 if updates may not name it. For a name such as `cell_halo_2` that they lack, it gives the
+ * whole halo's pattern, and lowers `*layer_count` or sets it if it is 0. */
+int halogen_find_pattern(const halogen_updates *updates, const char *name, int *layer_count);
 halogen_status halogen_refuse_pattern(const halogen_context *context, const char *name);
 /* Fills `shapes`, and returns a hash of them. It takes any values. */
 uint64_t halogen_read_shapes(const halogen_updates *updates, const halogen_field *fields, int count,
@@ -81,6 +82,7 @@ halogen_status halogen_check_shapes(const halogen_context *context, const haloge
                                     const halogen_field_shape *shapes, int count);
 void halogen_describe_call(const halogen_field *fields, const halogen_field_shape *shapes,
                            int count, char *name, size_t room);
+halogen_selection halogen_selection_of_shape(const halogen_field_shape *shape);
 /* All but the field's name. */
 halogen_layout halogen_layout_of_shape(const halogen_field_shape *shape);
 

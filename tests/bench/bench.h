@@ -55,7 +55,10 @@ typedef struct generated {
     halogen_field *fields; /* only for updates */
 } generated;
 
+/* With `options.tables`, a builder is given the mesh as lists. */
 generated *generated_create(const problem *task, halogen_options options);
+/* A builder is given the mesh as a grid, and makes tables. NULL unless the mesh is Cartesian. */
+generated *generated_create_on_grid(const problem *task);
 void generated_list_arrays(const generated *own, const problem *task);
 void generated_destroy(void *state);
 
@@ -67,7 +70,8 @@ typedef struct contender {
 } contender;
 
 extern const contender halogen_default, halogen_over_mpi, halogen_in_chunks, halogen_over_rma,
-    halogen_tuned, halogen_tuned_mpi, halogen_from_tables, halogen_by_update;
+    halogen_tuned, halogen_tuned_mpi, halogen_from_tables, halogen_by_update, halogen_on_grid,
+    halogen_by_update_on_grid;
 /* It replaces the `values` of the fields, and frees the new ones when it is destroyed. */
 extern const contender halogen_direct;
 extern const contender tables_peer, datatypes_peer, petsc_peer;

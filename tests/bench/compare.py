@@ -157,6 +157,7 @@ def report(results):
         columns, {name: [spread(row.get(key, [])) for key in columns] for name, row in rows.items()}
     )
     report_updates({key: times for key, times in results.items() if "update+updates" in times})
+    report_grids({key: times for key, times in results.items() if "grid+grids" in times})
     return rows
 
 
@@ -169,6 +170,22 @@ def report_updates(results):
         rows[workload] = [spread([update / declared for update, declared in pairs]), f"{more:.0f}"]
     if rows:
         table(["update's time over default's", "nanoseconds more"], rows)
+
+
+def report_grids(results):
+    """A grid from a builder against the same one compiled in, in the same run."""
+
+    def over_default(times, name):
+        pairs = zip(times[name], times[f"default+{name.partition('+')[2]}"], strict=True)
+        return spread([built / compiled for built, compiled in pairs])
+
+    names = ("grid+grids", "grid-update+grid-updates")
+    rows = {
+        workload: [number(times["default+grids"]), *(over_default(times, name) for name in names)]
+        for workload, times in results.items()
+    }
+    if rows:
+        table(["default", "grid's time over default's", "by an update"], rows)
 
 
 def table(columns, rows):

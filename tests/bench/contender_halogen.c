@@ -66,13 +66,27 @@ static void exchange(void *state)
     reference_require(halogen_wait(own->exchange));
 }
 
-static void *create_update(const problem *task)
+static void *create_on_grid(const problem *task)
 {
-    if (!halogen_reference.mesh->updates) return NULL;
-    generated *own = create_default(task);
+    return generated_create_on_grid(task);
+}
+
+static generated *with_fields(generated *own, const problem *task)
+{
+    if (!own) return NULL;
     own->fields = reference_update_fields(
         (reference_array){task->exchange, .extents = task->extents}, own->lists);
     return own;
+}
+
+static void *create_update(const problem *task)
+{
+    return halogen_reference.mesh->updates ? with_fields(create_default(task), task) : NULL;
+}
+
+static void *create_update_on_grid(const problem *task)
+{
+    return halogen_reference.mesh->updates ? with_fields(create_on_grid(task), task) : NULL;
 }
 
 static void update(void *state)
@@ -82,6 +96,9 @@ static void update(void *state)
 }
 
 const contender halogen_by_update = {"update", create_update, update, generated_destroy};
+const contender halogen_on_grid = {"grid", create_on_grid, exchange, generated_destroy};
+const contender halogen_by_update_on_grid = {"grid-update", create_update_on_grid, update,
+                                             generated_destroy};
 const contender halogen_default = {"default", create_default, exchange, generated_destroy};
 const contender halogen_over_mpi = {"mpi", create_over_mpi, exchange, generated_destroy};
 const contender halogen_in_chunks = {"chunks", create_in_chunks, exchange, generated_destroy};

@@ -1,14 +1,15 @@
 /* halogen's context, exchange and lists of arrays for a problem, through its public interface. */
 #include "bench.h"
 
+#include "halogen_plan.h"
+
 #include <stdlib.h>
 
-generated *generated_create(const problem *task, halogen_options options)
+static generated *create_in(halogen_context *context, const problem *task)
 {
     generated *own = reference_allocate(1, sizeof *own);
-    options.domain_rank = task->domain_rank;
     own->reference = task->exchange;
-    own->context = reference_create_context(options, options.tables ? reference_give_halves : NULL);
+    own->context = context;
     reference_require(task->exchange->create(own->context, task->extents, &own->exchange));
 
     const int count = halogen_local_count(own->context);
@@ -18,6 +19,22 @@ generated *generated_create(const problem *task, halogen_options options)
     }
     generated_list_arrays(own, task);
     return own;
+}
+
+generated *generated_create(const problem *task, halogen_options options)
+{
+    options.domain_rank = task->domain_rank;
+    reference_giver *give = options.tables ? reference_give_halves : NULL;
+    return create_in(reference_create_context(options, give), task);
+}
+
+generated *generated_create_on_grid(const problem *task)
+{
+    const halogen_outline *outline = halogen_reference.mesh->outline;
+    const halogen_frame *frame = outline ? outline->frame : NULL;
+    if (!frame || !frame->grid || !frame->grid->size[0]) return NULL;
+    const halogen_options options = {.domain_rank = task->domain_rank, .tables = true};
+    return create_in(reference_create_on_grid(options, frame), task);
 }
 
 void generated_list_arrays(const generated *own, const problem *task)

@@ -33,6 +33,9 @@ static const contender *const on_shared_arrays[] = {&halogen_direct, &memory_flo
 static const contender *const on_tuning[] = {&halogen_tuned, &halogen_tuned_mpi, PEERS, NULL};
 /* Above, four contenders keep the declared kernels in the caches for one another. */
 static const contender *const on_updates[] = {&halogen_default, &halogen_by_update, NULL};
+static const contender *const on_grids[] = {&halogen_default, &halogen_on_grid, NULL};
+static const contender *const on_grid_updates[] = {&halogen_default, &halogen_by_update_on_grid,
+                                                   NULL};
 
 /* Shows how far apart the ranks' cores are, which a virtual machine's host may change. */
 static double barrier_seconds(void)
@@ -67,6 +70,7 @@ static void compete(const problem *task, const contender *const *contenders, con
         seconds[i] = reference_allocate((size_t)rounds, sizeof(double));
         if (states[i]) verify_contender(task, contenders[i], states[i], 1);
     }
+    if (count == 2 && !states[1]) rounds = 1; /* there is nothing to compare */
     uint64_t random = 1;
     int order[MOST_CONTENDERS] = {0};
     for (int round = -WARM_UP_ROUNDS; round < rounds; ++round) {
@@ -114,6 +118,8 @@ int main(int argc, char **argv)
         compete(&task, on_own_arrays, "", rounds);
         compete(&task, on_tuning, "+tuning", rounds);
         compete(&task, on_updates, "+updates", rounds);
+        compete(&task, on_grids, "+grids", rounds);
+        compete(&task, on_grid_updates, "+grid-updates", rounds);
         if (one->op == REFERENCE_COPY) {
             compete(&task, on_shared_arrays, "+shared", rounds);
             for (int i = 0; i < one->field_count; ++i) task.fields[i].values = NULL;

@@ -77,13 +77,25 @@ def halo_exchanges():
     yield description(
         "icosahedral_11", {"mesh": {"kind": "icosahedral", "nbp": 11}}, {"edges_1": ("e1", edges)}
     )
-    box = {"kind": "cartesian", "size": [200, 100, 100], "split": [2, 1, 1], "periodic": True}
-    yield description(
-        "box_100",
-        {"mesh": box},
-        {"variables_3": ("cell_halo", {"location": "cell", "components": 3})},
-    )
+    yield box()
     yield from unstructured(parts=2)
+
+
+def box():
+    mesh = {"kind": "cartesian", "size": [200, 100, 100], "split": [2, 1, 1], "periodic": True}
+    field = {"location": "cell", "components": 3}
+    return description("box_100", {"mesh": mesh}, {"variables_3": ("cell_halo", field)})
+
+
+def grids():
+    """The ocean's blocks are as in MOM6, and meet along a tripolar fold too."""
+    yield box()
+    mesh = {"kind": "cartesian", "size": [120, 60], "split": [2, 1], "halo": 4, "fold": "north"}
+    workloads = {
+        "cells_75": ("cell_halo", {"location": "cell", "levels": 75}),
+        "xfaces_75": ("xface_u_halo", {"location": "xface", "levels": 75, "vector": True}),
+    }
+    yield description("tripolar_60", {"mesh": mesh}, workloads)
 
 
 def with_rounded_twins(described):
@@ -144,6 +156,7 @@ def gather_scatter(name="hexahedra", rng=None):
 SUITES = {
     "halo": halo_exchanges,
     "many-parts": lambda: unstructured(parts=8),
+    "grids": grids,
     "gather-scatter": gather_scatter,
     "scrambled": lambda: gather_scatter("scrambled", np.random.default_rng(1)),
 }

@@ -2,13 +2,7 @@
 #ifndef HALOGEN_BUILDER_INTERNAL_H
 #define HALOGEN_BUILDER_INTERNAL_H
 
-#include "mesh/mesh.h"
-
-#include "halogen_builder.h"
-
-#include <stdio.h>
-
-#define HALOGEN_MOST_DOMAINS (1 << 24)
+#include "mesh/grid/grid.h"
 
 /* ---- Copies of ids, as pairs that sort by id, domain and point ---- */
 
@@ -34,13 +28,29 @@ struct halogen_builder {
     int *domains;
     int *points; /* by local domain and location; -1 until it is given */
     halogen_given *patterns;
+    halogen_grid grid; /* its size is 0 until it is given */
+    halogen_grid_block *blocks;
+    int block_count;
     halogen_status failure;
     char failure_message[HALOGEN_MESSAGE_LENGTH];
 };
 
+/* Keeps the first failure for finish, and returns `status`. */
+halogen_status halogen_builder_note(halogen_builder *builder, halogen_status status);
+
 /* For Fortran, which knows the lengths of its lists. A `wanted` of -1 means the domain's points. */
 halogen_status halogen_builder_check_length(halogen_builder *builder, const char *pattern,
                                             int domain, int length, int wanted);
+
+/* ---- blocks.c ---- */
+
+/* For Fortran. Refuses a list that has not a value for each axis. */
+halogen_status halogen_builder_check_axes(halogen_builder *builder, const char *list, int length);
+/* Refuses a grid beside lists, and lists for a description that needs a grid. */
+halogen_status halogen_check_builder_form(const halogen_builder *builder);
+/* Collective. Numbers the blocks of all ranks, and gives the builder its own as domains. */
+halogen_status halogen_number_blocks(halogen_builder *builder, MPI_Comm comm,
+                                     halogen_grid_layout **layout);
 
 /* ---- deliver.c ---- */
 

@@ -1,4 +1,4 @@
-/* The calls that tell a builder what this rank knows. None of them is collective. */
+/* A builder, and the calls that give it this rank's lists. None of them is collective. */
 #include "mesh/builder/builder.h"
 
 #include <stdio.h>
@@ -42,12 +42,13 @@ void halogen_builder_destroy(halogen_builder *builder)
         halogen_pairs_free(&builder->patterns[i].ids);
     }
     free(builder->patterns);
+    free(builder->blocks);
     free(builder->domains);
     free(builder->points);
     free(builder);
 }
 
-static halogen_status remember(halogen_builder *builder, halogen_status status)
+halogen_status halogen_builder_note(halogen_builder *builder, halogen_status status)
 {
     if (status == HALOGEN_OK || builder->failure != HALOGEN_OK) return status;
     builder->failure = status;
@@ -127,7 +128,7 @@ halogen_status halogen_builder_points(halogen_builder *builder, int domain, cons
                                       int count)
 {
     if (!builder) return HALOGEN_IS_NULL("the builder");
-    return remember(builder, set_points(builder, domain, location, count));
+    return halogen_builder_note(builder, set_points(builder, domain, location, count));
 }
 
 /* Where a list belongs. */
@@ -222,7 +223,7 @@ static halogen_status add_half(halogen_builder *builder, const half_link *half)
 static halogen_status give_half(halogen_builder *builder, half_link half)
 {
     if (!builder) return HALOGEN_IS_NULL("the builder");
-    return remember(builder, add_half(builder, &half));
+    return halogen_builder_note(builder, add_half(builder, &half));
 }
 
 halogen_status halogen_builder_send(halogen_builder *builder, const char *pattern, int from, int to,
@@ -256,13 +257,13 @@ halogen_status halogen_builder_check_length(halogen_builder *builder, const char
 {
     if (!builder) return HALOGEN_IS_NULL("the builder");
     list_place place;
-    HALOGEN_TRY(remember(builder, find_target(builder, pattern, domain, &place)));
+    HALOGEN_TRY(halogen_builder_note(builder, find_target(builder, pattern, domain, &place)));
     if (wanted < 0) wanted = place.points;
     if (length == wanted) return HALOGEN_OK;
-    return remember(builder,
-                    HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
-                                 "pattern %s, domain%d: a list has %d values for %d points",
-                                 pattern, domain, length, wanted));
+    return halogen_builder_note(
+        builder, HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
+                              "pattern %s, domain%d: a list has %d values for %d points", pattern,
+                              domain, length, wanted));
 }
 
 static halogen_status add_ids(halogen_builder *builder, const char *pattern, int domain,
@@ -295,5 +296,6 @@ halogen_status halogen_builder_ids(halogen_builder *builder, const char *pattern
                                    const int64_t *ids, const int *owned, const int *orientation)
 {
     if (!builder) return HALOGEN_IS_NULL("the builder");
-    return remember(builder, add_ids(builder, pattern, domain, ids, owned, orientation));
+    return halogen_builder_note(builder,
+                                add_ids(builder, pattern, domain, ids, owned, orientation));
 }

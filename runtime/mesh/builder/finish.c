@@ -23,6 +23,7 @@ static halogen_status check_builder(const halogen_builder *builder, const haloge
     if (builder->failure != HALOGEN_OK)
         return HALOGEN_FAIL(builder->failure, "%s", builder->failure_message);
     if (!context) return HALOGEN_IS_NULL("the place for the context");
+    HALOGEN_TRY(halogen_check_builder_form(builder));
     if (!options->domain_rank && !options->local_domains) return HALOGEN_OK;
     return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "a builder knows where its domains are, so "
                                                 "domain_rank and local_domains must be NULL");
@@ -36,6 +37,7 @@ typedef struct census {
     unsigned *rows;
     int *domain_rank;
     halogen_topology topology;
+    halogen_grid_layout *layout; /* NULL for a mesh of lists */
 } census;
 
 static halogen_status fill_census(census *all, const halogen_builder *builder, int rank)
@@ -91,11 +93,13 @@ static halogen_status read_census(const census *all)
 }
 
 /* Collective. */
-static halogen_status take_census(census *all, const halogen_builder *builder, MPI_Comm comm)
+static halogen_status take_census(census *all, halogen_builder *builder, MPI_Comm comm)
 {
     const halogen_fact facts[HALOGEN_FACT_COUNT] = {
-        {builder->mesh->signature, "the ranks were built from different descriptions"}};
+        {builder->mesh->signature, "the ranks were built from different descriptions"},
+        {halogen_digest_grid(&builder->grid), "the ranks gave different grids, or some gave none"}};
     HALOGEN_TRY(halogen_agree(comm, HALOGEN_OK, facts, NULL));
+    if (builder->grid.size[0]) HALOGEN_TRY(halogen_number_blocks(builder, comm, &all->layout));
     int64_t domains = builder->domain_count;
     HALOGEN_TRY(halogen_reduce_in_place(comm, &domains, 1, MPI_INT64_T, MPI_SUM));
     all->row_length = FIRST_LOCATION + (size_t)builder->mesh->outline->location_count;
@@ -158,12 +162,36 @@ static halogen_status keep_pattern(const halogen_context *context, halogen_build
     return status;
 }
 
-static halogen_status connect_patterns(const halogen_context *context, halogen_builder *builder)
+/* Collective. Takes over the topology. */
+static halogen_status connect_lists(halogen_context *context, halogen_builder *builder,
+                                    halogen_topology *topology)
 {
+    HALOGEN_TRY(halogen_agree(context->comm, halogen_give_topology(context, topology), NULL, NULL));
     const int count = context->mesh->outline->pattern_count;
     for (int i = 0; i < count; ++i) HALOGEN_TRY(keep_pattern(context, builder, i));
-    HALOGEN_TRY(halogen_reduce_in_place(context->comm, halogen_topology_of(context)->digests,
-                                        (size_t)count, MPI_UINT64_T, MPI_SUM));
+    return halogen_reduce_in_place(context->comm, halogen_topology_of(context)->digests,
+                                   (size_t)count, MPI_UINT64_T, MPI_SUM);
+}
+
+/* Collective. Takes over the layout and the topology. The grid that was compiled in needs no
+ * topology, and then runs as if no builder had given it. */
+static halogen_status connect_grid(halogen_context *context, census *all)
+{
+    halogen_topology *topology = &all->topology;
+    const bool needs_topology =
+        context->prefers_tables || !halogen_is_compiled_grid(all->layout, context->mesh);
+    halogen_status status = halogen_give_layout(context, all->layout);
+    if (status == HALOGEN_OK && needs_topology) status = halogen_open_grid(context, topology);
+    if (status == HALOGEN_OK && needs_topology) {
+        status = halogen_give_topology(context, topology);
+    } else {
+        halogen_topology_free(topology);
+    }
+    return halogen_agree(context->comm, status, NULL, NULL);
+}
+
+static halogen_status record_if_asked(const halogen_context *context)
+{
     const char *folder = getenv("HALOGEN_RECORD");
     bool records = context->rank == 0 && folder && *folder;
     HALOGEN_TRY(halogen_agree(context->comm, HALOGEN_OK, NULL, &records));
@@ -193,10 +221,12 @@ static halogen_status finish(halogen_builder *builder, MPI_Comm comm, halogen_op
     free(all.domain_rank);
     if (status != HALOGEN_OK || !context) {
         halogen_topology_free(&all.topology);
+        halogen_free_layout(all.layout);
         return status;
     }
-    status = halogen_agree(comm, halogen_give_topology(*context, &all.topology), NULL, NULL);
-    if (status == HALOGEN_OK) status = connect_patterns(*context, builder);
+    status =
+        all.layout ? connect_grid(*context, &all) : connect_lists(*context, builder, &all.topology);
+    if (status == HALOGEN_OK) status = record_if_asked(*context);
     if (status != HALOGEN_OK) {
         halogen_free_context(*context);
         *context = NULL;

@@ -124,14 +124,21 @@ static halogen_status open_record(const recorder *out, const char *suffix, halog
 
 static halogen_status begin_files(recorder *out)
 {
-    const halogen_context *context = out->context;
-    const halogen_outline *outline = context->mesh->outline;
     if (!out->folder || !*out->folder || strlen(out->folder) > LONGEST_FOLDER)
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, "the folder to record in is empty or too long");
     HALOGEN_TRY(halogen_make_folders(out->folder));
     HALOGEN_TRY(open_record(out, ".yaml", &out->description));
     HALOGEN_TRY(open_record(out, ".mesh.yaml", &out->mesh));
-    fputs(HEADING "\n\ndomains:\n", out->mesh.file);
+    fputs(HEADING "\n\n", out->mesh.file);
+    return HALOGEN_OK;
+}
+
+static halogen_status begin_lists(recorder *out)
+{
+    const halogen_context *context = out->context;
+    const halogen_outline *outline = context->mesh->outline;
+    HALOGEN_TRY(begin_files(out));
+    fputs("domains:\n", out->mesh.file);
     for (int domain = 0; domain < context->domain_count; ++domain) {
         fputs("  - size: {", out->mesh.file);
         for (int k = 0; k < outline->location_count; ++k) {
@@ -142,6 +149,11 @@ static halogen_status begin_files(recorder *out)
     }
     fputs(outline->pattern_count ? "\npatterns:\n" : "\npatterns: {}\n", out->mesh.file);
     return HALOGEN_OK;
+}
+
+static void write_pieces(const char *const *pieces, FILE *file)
+{
+    for (; pieces && *pieces; ++pieces) fputs(*pieces, file);
 }
 
 /* It repeats the mesh, so that the two files can't come from different writers. */
@@ -156,8 +168,8 @@ static halogen_status write_description(const recorder *out)
     for (size_t bytes = 0; (bytes = fread(block, 1, sizeof block, out->mesh.file)) > 0;)
         fwrite(block, 1, bytes, file);
     fputs("\n", file);
-    for (const char *const *piece = mesh->outline->declarations; *piece; ++piece)
-        fputs(*piece, file);
+    if (halogen_layout_of(out->context)) write_pieces(mesh->outline->frame->own_patterns, file);
+    write_pieces(mesh->outline->declarations, file);
     return HALOGEN_OK;
 }
 
@@ -234,7 +246,7 @@ static halogen_status gather(recorder *out)
     out->most_words = 2 * (int)longest;
     halogen_status status =
         halogen_pairs_reserve(&out->part, context->rank == 0 ? (size_t)longest : own_longest);
-    if (context->rank == 0 && status == HALOGEN_OK) status = begin_files(out);
+    if (context->rank == 0 && status == HALOGEN_OK) status = begin_lists(out);
     HALOGEN_TRY(halogen_agree(context->comm, status, NULL, NULL));
     for (int i = 0; i < pattern_count; ++i) HALOGEN_TRY(gather_pattern(out, i));
     return HALOGEN_OK;
@@ -245,12 +257,15 @@ halogen_status halogen_record(const halogen_context *context, const char *folder
     if (!context) return HALOGEN_IS_NULL("the context");
     HALOGEN_TRY(halogen_check_mpi_is_running());
     halogen_name_call(__func__, "");
-    if (!halogen_topology_of(context)) {
+    const halogen_grid_layout *layout = halogen_layout_of(context);
+    if (!layout && !halogen_topology_of(context)) {
         return HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT,
                             "only a context that a builder made has a mesh to record");
     }
     recorder out = {context, folder, .status = HALOGEN_OK};
-    const halogen_status gathered = gather(&out);
+    if (layout && context->rank == 0) out.status = begin_files(&out);
+    if (layout && out.mesh.file) halogen_write_grid(layout, out.mesh.file);
+    const halogen_status gathered = layout ? HALOGEN_OK : gather(&out);
     halogen_pairs_free(&out.part);
     if (gathered != HALOGEN_OK) return end_files(&out, gathered);
     return halogen_agree(context->comm, end_files(&out, out.status), NULL, NULL);

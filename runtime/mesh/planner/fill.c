@@ -1,11 +1,10 @@
 /* The halo points that no transfer reaches, and the jobs that set them. */
 #include "mesh/planner/planner.h"
 
-halogen_status halogen_find_unreached(halogen_lowering *field)
+static halogen_status list_unreached(halogen_lowering *field)
 {
     const halogen_member *member = field->member;
     const halogen_topology *topology = field->topology;
-    if (!member->fills) return HALOGEN_OK;
     if (topology && topology->unreached)
         return halogen_expand(&topology->unreached[member->pattern], &field->unreached);
     const bool is_compiled_in =
@@ -19,6 +18,14 @@ halogen_status halogen_find_unreached(halogen_lowering *field)
                         is_compiled_in ? "list them as its `unreached`"
                                        : "a builder's lists tell that only if they are those of a "
                                          "mesh that was compiled in with them");
+}
+
+halogen_status halogen_find_unreached(halogen_lowering *field)
+{
+    if (!field->member->fills) return HALOGEN_OK;
+    HALOGEN_TRY(list_unreached(field));
+    halogen_keep_selected(field, &field->unreached, 0);
+    return HALOGEN_OK;
 }
 
 halogen_status halogen_lower_fill(halogen_lowering *field)

@@ -81,9 +81,7 @@ bool halogen_suits_specialised(const halogen_context *context, const halogen_pla
     bool suits = !context->prefers_tables;
     for (int i = 0; suits && i < plan->field_count; ++i) {
         const halogen_member *member = &plan->recipe->members[i];
-        /* A digest covers only the transfers, so a mesh's own unreached points may differ. */
-        suits = halogen_is_compiled_in(context, member->pattern, member->digest) &&
-                !(member->fills && topology->unreached);
+        suits = halogen_is_compiled_in(context, member->pattern, member->digest);
     }
     return suits;
 }

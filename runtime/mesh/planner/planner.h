@@ -91,8 +91,9 @@ static inline bool halogen_is_compiled_in(const halogen_context *context, int pa
                                           uint64_t digest)
 {
     const halogen_topology *built = halogen_topology_of(context);
-    return !built || (context->domain_count == context->mesh->domain_count &&
-                      built->digests[pattern] == digest);
+    return !built ||
+           (!built->make_pattern && context->domain_count == context->mesh->domain_count &&
+            built->digests[pattern] == digest);
 }
 
 /* ---- routes.c ---- */
@@ -129,6 +130,8 @@ halogen_status halogen_unpack_transfers(const halogen_context *context,
 
 /* ---- transfers.c ---- */
 
+/* Of those from `first` on, keeps the part of the halo that the field's update asks for. */
+void halogen_keep_selected(const halogen_lowering *field, halogen_pairs *transfers, size_t first);
 /* Sets `field->transfers`, to a list of the topology or to `made`, which the caller frees. */
 halogen_status halogen_find_transfers(halogen_lowering *field, halogen_pairs *made);
 /* A copy in which the terms are HALOGEN_UNFOLDED wherever one domain gives a destination some from
@@ -174,6 +177,32 @@ static inline bool halogen_fits_patches(const halogen_table_job *job)
 
 /* Leaves a route whose points are too irregular without any. */
 halogen_status halogen_find_patches(halogen_tables *tables, halogen_table_route *route);
+
+/* ---- boxes.c, box_kernel.c ---- */
+
+/* `lines` lines at even steps, each of `span` consecutive points. A line may have a twin, of
+ * `twin_span` points at that offset, as the west side of a block has in its east side. */
+typedef struct halogen_box {
+    int32_t to, from, span, lines, to_step, from_step, twin_span, to_twin, from_twin;
+    bool negates; /* and then it has no twin */
+} halogen_box;
+
+typedef enum halogen_box_use {
+    HALOGEN_NO_BOXES,
+    HALOGEN_UNSIGNED_BOXES, /* only where it is not negated */
+    HALOGEN_ALL_BOXES
+} halogen_box_use;
+
+/* Fields that differ in this cannot share steps. */
+halogen_box_use halogen_box_use_of(const halogen_layout *layout);
+/* For a job that only moves points. Leaves a step whose points are too irregular as it is. */
+halogen_status halogen_find_boxes(halogen_tables *tables, const halogen_table_job *job,
+                                  const halogen_layout *layout, halogen_step *step);
+/* Appends the boxes of `step` to those of the one before it, if both have some for the same arrays.
+ * A message is then read once, from end to end. */
+bool halogen_join_boxes(halogen_tables *tables, halogen_step *before, const halogen_step *step);
+/* Its step has `first[0]` boxes. */
+halogen_kernel halogen_move_boxes;
 
 /* ---- store.c ---- */
 

@@ -1,12 +1,8 @@
-/* From jobs to the host's steps. A job whose points lie in long runs is run from those. */
+/* From jobs to the host's steps. */
 #include "mesh/planner/planner.h"
 
-/* On average. Below this, the branches of short loops cost more than the table's loads. */
-#define SHORTEST_NARROW_RUN 12
-#define SHORTEST_WIDE_RUN 8
 #define ROWS_AHEAD 384
 #define ROWS_BETWEEN_VOTES 37
-#define RUNS_AHEAD 6
 #define JOINS_IN_A_SLICE 2048
 
 halogen_step halogen_plain_step(const halogen_table_route *route, const halogen_table_job *job)
@@ -29,42 +25,6 @@ halogen_step halogen_plain_step(const halogen_table_route *route, const halogen_
     return step;
 }
 
-/* One row of a job that only moves values, as a run of its own. */
-static halogen_run move_at(const halogen_table_job *job, ptrdiff_t row)
-{
-    const int32_t listed = (int32_t)job->points[job->columns * row];
-    const int32_t other =
-        (int32_t)(job->columns == 2 ? job->points[2 * row + 1] : job->first[0] + row);
-    const bool packs = job->kind == HALOGEN_KIND_PACK;
-    return (halogen_run){packs ? other : listed, packs ? listed : other, 1, 1, 1};
-}
-
-/* Returns how many runs there are, and lists them unless `runs` is NULL. */
-static ptrdiff_t find_runs(const halogen_table_job *job, bool may_stride, halogen_run *runs)
-{
-    ptrdiff_t count = 0;
-    for (ptrdiff_t row = 0; row < job->rows; ++count) {
-        halogen_run run = move_at(job, row++);
-        for (halogen_run last = run; row < job->rows; ++row, ++run.count) {
-            const halogen_run next = move_at(job, row);
-            if (may_stride && run.count == 1) {
-                run.to_stride = next.to - last.to;
-                run.from_stride = next.from - last.from;
-            }
-            if (next.to - last.to != run.to_stride || next.from - last.from != run.from_stride)
-                break;
-            last = next;
-        }
-        /* Any two points are a strided run, but the second may be the start of a real one. */
-        if (may_stride && run.count == 2 && row < job->rows) {
-            run.count = 1;
-            --row;
-        }
-        if (runs) runs[count] = run;
-    }
-    return count;
-}
-
 /* How far the field's points advance in some rows. On a box that is the same in most places, which
  * a majority vote finds, so a kernel can ask for lines by it. */
 static ptrdiff_t lead_of(const halogen_table_job *job, ptrdiff_t rows)
@@ -85,23 +45,9 @@ static halogen_status make_step(halogen_tables *tables, const halogen_member *me
                                 halogen_step *step)
 {
     step->kernel = member->kernels[job->kind];
-    if (job->kind >= HALOGEN_KIND_PACK_RUNS || !member->kernels[job->kind + HALOGEN_KIND_PACK_RUNS])
-        return HALOGEN_OK;
-    const bool is_narrow = layout->width == 1;
-    const ptrdiff_t count = find_runs(job, is_narrow, NULL);
+    if (job->kind > HALOGEN_KIND_UNPACK_NEGATED) return HALOGEN_OK;
     step->first[1] = lead_of(job, ROWS_AHEAD);
-    if (count * (is_narrow ? SHORTEST_NARROW_RUN : SHORTEST_WIDE_RUN) > job->rows)
-        return HALOGEN_OK;
-    halogen_run *runs = halogen_tables_take(tables, (size_t)count, sizeof *runs);
-    if (!runs) return HALOGEN_OUT_OF_MEMORY("a table of runs");
-    find_runs(job, is_narrow, runs);
-    step->kernel = member->kernels[job->kind + HALOGEN_KIND_PACK_RUNS];
-    step->table = runs;
-    step->first[0] = count;
-    const halogen_run typical = runs[count / 2];
-    if (typical.to_stride == 1 && typical.from_stride == 1)
-        step->first[1] = lead_of(job, (ptrdiff_t)RUNS_AHEAD * typical.count);
-    return HALOGEN_OK;
+    return halogen_find_boxes(tables, job, layout, step);
 }
 
 static bool is_patched(const halogen_member *member, const halogen_table_route *route,
@@ -162,7 +108,8 @@ halogen_status halogen_make_steps(halogen_tables *tables, const halogen_member *
             slices = 0;
         } else {
             *steps = halogen_plain_step(route, job);
-            HALOGEN_TRY(make_step(tables, member, layout, job, steps++));
+            HALOGEN_TRY(make_step(tables, member, layout, job, steps));
+            steps += steps == shape->shape.steps || !halogen_join_boxes(tables, steps - 1, steps);
         }
     }
     shape->shape.step_count = (int)(steps - shape->shape.steps);

@@ -11,6 +11,7 @@
 typedef struct routes_key {
     struct {
         int64_t packed, size, block, pattern, vector, component, spread, interleaves;
+        halogen_selection selection;
     } members[2]; /* the field's, and its partner's */
     int64_t place_in_pair, reduces, reverse, clears_sources, refuses_signs, fills, only_fills;
 } routes_key;
@@ -62,6 +63,7 @@ static routes_key key_of(const halogen_lowering *field)
         key.members[i].component = member->interleaves ? member->component : 0;
         key.members[i].spread = member->spread;
         key.members[i].interleaves = member->interleaves;
+        key.members[i].selection = member->selection;
     }
     return key;
 }

@@ -1,12 +1,22 @@
 /* From a pattern's transfers to those that write one field of an exchange. */
 #include "mesh/planner/planner.h"
 
+void halogen_keep_selected(const halogen_lowering *field, halogen_pairs *transfers, size_t first)
+{
+    const halogen_member *member = field->member;
+    if (halogen_is_whole(member->selection)) return;
+    halogen_select(field->topology->frame,
+                   field->topology->outline->pattern_locations[member->pattern], member->selection,
+                   transfers, first);
+}
+
 /* Appends those of a pattern's transfers that are swapped, or those that are not. */
 static halogen_status take_transfers(const halogen_lowering *field, bool swapped,
                                      halogen_pairs *made)
 {
     const size_t first = made->count;
     HALOGEN_TRY(halogen_expand(&field->topology->transfers[field->member->pattern], made));
+    halogen_keep_selected(field, made, first);
     const size_t end = made->count;
     made->count = first;
     for (size_t i = first; i < end; ++i) {
@@ -45,8 +55,11 @@ halogen_status halogen_find_transfers(halogen_lowering *field, halogen_pairs *ma
     field->transfers = made;
     if (!field->topology)
         return halogen_unpack_transfers(field->context, field->member->packed, made);
+    halogen_pattern_maker *make = field->topology->make_pattern;
+    if (make) HALOGEN_TRY(make(field->context, field->member, field->field));
     const halogen_compacted *listed = &field->topology->transfers[field->member->pattern];
-    if (field->plan->recipe->reverse || (field->partner == field && listed->has_swaps))
+    if (field->plan->recipe->reverse || (field->partner == field && listed->has_swaps) ||
+        !halogen_is_whole(field->member->selection))
         return direct_transfers(field, made);
     if (!listed->whole.items) return halogen_expand(listed, made);
     field->transfers = &listed->whole;

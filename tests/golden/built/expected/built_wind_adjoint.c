@@ -174,37 +174,6 @@ static void pack_float64_nlev_layers(void *restrict to, const void *restrict fro
     }
 }
 
-/* For any link: packs a message. A row of its table is a strided run. */
-static void pack_runs_float64_nlev_layers(void *restrict to, const void *restrict from,
-                                          const halogen_work *work)
-{
-    double *buffer = to;
-    const double *field = from;
-    const ptrdiff_t to_points = work->to_points;
-    const ptrdiff_t from_points = work->from_points;
-    const halogen_part part = work->part;
-    const halogen_step step = *work->step;
-    const halogen_run *runs = step.table;
-    for (ptrdiff_t layer = 0; layer < work->layers;
-         ++layer, buffer += to_points, field += from_points) {
-        for (ptrdiff_t r = 0; r < step.first[0]; ++r) {
-            const halogen_run run = runs[r];
-            if (run.to_stride == 1 && run.from_stride == 1) {
-                halogen_move_part(&buffer[(ptrdiff_t)run.to], &field[(ptrdiff_t)run.from],
-                                  (ptrdiff_t)run.count * sizeof(double), part);
-                HALOGEN_PREFETCH(field[run.from], halogen_ahead(step, from_points),
-                                 run.count < 128 ? run.count : 128);
-            } else {
-                HALOGEN_SCALAR_PART_FOR (i, run.count, part) {
-                    buffer[run.to + i * run.to_stride] = field[run.from + i * run.from_stride];
-                    HALOGEN_PREFETCH(field[run.from + i * run.from_stride],
-                                     halogen_ahead(step, from_points), 1);
-                }
-            }
-        }
-    }
-}
-
 /* For any link: sets an adjoint's sources to zero. A row of its table has 1 field point to
  * write. */
 static void clear_float64_nlev_layers(void *restrict to, const void *restrict from,
@@ -470,7 +439,6 @@ static const halogen_member members[] = {
         .block = 1,
         .kernels = (halogen_kernel *const[HALOGEN_KIND_COUNT]){
             [HALOGEN_KIND_PACK] = pack_float64_nlev_layers,
-            [HALOGEN_KIND_PACK_RUNS] = pack_runs_float64_nlev_layers,
             [HALOGEN_KIND_CLEAR] = clear_float64_nlev_layers,
             [HALOGEN_KIND_PACK_LISTS] = pack_lists_float64_nlev_layers,
             [HALOGEN_KIND_GATHER_LISTS] = gather_lists_float64_nlev_layers,

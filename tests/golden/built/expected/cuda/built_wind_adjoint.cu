@@ -219,7 +219,7 @@ static const halogen_device_shape *const shapes[] = {
 /* For links that the runtime plans: the case of each `halogen_kind` in its phase, or -1. */
 static const int cases[][HALOGEN_KIND_COUNT] = {
     /* u */
-    {0, -1, -1, -1, -1, -1, -1, -1, -1, -1, 1, 2, 0, 1, 2, -1, 3, 0, -1, 1, -1, 2},
+    {0, -1, -1, -1, -1, 1, 2, 0, 1, 2, -1, 3, 0, -1, 1, -1, 2},
 };
 
 HALOGEN_EXPORT const halogen_device_plan *built_wind_adjoint_device_plan(void)
