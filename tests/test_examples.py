@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 from support import ROOT
@@ -69,19 +70,47 @@ def test_shallow_water_converges_and_keeps_its_mass_and_its_bits(tmp_path):
     assert len(ElementTree.parse(tmp_path / "flow.svg").findall("{*}polygon")) > 1200
 
 
-@needs_real_meshes
-def test_fesom_runs_as_its_readme_says(tmp_path: Path) -> None:
-    folder = shutil.copytree(EXAMPLES / "fesom", tmp_path / "fesom")
-    assert len((folder / "exchanges.f90").read_text().splitlines()) <= 30
+def run_readme(folder, **settings):
     commands = re.findall(r"```sh\n(.*?)```", (folder / "README.md").read_text(), re.S)
-    settings = {
+    settings |= {
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-        "MESH": str(MESHES / "fesom2" / "pi"),
         "MPIEXEC_TIMEOUT": str(MPI_SECONDS),
         "CFLAGS": COMMON_CFLAGS,
         "FFLAGS": "-O0",
     }
-    printed = run("sh", "-ec", "".join(commands), cwd=folder, **settings).stdout
+    return run("sh", "-ec", "".join(commands), cwd=folder, **settings).stdout
+
+
+def test_ocean_keeps_its_volume_and_its_bits_on_any_layout(tmp_path):
+    folder = shutil.copytree(EXAMPLES / "ocean", tmp_path / "ocean")
+    assert "\nomitted 34\n" in run_readme(folder)
+
+    def simulate(layout, ranks):
+        (folder / "small.nml").write_text(
+            f"&ocean cells = 48, 30 layout = {layout} days = 0.15 picture = 'small.ppm' /\n"
+        )
+        output = mpiexec(ranks, folder / "model", "small.nml", cwd=folder).stdout
+        return dict(map(str.split, output.splitlines()))
+
+    results = [simulate("1, 1", 1), simulate("48, 30", 2), simulate("11, 7", 3)]
+    assert len({one["checksum"] for one in results}) == 1
+    assert [int(one["omitted"]) > 0 for one in results] == [False, True, True]
+    assert abs(float(results[0]["volume"])) < 1e-13
+    assert 0.1 < float(results[0]["highest"]) < 2
+
+    words = (folder / "small.ppm").read_text().split()
+    assert words[:4] == ["P3", "48", "30", "255"]
+    top_row = np.array(words[4:], int).reshape(30, 48, 3)[0]
+    # The hill began in the west, and only the fold leads east so soon.
+    assert (top_row[32:40, 0] - top_row[32:40, 2]).max() > 100
+    assert [90, 90, 90] in top_row.tolist()
+
+
+@needs_real_meshes
+def test_fesom_runs_as_its_readme_says(tmp_path: Path) -> None:
+    folder = shutil.copytree(EXAMPLES / "fesom", tmp_path / "fesom")
+    assert len((folder / "exchanges.f90").read_text().splitlines()) <= 30
+    printed = run_readme(folder, MESH=str(MESHES / "fesom2" / "pi"))
     assert re.findall(r"(\d) ranks, (\w+): 0 wrong values", printed) == [
         ("2", "tables"),
         ("8", "tables"),
