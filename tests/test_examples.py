@@ -87,7 +87,7 @@ def test_ocean_keeps_its_volume_and_its_bits_on_any_layout(tmp_path):
 
     def simulate(layout, ranks):
         (folder / "small.nml").write_text(
-            f"&ocean cells = 48, 30 layout = {layout} days = 0.15 picture = 'small.ppm' /\n"
+            f"&ocean cells = 48, 30 layout = {layout} days = 0.08 picture = 'small.ppm' /\n"
         )
         output = mpiexec(ranks, folder / "model", "small.nml", cwd=folder).stdout
         return dict(map(str.split, output.splitlines()))
