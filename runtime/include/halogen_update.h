@@ -56,8 +56,8 @@ typedef struct halogen_field {
     /* One value of the type, for the halo points that no transfer reaches. Only a copy that is not
      * reversed may have it. NULL leaves those points as they are. */
     const void *fill;
-    /* Part of a structured mesh's halo: its inner layers, and a sum of `halogen_halo_side`s. A corner
-     * counts if all its sides are named. */
+    /* Part of a structured mesh's halo: its inner layers, and a sum of `halogen_halo_side`s. A
+     * corner counts if all its sides are named. */
     int depth, sides;
 } halogen_field;
 
