@@ -17,7 +17,7 @@ mpicc examples/poisson/dump_ids.c -o "$generated/dump_ids"
 cp examples/poisson/mesh.yaml "$generated/poisson.yaml"
 for description in examples/heat/mesh.yaml "$generated/poisson.yaml" tests/c/*.yaml \
     examples/shallow_water/mesh.yaml examples/builds/*.yaml \
-    tests/{built,faults}/*.yaml tests/{bench/set_up,exported/library,fill,updates}/mesh.yaml; do
+    tests/{built,faults}/*.yaml tests/{bench/set_up,exported/library,fill,grids,updates}/mesh.yaml; do
     halogen "$description" -o "$generated" --no-runtime --backend cuda
 done
 # Tests and examples include the runtime's headers as they are shipped.

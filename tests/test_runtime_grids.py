@@ -1,11 +1,11 @@
 """A grid that a builder gives is the one that the generator computes, bit for bit."""
 
-import json
 import re
 from functools import cache
 
 import numpy as np
 import pytest
+import yaml
 
 from halogen_hpc.read import read_description
 from support.builds import UNOPTIMISED
@@ -23,14 +23,12 @@ from support.grid_driver import (
 )
 from support.grid_rules import STAGGERS, random_mesh
 
-OWN = {
-    "upwind": {"of": "cell_u_halo", "sides": ["west"]},
-    "outer": {"of": "xface_halo_3", "layers": [0, 2, 5]},
-}
+DESCRIBED = yaml.safe_load(DRIVER.with_name("mesh.yaml").read_text())
+OWN = DESCRIBED["patterns"]
 
 
 def runtime_grid(axes):
-    return on_mesh(kind="runtime_grid", axes=axes) | {"patterns": OWN, "updates": {}}
+    return DESCRIBED | {"mesh": DESCRIBED["mesh"] | {"axes": axes}}
 
 
 @pytest.fixture(scope="module")
@@ -220,7 +218,7 @@ def test_links_of_ones_own_are_refused_on_another_grid(tmp_path, link):
     extra = {"from": 0, "to": 1, "HtoB": [7], "BtoH": [0]}
     described = on_mesh(kind="cartesian", size=[8, 6], split=[2, 1]) | {"fallback": True}
     described |= {"patterns": {"strait": {"of": "cell_halo", "links": [extra]}}, "updates": {}}
-    program = link(UNOPTIMISED, generate(tmp_path, json.dumps(described)), DRIVER)
+    program = link(UNOPTIMISED, generate(tmp_path, described), DRIVER)
     cases = [Case(BOX, blocks, [Update("strait")]) for blocks in (HALVES, HALVES[:1])]
     printed, _ = drive(program, tmp_path, 2, cases)
     assert printed[1] == "specialised"
