@@ -267,7 +267,7 @@ halogen_status halogen_find_links(halogen_context *context, const halogen_call *
         found[0] = found[1];
         HALOGEN_TRY(find_tables(context, store, call, both, &key, &found[0].plan));
     }
-    key.fills[0] = shape->fills;
+    key.fills[0] = shape->fills != 0;
     key.fills[1] = partner >= 0 && call->shapes[partner].fills;
     if (!key.fills[0] && !key.fills[1]) return HALOGEN_OK;
     return find_tables(context, store, call, both, &key, &found[1].plan);

@@ -13,7 +13,7 @@ const char *const halogen_side_names[6] = {"west", "east", "south", "north", "bo
 
 static halogen_status check_axis(const halogen_grid *grid, int axis)
 {
-    const char name = "xyz"[axis];
+    const char name = (char)('x' + axis);
     if (grid->size[axis] < 1 || grid->size[axis] > LONGEST_AXIS) {
         return REFUSE_GRID("the grid's size in %c is %d, but must be from 1 to %d", name,
                            grid->size[axis], LONGEST_AXIS);
