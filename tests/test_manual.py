@@ -94,3 +94,8 @@ def test_links_lead_somewhere():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {file}#{anchor}")
     assert not broken
+
+
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"^\| \[.*?\]\((docs/[\w-]+\.md)\) \|", prose(PAGES[0]), re.M))
+    assert listed == {f"docs/{page.name}" for page in PAGES[1:]}
