@@ -177,7 +177,7 @@ REFUSED = [
     (Case(BOX | {"size": [8, 6, 75]}, HALVES), "a setting for z.*axes: 2"),
     (Case(BOX | {"size": [8]}, HALVES), "size in y is 0"),
     (Case(BOX | {"halo": [1, -1]}, HALVES), "halo in y is -1"),
-    (Case(BOX | {"halo": [1, 0], "symmetric": False}, HALVES), "south faces in the halo"),
+    (Case(BOX | {"halo": [1, 0], "symmetric": False}, HALVES), "in the halo, which is 0 in y"),
     (Case(BOX | {"block_size": [3, 6]}, HALVES), "4 cells in x, but block_size has 3"),
     (Case(BOX | {"block_size": [4]}, HALVES), "for all axes, or for none"),
     (

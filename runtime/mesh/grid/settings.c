@@ -23,8 +23,8 @@ static halogen_status check_axis(const halogen_grid *grid, int axis)
                            grid->halo[axis], WIDEST_HALO);
     }
     if (grid->nonsymmetric && grid->halo[axis] == 0) {
-        return REFUSE_GRID("a nonsymmetric grid has its %s faces in the halo, which is 0 in %c",
-                           halogen_side_names[(ptrdiff_t)2 * axis], name);
+        return REFUSE_GRID("a nonsymmetric grid has its lower faces in the halo, which is 0 in %c",
+                           name);
     }
     if (grid->block_size[axis] < 0 || !grid->block_size[axis] != !grid->block_size[0]) {
         return REFUSE_GRID("the grid's block_size in %c is %d: give it for all axes, or for none",
