@@ -2,9 +2,10 @@
 
 import ctypes
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
@@ -25,21 +26,15 @@ def partition_with_metis(graph: Graph, parts: int, at: Position) -> Partition:
     if parts == 1 or parts >= neighbours.height:
         return Partition(np.arange(neighbours.height) % parts, parts)
     metis = import_extra("pymetis", "metis", "'parts' without 'partition'", at)
-    index = metis.zero_copy_dtype()
     weights = {"vweights": _one_weight(graph.cell_weights), "eweights": graph.edge_weights}
+    recursive = parts <= 8 or neighbours.height < _SMALL_PART * parts
+    options = metis.Options(seed=_SEED)
     try:
-        with _no_output():
-            found = metis.part_graph(
-                parts,
-                metis.CSRAdjacency(neighbours.starts.astype(index), neighbours.items.astype(index)),
-                recursive=parts <= 8 or neighbours.height < _SMALL_PART * parts,
-                options=metis.Options(seed=_SEED),
-                **{key: w.astype(index) for key, w in weights.items() if w is not None},
-            )
+        found = _cut(metis, neighbours, parts, weights, recursive=recursive, options=options)
     except (RuntimeError, ValueError) as error:
         message = f"METIS could not make {parts} parts: {error}"
         raise InputError(at, message, "name a part file with 'partition'") from None
-    return Partition(np.array(found.vertex_part, dtype=np.int64), parts)
+    return Partition(found, parts)
 
 
 def bisect_with_metis(neighbours: Incidence, weights: Points, count: int, at: Position) -> Mask:
@@ -47,17 +42,26 @@ def bisect_with_metis(neighbours: Incidence, weights: Points, count: int, at: Po
     if not len(weights):
         return np.arange(neighbours.height) < count
     metis = import_extra("pymetis", "metis", "halogen place", at)
-    index, share = metis.zero_copy_dtype(), count / neighbours.height
+    share = count / neighbours.height
+    options = metis.Options(seed=_SEED, ncuts=_TRIES)
+    settings = {"tpwgts": [share, 1 - share], "recursive": True, "options": options}
+    return np.asarray(_cut(metis, neighbours, 2, {"eweights": weights}, **settings) == 0)
+
+
+def _cut(
+    metis: ModuleType,
+    neighbours: Incidence,
+    parts: int,
+    weights: Mapping[str, Points | None],
+    **settings: object,
+) -> Points:
+    """The part of each vertex."""
+    index = metis.zero_copy_dtype()
+    adjacency = metis.CSRAdjacency(neighbours.starts.astype(index), neighbours.items.astype(index))
+    given = {key: values.astype(index) for key, values in weights.items() if values is not None}
     with _no_output():
-        found = metis.part_graph(
-            2,
-            metis.CSRAdjacency(neighbours.starts.astype(index), neighbours.items.astype(index)),
-            eweights=weights.astype(index),
-            tpwgts=[share, 1 - share],
-            recursive=True,
-            options=metis.Options(seed=_SEED, ncuts=_TRIES),
-        )
-    return np.asarray(np.array(found.vertex_part) == 0)
+        found = metis.part_graph(parts, adjacency, **given, **settings)
+    return np.array(found.vertex_part, dtype=np.int64)
 
 
 def _one_weight(weights: Points | None) -> Points | None:
