@@ -134,6 +134,8 @@ def test_devices_run_from_tables(tmp_path, backend, number, kind):
 def test_a_record_describes_the_same_exchanges(tmp_path, link):
     rng = np.random.default_rng(10)
     description, extents = buildable(rng, 3, "pairs")
+    for field in description["fields"].values():
+        field.pop("fill", None)  # a builder's lists tell no unreached points
     program = link(GCC, generate(tmp_path, description, "--unroll", "none"), driver.SOURCE)
     record = tmp_path / "a" / "b" / "random.yaml"
     inputs = driver.random_inputs(rng, description, extents)
@@ -151,6 +153,9 @@ def test_a_record_describes_the_same_exchanges(tmp_path, link):
         found = expand(tmp_path, own | {"mesh": {"kind": "recorded", "file": file}})
         assert found["fields"].pop("new")["location"] == "y"
         assert found == whole
+    own["fields"]["h"] = own["fields"]["h"] | {"fill": 0}
+    filled = save(tmp_path, own | {"mesh": {"kind": "recorded", "file": "a/b/random.yaml"}})
+    assert "does not say which halo points it leaves unreached" in halogen("expand", filled).stderr
 
     for path in (record.with_suffix(".mesh.yaml"), record):
         path.write_text("# mine\n")
