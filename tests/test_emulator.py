@@ -130,10 +130,3 @@ def test_a_gpu_aware_mpi_moves_device_memory_but_ignores_streams(program):
     assert numbers(mpiexec(1, program, "messages", EMULATOR_GPU_AWARE_MPI="1")) == [0, 1, 2]
     stale, *_ = numbers(mpiexec(1, program, "messages", "unordered", EMULATOR_GPU_AWARE_MPI="1"))
     assert stale > TRIALS / 2
-
-
-def test_stalling_the_whole_device_does_not_compile(tmp_path):
-    source = tmp_path / "stall.cu"
-    source.write_text("int main() { return cudaDeviceSynchronize(); }\n")
-    with pytest.raises(AssertionError, match=r"cudaDeviceSynchronize.* was not declared"):
-        compile_device(GCC, [source], tmp_path)

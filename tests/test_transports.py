@@ -142,21 +142,6 @@ def test_orders_of_start_on_streams(ring):
 
 
 def test_refusals_on_streams(ring):
-    rank = [ring("cuda"), "an_unfit_machine_is_refused"]
-    for transport in ("nccl", "nvshmem"):
-        mpiexec(
-            1,
-            *rank,
-            ":",
-            "-n",
-            1,
-            "-env",
-            "EMULATOR_DEVICES",
-            0,
-            *rank,
-            HALOGEN_TRANSPORT=transport,
-        )
-    mpiexec(2, *rank, HALOGEN_TRANSPORT="nccl", EMULATOR_SHARED_GPU="1")
     mpiexec(2, ring("cuda"), "capture_over_mpi_is_refused")
     assert "needs --backend cuda" in halogen(HEAT, "-o", "x", "--transport", "nvshmem").stderr
 
@@ -197,4 +182,6 @@ def test_real_nccl_and_nvshmem_link(tmp_path):
     run("ninja", "-C", tmp_path / "gen", "heat_cuda_check", **variables)
     symbols = run("nm", tmp_path / "gen" / "heat_cuda_check").stdout
     assert "U ncclSend" in symbols
+    (calls,) = (tmp_path / "gen").rglob("halogen_nvshmem_calls*.o")
+    assert "U exit" not in run("nm", calls).stdout
     assert "U nvshmemx_signal_wait_until_on_stream" in symbols

@@ -28,14 +28,16 @@ static halogen_status open_message(halogen_exchange *exchange, size_t number)
         HALOGEN_TRY(HALOGEN_DEVICE(state, stream_create, &message->stream));
         HALOGEN_TRY(HALOGEN_DEVICE(state, event_create, &message->packed));
     }
-    if (on_streams) return HALOGEN_OK;
+    if (on_streams || !message->is_remote) return HALOGEN_OK;
 
-    const bool over_mpi = channel->ops->open_copy != NULL;
-    const bool direct = over_mpi && (exchange->context->mpi_backends & state->device->backend);
-    if (message->is_remote && !direct) {
-        HALOGEN_TRY(halogen_pool_take(exchange, true, channel->bytes, &message->pinned));
+    message->uses_slab = !channel->ops->open_copy;
+    if (message->uses_slab) {
+        if (!channel->outgoing)
+            HALOGEN_TRY(HALOGEN_DEVICE(state, event_create, &message->left_slab));
+        return halogen_pin_slabs(exchange, channel);
     }
-    if (!over_mpi) return HALOGEN_OK;
+    const bool direct = exchange->context->mpi_backends & state->device->backend;
+    if (!direct) HALOGEN_TRY(halogen_pool_take(exchange, true, channel->bytes, &message->pinned));
     /* It has the host's tag and layout, so a peer may use host arrays in the same round. */
     message->copy = *channel;
     message->channel = &message->copy;

@@ -28,7 +28,10 @@ typedef struct halogen_message {
     /* The exchange's own channel; or `copy`, if that can be opened on this message's memory. */
     halogen_channel *channel, copy;
     char *on_device;
-    char *pinned; /* NULL unless the message is staged through the host */
+    char *pinned;   /* NULL unless the message is staged through the host for MPI */
+    bool uses_slab; /* it is staged through the transport's own buffers, which change by round */
+    bool is_leaving_slab;
+    void *left_slab; /* the event of that copy */
     bool is_remote, awaits_packing;
     halogen_block_range blocks; /* those of the pack phase that fill it */
     void *stream, *packed;      /* only for sends that are pipelined, or on streams */
@@ -69,6 +72,7 @@ typedef struct halogen_device_state {
     char range_names[HALOGEN_ACTIVITY_COUNT][96];
 
     void *stream; /* the model's, for this round */
+    int notice;   /* what the messages' `notice` requests send */
     bool unpack_is_queued, is_captured, was_captured;
 } halogen_device_state;
 
@@ -90,14 +94,12 @@ static inline const halogen_stream_transport *halogen_streams_of(const halogen_c
     return transport->is_on_streams ? (const halogen_stream_transport *)transport : NULL;
 }
 
+/* For an event of an earlier round. HIP's test of an event reads the stream that it was recorded
+ * on, which the model may have destroyed since. A stream's wait for it is safe. */
 static inline halogen_status halogen_await_event(const halogen_device_state *state, void *event)
 {
-    for (;;) {
-        bool done = false;
-        HALOGEN_TRY(HALOGEN_DEVICE(state, event_test, event, &done));
-        if (done) return HALOGEN_OK;
-        sched_yield();
-    }
+    HALOGEN_TRY(HALOGEN_DEVICE(state, stream_wait, state->own_stream, event));
+    return HALOGEN_DEVICE(state, stream_finish, state->own_stream);
 }
 
 /* ---- state.c ---- */
@@ -119,6 +121,11 @@ halogen_status halogen_device_queue_arrays(const halogen_exchange *exchange);
 /* Builds the work table and puts it on the device. The messages must have their memory. */
 halogen_status halogen_device_build_table(halogen_exchange *exchange);
 
+/* ---- pinning.c ---- */
+
+/* Pins the shared memory around the channel's slabs, if it has any and the device lets it. */
+halogen_status halogen_pin_slabs(const halogen_exchange *exchange, const halogen_channel *channel);
+
 /* ---- recipe.c ---- */
 
 /* Replaces the generated plan by one with the exchange's tables, which owns it. */
@@ -129,6 +136,9 @@ halogen_status halogen_device_follow_recipe(const halogen_exchange *exchange,
 
 halogen_status halogen_queue_phase(const halogen_device_state *state, halogen_phase phase,
                                    void *stream);
+/* Does nothing unless the message uses a slab. No graph holds this copy. */
+halogen_status halogen_queue_copy_to_slab(const halogen_exchange *exchange,
+                                          const halogen_message *message, void *stream);
 /* These two on the model's stream. */
 halogen_status halogen_queue_sequence(const halogen_exchange *exchange, halogen_sequence sequence);
 halogen_status halogen_queue_pipelined_packs(const halogen_exchange *exchange);

@@ -102,6 +102,16 @@ static const char *release(halogen_space space, void *memory)
     return space == HALOGEN_SPACE_PINNED ? release_pinned(memory) : HALOGEN_GPU_CALL(Free, memory);
 }
 
+static const char *pin(void *memory, size_t bytes)
+{
+    return HALOGEN_GPU_CALL(HostRegister, memory, bytes, HALOGEN_GPU(HostRegisterDefault));
+}
+
+static const char *unpin(void *memory)
+{
+    return HALOGEN_GPU_CALL(HostUnregister, memory);
+}
+
 static const char *copy(void *to, const void *from, size_t bytes, halogen_direction direction,
                         void *stream)
 {
@@ -144,6 +154,11 @@ static const char *stream_destroy(void *stream)
 static const char *stream_finish(void *stream)
 {
     return HALOGEN_GPU_CALL(StreamSynchronize, halogen_gpu_stream(stream));
+}
+
+static const char *finish()
+{
+    return halogen_gpu_failure(HALOGEN_GPU(DeviceSynchronize)());
 }
 
 static const char *stream_wait(void *stream, void *event)
@@ -252,6 +267,9 @@ static halogen_device describe(const char *name, halogen_backend backend)
     device.graph_launch = graph_launch;
     device.graph_destroy = graph_destroy;
     device.is_capturing = is_capturing;
+    device.finish = finish;
+    device.pin = pin;
+    device.unpin = unpin;
 #ifdef HALOGEN_HAS_NVTX
     device.range_begin = [](const char *range) { nvtxRangePushA(range); };
     device.range_end = [] { nvtxRangePop(); };

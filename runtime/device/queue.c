@@ -29,6 +29,16 @@ static halogen_status queue_staging(const halogen_device_state *state,
                           HALOGEN_HOST_TO_DEVICE, stream);
 }
 
+halogen_status halogen_queue_copy_to_slab(const halogen_exchange *exchange,
+                                          const halogen_message *message, void *stream)
+{
+    if (!message->uses_slab) return HALOGEN_OK;
+    halogen_channel *channel = message->channel;
+    return HALOGEN_DEVICE(halogen_device_of(exchange), copy,
+                          channel->ops->send_buffer(channel, exchange->round), message->on_device,
+                          channel->bytes, HALOGEN_DEVICE_TO_HOST, stream);
+}
+
 static halogen_status queue_directly(const halogen_exchange *exchange, halogen_sequence sequence,
                                      void *stream)
 {
@@ -96,6 +106,7 @@ halogen_status halogen_queue_pipelined_packs(const halogen_exchange *exchange)
         HALOGEN_TRY(HALOGEN_DEVICE(state, stream_wait, message->stream, state->begun));
         HALOGEN_TRY(queue_blocks(state, HALOGEN_PHASE_PACK, message->blocks, message->stream));
         HALOGEN_TRY(queue_staging(state, message, message->stream));
+        HALOGEN_TRY(halogen_queue_copy_to_slab(exchange, message, message->stream));
         HALOGEN_TRY(HALOGEN_DEVICE(state, event_record, message->packed, message->stream));
     }
     /* A reduction's local phase writes what the packs read. */

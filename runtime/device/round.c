@@ -6,24 +6,20 @@
  * MPI knows nothing of streams, so the host waits for `packed` before it sends. It also waits for
  * the last round's `finished` before it lets a message into the buffer that that round unpacks. A
  * rank with no peers needs neither, and only queues its kernels. So does one with a stream
- * transport. Such rounds can be captured, and then leave `finished` out: a graph has one order. */
+ * transport. Such rounds can be captured, and then leave `finished` out: a graph has one order.
+ *
+ * A message that arrives in a slab is copied at once, on halogen's own stream. It counts as
+ * received only when that copy has ended, since the slab's next writer knows nothing of streams. */
 #include "halogen_device_internal.h"
 
 #include <sched.h>
-#include <string.h>
 
 /* ---- Messages ---- */
 
 static halogen_status send_message(const halogen_exchange *exchange, halogen_message *message)
 {
-    halogen_channel *channel = message->channel;
     message->awaits_packing = false;
-    if (!message->is_remote) return HALOGEN_OK;
-    if (channel != &message->copy) {
-        memcpy(channel->ops->send_buffer(channel, exchange->round), message->pinned,
-               channel->bytes);
-    }
-    return halogen_send(channel, exchange->round);
+    return message->is_remote ? halogen_send(message->channel, exchange->round) : HALOGEN_OK;
 }
 
 static halogen_status send_as_packed(const halogen_exchange *exchange)
@@ -60,18 +56,33 @@ static halogen_status expect_messages(const halogen_exchange *exchange)
     return HALOGEN_OK;
 }
 
-static halogen_status poll_message(const halogen_exchange *exchange, const halogen_message *message)
+static halogen_status poll_arrival(const halogen_exchange *exchange, halogen_message *message,
+                                   bool *done)
+{
+    const halogen_device_state *state = halogen_device_of(exchange);
+    halogen_channel *channel = message->channel;
+    if (!message->is_leaving_slab) {
+        const char *arrived = NULL;
+        HALOGEN_TRY(channel->ops->poll_receive(channel, exchange->round, &arrived));
+        *done = arrived != NULL;
+        if (!arrived || !message->uses_slab) return HALOGEN_OK;
+        HALOGEN_TRY(HALOGEN_DEVICE(state, copy, message->on_device, arrived, channel->bytes,
+                                   HALOGEN_HOST_TO_DEVICE, state->own_stream));
+        HALOGEN_TRY(HALOGEN_DEVICE(state, event_record, message->left_slab, state->own_stream));
+    }
+    HALOGEN_TRY(HALOGEN_DEVICE(state, event_test, message->left_slab, done));
+    message->is_leaving_slab = !*done;
+    return HALOGEN_OK;
+}
+
+static halogen_status poll_message(const halogen_exchange *exchange, halogen_message *message)
 {
     halogen_channel *channel = message->channel;
-    const halogen_channel_ops *transport = channel->ops;
     bool done = false;
     if (channel->outgoing) {
-        HALOGEN_TRY(transport->poll_send(channel, exchange->round, &done));
+        HALOGEN_TRY(channel->ops->poll_send(channel, exchange->round, &done));
     } else {
-        const char *arrived = NULL;
-        HALOGEN_TRY(transport->poll_receive(channel, exchange->round, &arrived));
-        done = arrived != NULL;
-        if (done && channel != &message->copy) memcpy(message->pinned, arrived, channel->bytes);
+        HALOGEN_TRY(poll_arrival(exchange, message, &done));
         if (done) HALOGEN_TRY(halogen_release(channel, exchange->round));
     }
     channel->pending = !done;
@@ -122,6 +133,8 @@ static halogen_status queue_packs(halogen_exchange *exchange)
         HALOGEN_TRY(halogen_queue_pipelined_packs(exchange));
     } else {
         HALOGEN_TRY(halogen_queue_sequence(exchange, HALOGEN_SEQUENCE_OUT));
+        for (size_t i = 0; i < exchange->send_count; ++i)
+            HALOGEN_TRY(halogen_queue_copy_to_slab(exchange, &state->messages[i], state->stream));
         HALOGEN_TRY(HALOGEN_DEVICE(state, event_record, state->packed, state->stream));
     }
     return HALOGEN_OK;

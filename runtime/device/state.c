@@ -16,6 +16,8 @@ static void close_device(halogen_exchange *exchange)
 {
     halogen_device_state *state = halogen_device_of(exchange);
     const halogen_device *device = state->device;
+    /* The model may have replayed its graph on any stream, and a replay records no event. */
+    if (state->was_captured) device->finish();
     if (state->own_stream) {
         if (state->finished) device->stream_wait(state->own_stream, state->finished);
         device->stream_finish(state->own_stream);
@@ -29,6 +31,7 @@ static void close_device(halogen_exchange *exchange)
             device->stream_destroy(message->stream);
         }
         free_event(device, message->packed);
+        free_event(device, message->left_slab);
     }
     for (int i = 0; i < HALOGEN_SEQUENCE_COUNT; ++i) {
         if (state->graphs[i]) device->graph_destroy(state->graphs[i]);

@@ -71,6 +71,12 @@ typedef struct halogen_device {
     void (*range_end)(void);
 
     const char *(*is_capturing)(void *stream, bool *answer); /* NULL where there are no graphs */
+
+    /* Blocks the host until all streams are idle, so no round calls it. NULL without streams. */
+    const char *(*finish)(void);
+    /* Pins host memory from elsewhere, in ranges that do not overlap. Both may be NULL. */
+    const char *(*pin)(void *memory, size_t bytes);
+    const char *(*unpin)(void *memory);
 } halogen_device;
 
 /* Each is defined by its back end's folder. */

@@ -28,8 +28,11 @@ void open_device(void)
     context = new_context(NULL);
 }
 
+long allowed_stalls;
+
 void close_device(void)
 {
+    EXPECT(emulator_counters().device_stalls <= allowed_stalls);
     OK(halogen_context_destroy(context));
     for (int i = 0; i < 2; ++i) EXPECT(!device->stream_destroy(streams[i]));
 }
@@ -68,6 +71,13 @@ void produce(void *field)
 void consume(void *field)
 {
     EXPECT(has_halo(field));
+    ++verified;
+}
+
+void consume_one_way(void *data)
+{
+    const ring_field *field = data;
+    EXPECT(rank == 0 || field->arrays[1][3] == stamped(field->stamp, 0, 0, 1));
     ++verified;
 }
 
@@ -154,6 +164,56 @@ static void messages_pass_through_the_host(void)
     EXPECT(counts.copies_to_host >= ROUNDS && counts.copies_to_device >= ROUNDS);
 }
 
+/* Prints how many of a round's two copies, on average, the device made to or from pinned slabs. */
+static void count_copies_with_slabs(void)
+{
+    producer_and_reader_on_one_stream();
+    if (rank == 0) printf("%g\n", (double)emulator_counters().registered_copies / ROUNDS);
+}
+
+/* Rank 1 copies from its slab while rank 0, which only sends, is free to run ahead. */
+static void a_slab_is_kept_until_it_is_copied(void)
+{
+    open_device();
+    halogen_exchange *one_way = NULL;
+    ring_field field = new_device_field(LEVELS, 0);
+    OK(ring_one_way_create(context, LEVELS, &one_way));
+    for (int round = 0; round < ROUNDS / 2; ++round) {
+        emulator_enqueue(streams[0], produce, &field);
+        OK(ring_one_way_start_device(one_way, streams[0], field.arrays));
+        for (bool done = false; !done;) {
+            OK(halogen_test(one_way, &done));
+            if (rank == 1) pause_for(1000);
+        }
+        emulator_enqueue(streams[0], consume_one_way, &field);
+    }
+    finish_streams();
+    EXPECT(verified == ROUNDS / 2);
+    OK(halogen_exchange_destroy(one_way));
+    free_device_field(&field);
+    close_device();
+}
+
+/* With more lists of arrays than an exchange keeps, so that it also waits for their uploads. */
+static void each_round_has_a_stream_that_is_destroyed(void)
+{
+    open_device();
+    halogen_exchange *halo = NULL;
+    ring_field fields[45];
+    OK(ring_halo_create(context, 3, &halo));
+    for (int i = 0; i < 45; ++i) {
+        void *stream = NULL;
+        fields[i] = new_device_field(3, 1000 * i);
+        EXPECT(!device->stream_create(&stream));
+        queue_round(halo, stream, &fields[i]);
+        EXPECT(!device->stream_finish(stream) && !device->stream_destroy(stream));
+    }
+    EXPECT(verified == 45);
+    OK(halogen_exchange_destroy(halo));
+    for (int i = 0; i < 45; ++i) free_device_field(&fields[i]);
+    close_device();
+}
+
 static void arrays_rotate_on_the_default_stream(void)
 {
     open_device();
@@ -238,7 +298,7 @@ static void pool_reuses_and_reports_buffers(void)
         OK(ring_halo_create(context, LEVELS, &halo));
         OK(ring_halo_prepare_device(halo));
         queue_round(halo, streams[0], &field);
-        FAILS(halogen_context_destroy(context), HALOGEN_ERROR_STATE, "6 pooled buffers");
+        FAILS(halogen_context_destroy(context), HALOGEN_ERROR_STATE, "4 pooled buffers");
         OK(halogen_exchange_destroy(halo));
         if (turn == 0) allocations = emulator_counters().allocations;
     }
@@ -332,6 +392,9 @@ static const scenario device_scenarios[] = {
     {"pack_waits_for_the_producer", pack_waits_for_the_producer},
     {"unpack_waits_for_a_reader_of_the_old_halo", unpack_waits_for_a_reader_of_the_old_halo},
     {"messages_pass_through_the_host", messages_pass_through_the_host},
+    {"count_copies_with_slabs", count_copies_with_slabs},
+    {"a_slab_is_kept_until_it_is_copied", a_slab_is_kept_until_it_is_copied},
+    {"each_round_has_a_stream_that_is_destroyed", each_round_has_a_stream_that_is_destroyed},
     {"arrays_rotate_on_the_default_stream", arrays_rotate_on_the_default_stream},
     {"streams_alternate", streams_alternate},
     {"host_and_device_rounds_mix", host_and_device_rounds_mix},

@@ -13,6 +13,7 @@ extern const halogen_device *device;
 extern halogen_context *context;
 extern void *streams[2];
 extern int verified;
+extern long allowed_stalls; /* `close_device` fails after more waits for the whole device */
 extern const scenario stream_scenarios[];
 
 void register_transports(void);
@@ -24,6 +25,7 @@ void free_device_field(ring_field *field);
 /* Stream work on a field: new values, and a look at the halo, which counts in `verified`. */
 void produce(void *field);
 void consume(void *field);
+void consume_one_way(void *field);
 void queue_round(halogen_exchange *halo, void *stream, ring_field *field);
 
 #endif

@@ -1,6 +1,7 @@
 /* Scenarios about the transports that only queue work, under the emulator. */
 #include "device_scenarios.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static void the_host_never_waits(void)
@@ -53,9 +54,80 @@ static void a_time_step_is_captured(void)
     }
     finish_streams();
     EXPECT(verified == 3 + 30 + 5 && !device->graph_destroy(graph));
+    allowed_stalls = 2;
     for (int i = 0; i < 2; ++i) OK(halogen_exchange_destroy(halos[i]));
     for (int i = 0; i < 3; ++i) free_device_field(&fields[i]);
     close_device();
+    /* Only CUDA tells when a graph is gone. */
+    if (device->backend == HALOGEN_BACKEND_CUDA) EXPECT(!emulator_counters().nccl_communicators);
+}
+
+/* Gives an exchange, and the graph of one round of it, which has been launched five times. */
+static void *replay_a_round(halogen_exchange **halo, ring_field *field)
+{
+    void *graph = NULL;
+    OK(ring_halo_create(context, LEVELS, halo));
+    OK(ring_halo_prepare_device(*halo));
+    EXPECT(!device->capture_begin(streams[0]));
+    queue_round(*halo, streams[0], field);
+    EXPECT(!device->capture_end(streams[0], &graph));
+    for (int i = 0; i < 5; ++i) EXPECT(!device->graph_launch(graph, streams[0]));
+    allowed_stalls = 1;
+    return graph;
+}
+
+/* The next exchange gets the buffers of the first, and writes its own tables there. */
+static void destroy_waits_for_replays(void)
+{
+    open_device();
+    halogen_exchange *exchange = NULL;
+    ring_field field = new_device_field(LEVELS, 0);
+    EXPECT(!device->graph_destroy(replay_a_round(&exchange, &field)));
+    OK(halogen_exchange_destroy(exchange));
+    EXPECT(verified == 5);
+    OK(ring_joined_create(context, LEVELS, &exchange));
+    OK(ring_joined_prepare_device(exchange));
+    finish_streams();
+    OK(halogen_exchange_destroy(exchange));
+    free_device_field(&field);
+    close_device();
+}
+
+/* On rank 0 alone, as when a destructor that runs at exit holds it. */
+static void a_graph_outlives_the_context(void)
+{
+    open_device();
+    halogen_exchange *halo = NULL;
+    ring_field field = new_device_field(LEVELS, 0);
+    void *graph = replay_a_round(&halo, &field);
+    finish_streams();
+    if (rank != 0) EXPECT(!device->graph_destroy(graph));
+    OK(halogen_exchange_destroy(halo));
+    free_device_field(&field);
+    close_device();
+    EXPECT(verified == 5 && emulator_counters().nccl_communicators == 1);
+    if (rank == 0) EXPECT(!device->graph_destroy(graph));
+}
+
+static void one_rank_alone_captures(void)
+{
+    open_device();
+    halogen_exchange *halo = NULL;
+    void *graph = NULL;
+    ring_field field = new_device_field(LEVELS, 0);
+    OK(ring_halo_create(context, LEVELS, &halo));
+    OK(ring_halo_prepare_device(halo));
+    if (rank == 0) EXPECT(!device->capture_begin(streams[0]));
+    if (ring_halo_start_device(halo, streams[0], field.arrays) == HALOGEN_ERROR_MISMATCH) {
+        EXPECT(last_error_has("rank 0 captures exchange halo in a graph, and rank 1 does not"));
+        MPI_Finalize();
+        _Exit(0);
+    }
+    OK(halogen_wait(halo));
+    if (rank == 0) EXPECT(!device->capture_end(streams[0], &graph));
+    if (rank == 0) EXPECT(!device->graph_launch(graph, streams[0]));
+    finish_streams();
+    EXPECT(!"the ranks' captures were taken to match");
 }
 
 static void capture_over_mpi_is_refused(void)
@@ -131,13 +203,6 @@ static void one_way_sender_runs_ahead_on_its_stream(void)
     OK(halogen_exchange_destroy(one_way));
     free_device_field(&field);
     close_device();
-}
-
-static void consume_one_way(void *data)
-{
-    const ring_field *field = data;
-    EXPECT(rank == 0 || field->arrays[1][3] == stamped(field->stamp, 0, 0, 1));
-    ++verified;
 }
 
 /* Rank 1 starts nothing before the barrier, so rank 0's first message is still in the slab. Each
@@ -235,14 +300,39 @@ static void facing_sends_are_reported(void)
 static void an_unfit_machine_is_refused(void)
 {
     register_transports();
-    FAILS(halogen_context_create(&ring_mesh, MPI_COMM_WORLD, NULL, &context), HALOGEN_ERROR_DEVICE,
-          "need");
+    for (int attempt = 0; attempt < 2; ++attempt) {
+        EXPECT(halogen_context_create(&ring_mesh, MPI_COMM_WORLD, NULL, &context) ==
+               HALOGEN_ERROR_DEVICE);
+        if (attempt == 0) printf("%s\n", halogen_last_error());
+    }
+}
+
+/* The second context uses the transport's library after the first has let go of it. */
+static void contexts_overlap(void)
+{
+    open_device();
+    halogen_context *first = context;
+    context = new_context(NULL);
+    OK(halogen_context_destroy(first));
+    halogen_exchange *halo = NULL;
+    ring_field field = new_device_field(LEVELS, 0);
+    OK(ring_halo_create(context, LEVELS, &halo));
+    queue_round(halo, streams[0], &field);
+    finish_streams();
+    EXPECT(verified == 1);
+    OK(halogen_exchange_destroy(halo));
+    free_device_field(&field);
+    close_device();
 }
 
 const scenario stream_scenarios[] = {
     {"facing_sends_are_reported", facing_sends_are_reported},
     {"the_host_never_waits", the_host_never_waits},
     {"a_time_step_is_captured", a_time_step_is_captured},
+    {"destroy_waits_for_replays", destroy_waits_for_replays},
+    {"a_graph_outlives_the_context", a_graph_outlives_the_context},
+    {"one_rank_alone_captures", one_rank_alone_captures},
+    {"contexts_overlap", contexts_overlap},
     {"capture_over_mpi_is_refused", capture_over_mpi_is_refused},
     {"a_fast_peer_cannot_change_what_a_slow_one_gets",
      a_fast_peer_cannot_change_what_a_slow_one_gets},

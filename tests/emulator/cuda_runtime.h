@@ -58,6 +58,37 @@ inline cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *executable, cu
     return emulator::noted(emulator::instantiate(executable, graph));
 }
 
+/* A capture's graph serves only to keep user objects here, so the stream stands for it. */
+inline cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, bool *status,
+                                            unsigned long long * /*id*/, cudaGraph_t *graph)
+{
+    *graph = reinterpret_cast<cudaGraph_t>(stream);
+    return cudaStreamIsCapturing(stream, status);
+}
+
+struct cudaUserObject_t {
+    void (*release)(void *);
+    void *data;
+};
+constexpr unsigned cudaUserObjectNoDestructorSync = 1, cudaGraphUserObjectMove = 1;
+
+inline cudaError_t cudaUserObjectCreate(cudaUserObject_t *object, void *data,
+                                        void (*release)(void *), unsigned count, unsigned flags)
+{
+    *object = {release, data};
+    const bool is_usual = count == 1 && flags == cudaUserObjectNoDestructorSync;
+    return emulator::noted(is_usual ? cudaSuccess : cudaErrorNotSupported);
+}
+
+inline cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object,
+                                             unsigned count, unsigned flags)
+{
+    if (count != 1 || flags != cudaGraphUserObjectMove)
+        return emulator::noted(cudaErrorNotSupported);
+    return emulator::noted(emulator::keep_with_capture(reinterpret_cast<cudaStream_t>(graph),
+                                                       object.release, object.data));
+}
+
 template <typename... Parameters, typename... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(Parameters...),
                                Arguments &&...arguments)

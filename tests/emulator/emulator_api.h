@@ -1,5 +1,4 @@
-/* What CUDA and HIP spell alike but for the prefix, which API adds. There is no DeviceSynchronize,
- * so that code which stalls the whole device does not compile. */
+/* What CUDA and HIP spell alike but for the prefix, which API adds. */
 #ifndef EMULATOR_API_H
 #define EMULATOR_API_H
 
@@ -38,6 +37,7 @@ constexpr auto API(StreamNonBlocking) = emulator::non_blocking;
 constexpr auto API(EventBlockingSync) = emulator::blocking_sync;
 constexpr auto API(EventDisableTiming) = emulator::without_timing;
 constexpr unsigned API(StreamDefault) = 0, API(EventDefault) = 0, API(MemAttachGlobal) = 1;
+constexpr unsigned API(HostRegisterDefault) = 0;
 constexpr int API(CpuDeviceId) = -1;
 
 inline const char *API(GetErrorString)(emulator::Error error)
@@ -80,6 +80,10 @@ EMULATOR_CALL(API(DeviceGetAttribute), (int *value, emulator::Attribute attribut
 EMULATOR_CALL(API(DeviceGetStreamPriorityRange), (int *least, int *greatest),
               priority_range(least, greatest))
 EMULATOR_CALL(API(Free), (void *memory), release(emulator::Vendor::EMULATOR_VENDOR, false, memory))
+EMULATOR_CALL(API(HostRegister), (void *memory, size_t bytes, unsigned flags),
+              register_memory(memory, bytes, flags))
+EMULATOR_CALL(API(HostUnregister), (void *memory), unregister_memory(memory))
+EMULATOR_CALL(API(DeviceSynchronize), (), stall_device())
 EMULATOR_CALL(API(MemcpyAsync), (void *to, const void *from, size_t bytes,
                                  API(MemcpyKind) kind, API(Stream_t) stream = nullptr),
               copy(to, from, bytes, kind, stream))
@@ -95,7 +99,8 @@ EMULATOR_CALL(API(EventCreateWithFlags), (API(Event_t) *event, unsigned flags),
 EMULATOR_CALL(API(EventDestroy), (API(Event_t) event), destroy_event(event))
 EMULATOR_CALL(API(EventRecord), (API(Event_t) event, API(Stream_t) stream = nullptr),
               record_event(event, stream))
-EMULATOR_CALL(API(EventQuery), (API(Event_t) event), query_event(event))
+EMULATOR_CALL(API(EventQuery), (API(Event_t) event),
+              query_event(emulator::Vendor::EMULATOR_VENDOR, event))
 EMULATOR_CALL(API(StreamWaitEvent), (API(Stream_t) stream, API(Event_t) event, unsigned flags = 0),
               wait_for_event(stream, event, flags))
 EMULATOR_CALL(API(EventElapsedTime), (float *milliseconds, API(Event_t) start, API(Event_t) end),

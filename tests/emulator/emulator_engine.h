@@ -31,6 +31,8 @@ enum Error {
     invalid_handle = 400,
     illegal_state = 401,
     not_ready = 600,
+    already_registered = 712,
+    not_registered = 713,
     not_supported = 801,
     capture_unsupported = 900,
     capture_invalidated = 901,
@@ -128,6 +130,8 @@ Error get_attribute(int *value, Attribute attribute, int device);
 
 Error allocate(Space space, void **memory, size_t bytes);
 Error release(Vendor vendor, bool pinned, void *memory);
+Error register_memory(void *memory, size_t bytes, unsigned flags);
+Error unregister_memory(void *memory);
 Error copy(void *to, const void *from, size_t bytes, Direction direction, Stream *stream);
 Error prefetch(const void *memory, size_t bytes, int device, Stream *stream); /* -1 is the host */
 
@@ -135,12 +139,13 @@ Error priority_range(int *least, int *greatest);
 Error create_stream(Stream **stream, unsigned flags, int priority);
 Error destroy_stream(Stream *stream);
 Error finish_stream(Stream *stream);
+Error stall_device();
 Error wait_for_event(Stream *stream, Event *event, unsigned flags);
 
 Error create_event(Event **event, unsigned flags);
 Error destroy_event(Event *event);
 Error record_event(Event *event, Stream *stream);
-Error query_event(Event *event);
+Error query_event(Vendor vendor, Event *event);
 Error elapsed_time(float *milliseconds, Event *start, Event *end);
 
 Error begin_capture(Stream *stream, CaptureMode mode);
@@ -148,6 +153,8 @@ Error capture_status(Stream *stream, bool *is_active);
 Error end_capture(Stream *stream, Graph **graph);
 Error instantiate(Executable **executable, Graph *graph);
 Error launch_graph(Executable *executable, Stream *stream);
+/* Calls `release` once no graph from the stream's capture is left, and no launch of one. */
+Error keep_with_capture(Stream *stream, void (*release)(void *), void *data);
 Error destroy_graph(Graph *graph);
 Error destroy_executable(Executable *executable);
 

@@ -8,8 +8,15 @@
 #include "assemble.h"
 #include "halogen_nccl_calls.h"
 
+#include <stdlib.h>
+
+/* CUDA reports the end of a graph from a thread of its own, some time later. */
+#define GRAPH_END_SECONDS 0.25
+
 typedef struct session {
-    void *comm, *stream;
+    halogen_nccl_comm *comm;
+    void *stream;
+    bool all_joined;
 } session;
 
 static halogen_status status_of(const char *error, const char *action)
@@ -31,12 +38,22 @@ static const session *session_of(const halogen_context *context)
     return halogen_attached(&context->attachments, &session_extension);
 }
 
+/* NCCL's destroy waits until all graphs that captured the communicator are destroyed, and may wait
+ * for the other ranks. So if any rank may still have such a graph, all keep theirs until exit. */
 static halogen_status close_session(halogen_context *context)
 {
     const session *own = session_of(context);
-    if (own->comm) halogen_nccl_leave(own->comm);
+    halogen_status status = HALOGEN_OK;
+    bool any_has_graphs = false;
+    if (own->all_joined) {
+        for (int64_t deadline = 0; (any_has_graphs = halogen_nccl_has_graphs(own->comm));) {
+            if (halogen_yield_until(&deadline, GRAPH_END_SECONDS)) break;
+        }
+        status = halogen_agree(context->comm, HALOGEN_OK, NULL, &any_has_graphs);
+    }
+    if (own->comm && status == HALOGEN_OK && !any_has_graphs) halogen_nccl_leave(own->comm);
     if (own->stream) halogen_nccl_device()->stream_destroy(own->stream);
-    return HALOGEN_OK;
+    return status;
 }
 
 static halogen_status open_session(halogen_context *context)
@@ -49,9 +66,11 @@ static halogen_status open_session(halogen_context *context)
     HALOGEN_TRY(halogen_agree(context->comm, status_of(error, "begin"), NULL, NULL));
     HALOGEN_TRY(halogen_broadcast(context->comm, &id, sizeof id, 0));
     error = halogen_nccl_join(&id, context->rank, context->rank_count, &own->comm);
-    return halogen_agree(context->comm,
-                         status_of(error, "join the ranks, which each need a GPU of their own"),
-                         NULL, NULL);
+    HALOGEN_TRY(halogen_agree(
+        context->comm, status_of(error, "join the ranks, which each need a GPU of their own"), NULL,
+        NULL));
+    own->all_joined = true;
+    return HALOGEN_OK;
 }
 
 /* With `spare`, each message is one byte there. */
@@ -89,15 +108,30 @@ static halogen_status connect_peers(halogen_exchange *exchange, bool any)
     return halogen_agree(exchange->context->comm, status, NULL, NULL);
 }
 
-static halogen_status compare_start(const halogen_exchange *exchange, int peer, int started)
+/* What a rank tells its peers of a start: the exchange's tag, negated if the stream is captured. */
+static int start_notice(const halogen_exchange *exchange)
 {
-    if (started == exchange->tag) return HALOGEN_OK;
+    return halogen_device_of(exchange)->is_captured ? -exchange->tag : exchange->tag;
+}
+
+static halogen_status compare_start(const halogen_exchange *exchange, int peer, int notice)
+{
+    const int rank = exchange->context->rank;
+    const int started = abs(notice);
+    if (notice == start_notice(exchange)) return HALOGEN_OK;
+    if (started == exchange->tag) {
+        return HALOGEN_FAIL(
+            HALOGEN_ERROR_MISMATCH,
+            "under nccl both ends of a message are captured or neither, but rank %d "
+            "captures exchange %s in a graph, and rank %d does not",
+            notice < 0 ? peer : rank, exchange->plan->name, notice < 0 ? rank : peer);
+    }
     const halogen_exchange *other = exchange->context->exchanges;
     while (other && other->tag != started) other = other->next;
     return HALOGEN_FAIL(HALOGEN_ERROR_MISMATCH,
                         "under nccl all ranks start exchanges in one order, but rank %d starts "
                         "%s where rank %d starts another, %s",
-                        exchange->context->rank, exchange->plan->name, peer,
+                        rank, exchange->plan->name, peer,
                         other ? other->plan->name : "which is gone here");
 }
 
@@ -109,9 +143,11 @@ static halogen_status check_order(halogen_exchange *exchange)
     const int order_tag = context->max_tag + 1;
     halogen_name_call("the start of exchange ", exchange->plan->name);
     halogen_message *messages = halogen_device_of(exchange)->messages;
+    int *notice = &halogen_device_of(exchange)->notice;
+    *notice = start_notice(exchange);
     for (size_t i = 0; i < exchange->channel_count; ++i) {
         if (!halogen_stands_for_peer(exchange, &exchange->channels[i])) continue;
-        HALOGEN_TRY(HALOGEN_MPI(MPI_Isend, &exchange->tag, 1, MPI_INT, exchange->channels[i].peer,
+        HALOGEN_TRY(HALOGEN_MPI(MPI_Isend, notice, 1, MPI_INT, exchange->channels[i].peer,
                                 order_tag, context->comm, &messages[i].notice));
     }
     halogen_status status = HALOGEN_OK;
@@ -138,6 +174,9 @@ static halogen_status send_and_receive(halogen_exchange *exchange)
     const session *own = session_of(exchange->context);
     if (exchange->context->debugs) HALOGEN_TRY(check_order(exchange));
     HALOGEN_TRY(HALOGEN_DEVICE(state, stream_wait, own->stream, state->packed));
+    if (state->is_captured)
+        HALOGEN_TRY(
+            status_of(halogen_nccl_count_graph(own->comm, own->stream), "follow the graph"));
     HALOGEN_TRY(queue_group(exchange, NULL));
     return HALOGEN_DEVICE(state, event_record, state->begun, own->stream);
 }

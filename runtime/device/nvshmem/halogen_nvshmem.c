@@ -16,10 +16,6 @@
 
 #define FLAG_BYTES ((size_t)256)
 
-/* NVSHMEM runs once in a process. Contexts are made collectively, and so one at a time. */
-static int users;
-static bool was_started_here;
-
 typedef struct slabs {
     char *memory;
     halogen_nvshmem_end ends[]; /* by channel */
@@ -32,18 +28,32 @@ static halogen_status status_of(const char *error)
 
 static halogen_status close_session(halogen_context *context);
 static void disconnect(halogen_exchange *exchange);
-/* Its state in a context says whether that is among the users. In an exchange it is the slabs. */
+/* Its state in a context says whether that has joined. In an exchange it is the slabs. */
 static const halogen_extension extension = {.close_context = close_session,
                                             .close_exchange = disconnect};
 
+static halogen_status refuse_state(halogen_nvshmem_state unfit)
+{
+    if (halogen_nvshmem_state_now() != unfit) return HALOGEN_OK;
+    return status_of(
+        unfit == HALOGEN_NVSHMEM_LIMITED
+            ? "ranks share a GPU, where they cannot wait for each other: give each its "
+              "own, or run MPS with shares that add up to at most 100%"
+            : "it is only bootstrapped, and has no device: select one before NVSHMEM starts");
+}
+
+/* A start that the model left unfinished is not finished here: NVSHMEM would count the two as one,
+ * and stop under the model when the context is destroyed. */
 static halogen_status probe(halogen_context *context)
 {
     if (!halogen_attach(&context->attachments, &extension, sizeof(bool)))
         return HALOGEN_OUT_OF_MEMORY("NVSHMEM");
+    HALOGEN_TRY(halogen_check_stream_device(context, halogen_cuda_device(), "nvshmem"));
+    if (halogen_nvshmem_state_now() == HALOGEN_NVSHMEM_STOPPED) return HALOGEN_OK;
+    HALOGEN_TRY(refuse_state(HALOGEN_NVSHMEM_BOOTSTRAPPED));
     int pe = 0;
     int pe_count = 0;
-    HALOGEN_TRY(halogen_check_stream_device(context, halogen_cuda_device(), "nvshmem"));
-    if (!halogen_nvshmem_position(&pe, &pe_count)) return HALOGEN_OK;
+    halogen_nvshmem_position(&pe, &pe_count);
     if (pe == context->rank && pe_count == context->rank_count) return HALOGEN_OK;
     return HALOGEN_FAIL(HALOGEN_ERROR_MISMATCH,
                         "NVSHMEM is running with this process as PE %d of %d, but the communicator "
@@ -51,31 +61,27 @@ static halogen_status probe(halogen_context *context)
                         pe, pe_count, context->rank, context->rank_count);
 }
 
+/* Unless all ranks have joined, none leaves, since that would wait for the others or exit. */
 static halogen_status open_session(halogen_context *context)
 {
-    int position[2];
+    const bool is_stopped = halogen_nvshmem_state_now() == HALOGEN_NVSHMEM_STOPPED;
     const halogen_fact facts[HALOGEN_FACT_COUNT] = {
-        {halogen_nvshmem_position(&position[0], &position[1]),
-         "NVSHMEM is running on some ranks only"}};
-    const bool joins = !facts[0].value;
+        {is_stopped, "NVSHMEM is running on some ranks only"}};
     halogen_nvshmem_id id = {{0}};
-    const char *error = joins && context->rank == 0 ? halogen_nvshmem_new_id(&id) : NULL;
+    const char *error = is_stopped && context->rank == 0 ? halogen_nvshmem_new_id(&id) : NULL;
     HALOGEN_TRY(halogen_agree(context->comm, status_of(error), facts, NULL));
     HALOGEN_TRY(halogen_broadcast(context->comm, &id, sizeof id, 0));
-    if (joins) error = halogen_nvshmem_join(&id, context->rank, context->rank_count);
-    HALOGEN_TRY(halogen_agree(context->comm, status_of(error), NULL, NULL));
-    was_started_here |= joins;
+    halogen_status status =
+        status_of(halogen_nvshmem_join(&id, context->rank, context->rank_count));
+    if (status == HALOGEN_OK) status = refuse_state(HALOGEN_NVSHMEM_BOOTSTRAPPED);
+    HALOGEN_TRY(halogen_agree(context->comm, status, NULL, NULL));
     *(bool *)halogen_attached(&context->attachments, &extension) = true;
-    ++users;
-    return HALOGEN_OK;
+    return halogen_agree(context->comm, refuse_state(HALOGEN_NVSHMEM_LIMITED), NULL, NULL);
 }
 
 static halogen_status close_session(halogen_context *context)
 {
-    const bool *is_user = halogen_attached(&context->attachments, &extension);
-    if (!*is_user || --users > 0 || !was_started_here) return HALOGEN_OK;
-    was_started_here = false;
-    halogen_nvshmem_leave();
+    if (*(bool *)halogen_attached(&context->attachments, &extension)) halogen_nvshmem_leave();
     return HALOGEN_OK;
 }
 

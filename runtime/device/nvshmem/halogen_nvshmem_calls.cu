@@ -28,12 +28,25 @@ static __global__ void lower_flags(halogen_nvshmem_end receiver)
     nvshmem_quiet();
 }
 
-bool halogen_nvshmem_position(int *pe, int *pe_count)
+halogen_nvshmem_state halogen_nvshmem_state_now(void)
 {
-    if (nvshmemx_init_status() < NVSHMEM_STATUS_IS_INITIALIZED) return false;
+    switch (nvshmemx_init_status()) {
+    case NVSHMEM_STATUS_IS_BOOTSTRAPPED:
+        return HALOGEN_NVSHMEM_BOOTSTRAPPED;
+    case NVSHMEM_STATUS_LIMITED_MPG:
+        return HALOGEN_NVSHMEM_LIMITED;
+    case NVSHMEM_STATUS_IS_INITIALIZED:
+    case NVSHMEM_STATUS_FULL_MPG:
+        return HALOGEN_NVSHMEM_READY;
+    default:
+        return HALOGEN_NVSHMEM_STOPPED;
+    }
+}
+
+void halogen_nvshmem_position(int *pe, int *pe_count)
+{
     *pe = nvshmem_my_pe();
     *pe_count = nvshmem_n_pes();
-    return true;
 }
 
 const char *halogen_nvshmem_new_id(halogen_nvshmem_id *id)
@@ -44,16 +57,24 @@ const char *halogen_nvshmem_new_id(halogen_nvshmem_id *id)
     return nullptr;
 }
 
-/* By an id and not by MPI, since NVSHMEM's plug-in for that is built for one MPI only. */
+/* By an id and not by MPI, since NVSHMEM's plug-in for that is built for one MPI only.
+ *
+ * nvshmemx_init_attr is an inline function that calls nvshmemi_init_thread, and exits if that
+ * fails. nvshmemx_hostlib_init_attr returns a code, but leaves the state that kernels read unset.
+ */
 const char *halogen_nvshmem_join(const halogen_nvshmem_id *id, int rank, int rank_count)
 {
     nvshmemx_uniqueid_t shared;
     nvshmemx_init_attr_t attributes = NVSHMEMX_INIT_ATTR_INITIALIZER;
     memcpy(&shared, id, sizeof shared);
+    const nvshmemi_version_t version = {NVSHMEM_VENDOR_MAJOR_VERSION, NVSHMEM_VENDOR_MINOR_VERSION,
+                                        NVSHMEM_VENDOR_PATCH_VERSION};
+    int provided = 0;
     const bool joined =
         nvshmemx_set_attr_uniqueid_args(rank, rank_count, &shared, &attributes) == 0 &&
-        nvshmemx_init_attr(NVSHMEMX_INIT_WITH_UNIQUEID, &attributes) == 0;
-    return joined ? nullptr : "nvshmemx_init_attr failed";
+        nvshmemi_init_thread(NVSHMEM_THREAD_SERIALIZED, &provided, NVSHMEMX_INIT_WITH_UNIQUEID,
+                             &attributes, version) == 0;
+    return joined ? nullptr : "it could not start; NVSHMEM_DEBUG=INFO makes it say more";
 }
 
 void halogen_nvshmem_leave(void)

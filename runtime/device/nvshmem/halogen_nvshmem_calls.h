@@ -22,9 +22,17 @@ typedef struct halogen_nvshmem_end {
     int peer;
 } halogen_nvshmem_end;
 
-/* False if NVSHMEM is not running. */
-bool halogen_nvshmem_position(int *pe, int *pe_count);
+typedef enum halogen_nvshmem_state {
+    HALOGEN_NVSHMEM_STOPPED,
+    HALOGEN_NVSHMEM_BOOTSTRAPPED, /* it knows its ranks, but has no device yet */
+    HALOGEN_NVSHMEM_LIMITED,      /* ranks share a GPU without MPS */
+    HALOGEN_NVSHMEM_READY
+} halogen_nvshmem_state;
+
+halogen_nvshmem_state halogen_nvshmem_state_now(void);
+void halogen_nvshmem_position(int *pe, int *pe_count); /* unless it is stopped */
 const char *halogen_nvshmem_new_id(halogen_nvshmem_id *id);
+/* Collective. NVSHMEM counts joins and leaves, and ignores the arguments if it is running. */
 const char *halogen_nvshmem_join(const halogen_nvshmem_id *id, int rank, int rank_count);
 void halogen_nvshmem_leave(void);
 

@@ -41,7 +41,10 @@ Error copy(void *to, const void *from, size_t bytes, Direction direction, Stream
     }
     if (!is_on_side(target, to_device) || !is_on_side(source, from_device))
         return invalid_direction;
+    const Registration on_host = registration_of(to_device ? from : to, bytes);
+    if (on_host == Registration::part) return invalid_value;
     return submit(stream, Work(new_job([=] {
+                      counts.registered_copies += on_host == Registration::whole;
                       counts.copies_to_host += from_device && !to_device;
                       counts.copies_to_device += to_device && !from_device;
                       move_bytes(to, from, bytes);

@@ -48,6 +48,10 @@ const char *describe(Error error)
         return "the operation cannot be performed in the present state";
     case not_ready:
         return "device not ready";
+    case already_registered:
+        return "part of the range is already registered";
+    case not_registered:
+        return "the memory is not registered";
     case not_supported:
         return "operation not supported";
     case capture_unsupported:

@@ -10,6 +10,7 @@ struct Event {
     TaskRef task;
     std::shared_ptr<Capture> capture;
     size_t node;
+    std::weak_ptr<char> stream_life = {};
 };
 
 namespace
@@ -59,6 +60,7 @@ Error record_event(Event *event, Stream *stream)
     event->task = target.capture ? nullptr : target.last;
     event->capture = target.capture;
     event->node = target.last_node;
+    event->stream_life = target.life;
     return success;
 }
 
@@ -68,6 +70,7 @@ Error wait_for_event(Stream *stream, Event *event, unsigned flags)
     EMULATOR_TRY(check_handle(event));
     EMULATOR_TRY(check_stream(stream));
     if (flags != 0) return invalid_value;
+    ++counts.stream_operations;
     Stream &target = resolve(stream);
     if (event->capture) return wait_for_captured(target, *event);
     if (!event->task) return success;
@@ -75,7 +78,7 @@ Error wait_for_event(Stream *stream, Event *event, unsigned flags)
     return append(target, nullptr, event->task);
 }
 
-Error query_event(Event *event)
+Error query_event(Vendor vendor, Event *event)
 {
     const Lock lock;
     EMULATOR_TRY(check_handle(event));
@@ -83,6 +86,9 @@ Error query_event(Event *event)
     if (event->capture) return spoil(*event->capture, captured_event);
     EMULATOR_TRY(check_may_block());
     if (!event->task) return success;
+    /* HIP looks at that stream's capture status. Only its StreamWaitEvent checks the pointer. */
+    if (vendor == Vendor::hip && event->stream_life.expired())
+        die("hipEventQuery read the destroyed stream that the event was last recorded on");
     while (!event->task->done && random_below(2) == 0) advance_towards(event->task);
     return event->task->done ? success : not_ready;
 }

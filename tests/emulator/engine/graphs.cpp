@@ -98,6 +98,15 @@ Error launch_graph(Executable *executable, Stream *stream)
     return success;
 }
 
+Error keep_with_capture(Stream *stream, void (*release)(void *), void *data)
+{
+    const Lock lock;
+    EMULATOR_TRY(check_stream(stream));
+    if (!is_captured(stream)) return invalid_value;
+    add_node(*stream, Work(new_job([kept = std::shared_ptr<void>(data, release)] {})));
+    return success;
+}
+
 Error destroy_graph(Graph *graph)
 {
     return destroy_handle(graph, live.graphs);

@@ -58,6 +58,16 @@ void move_bytes(void *to, const void *from, size_t bytes);
 /* Device memory can be touched only while it is open. */
 void open_device_memory(bool open);
 
+/* ---- registered.cpp ---- */
+
+enum class Registration {
+    none,
+    part,
+    whole /* within one registered range */
+};
+
+Registration registration_of(const void *memory, size_t bytes);
+
 /* ---- streams.cpp ---- */
 
 void finish_device();

@@ -3,6 +3,7 @@
 #include "internal.h"
 #include "world.h"
 
+#include <cstdio>
 #include <cstdlib>
 
 namespace emulator
@@ -22,7 +23,18 @@ struct Transfer {
 
 Transfer *transfers = nullptr;
 
+bool is_crays()
+{
+    return setting("EMULATOR_CRAY_MPI", 0) == 1;
+}
+
 bool is_gpu_aware()
+{
+    return setting(is_crays() ? "MPICH_GPU_SUPPORT_ENABLED" : "EMULATOR_GPU_AWARE_MPI", 0) == 1;
+}
+
+/* EMULATOR_GPU_AWARE_MPI stands for how MPI was built, whatever Cray's variable says. */
+bool claims_gpu_support()
 {
     return setting("EMULATOR_GPU_AWARE_MPI", 0) == 1;
 }
@@ -147,20 +159,28 @@ int MPI_Request_free(MPI_Request *request)
     return PMPI_Request_free(request);
 }
 
+int MPI_Get_library_version(char *version, int *resultlen)
+{
+    if (!is_crays()) return PMPI_Get_library_version(version, resultlen);
+    *resultlen = snprintf(version, MPI_MAX_LIBRARY_VERSION_STRING,
+                          "MPI VERSION    : CRAY MPICH version 8.1.29.34 (ANL base 3.4a2)\n");
+    return MPI_SUCCESS;
+}
+
 int MPIX_GPU_query_support(int /*gpu_type*/, int *is_supported)
 {
-    *is_supported = is_gpu_aware();
+    *is_supported = claims_gpu_support();
     return MPI_SUCCESS;
 }
 
 int MPIX_Query_cuda_support(void)
 {
-    return is_gpu_aware();
+    return claims_gpu_support();
 }
 
 int MPIX_Query_hip_support(void)
 {
-    return is_gpu_aware();
+    return claims_gpu_support();
 }
 
 } // extern "C"

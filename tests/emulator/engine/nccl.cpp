@@ -1,6 +1,6 @@
 /* NCCL. A group is stream work that ends when all its peers have come to theirs. As in the real
- * one, messages match by order alone. EMULATOR_SHARED_GPU=1 refuses the ranks, as NCCL does those
- * that share a GPU. */
+ * one, messages match by order alone, both ends of one are captured or neither, ranks may not share
+ * a GPU, and a communicator cannot be destroyed before the graphs that captured it. */
 #include "../nccl.h"
 #include "tasks.h"
 #include "world.h"
@@ -9,6 +9,7 @@
 
 struct ncclComm {
     MPI_Comm comm;
+    std::shared_ptr<char> users = std::make_shared<char>();
 };
 
 namespace emulator
@@ -24,6 +25,8 @@ struct Move {
     MPI_Comm comm;
     std::vector<char> bounce;
     MPI_Request request;
+    int is_captured; /* it travels as the tag */
+    std::shared_ptr<char> use;
 };
 
 class Group final : public Job
@@ -40,7 +43,11 @@ class Group final : public Job
         bool all_done = true;
         for (Move &move : moves_) {
             int done = 0;
-            PMPI_Test(&move.request, &done, MPI_STATUS_IGNORE);
+            const bool is_awaited = !move.sends && move.request != MPI_REQUEST_NULL;
+            MPI_Status status;
+            PMPI_Test(&move.request, &done, &status);
+            if (is_awaited && done && status.MPI_TAG != move.is_captured)
+                die("only one end of an NCCL message was captured");
             all_done = all_done && done;
         }
         return all_done;
@@ -60,10 +67,10 @@ class Group final : public Job
         move.bounce.resize(static_cast<size_t>(move.bytes));
         if (move.sends) {
             move_bytes(move.bounce.data(), move.memory, move.bounce.size());
-            PMPI_Issend(move.bounce.data(), move.bytes, MPI_BYTE, move.peer, 0, move.comm,
-                        &move.request);
+            PMPI_Issend(move.bounce.data(), move.bytes, MPI_BYTE, move.peer, move.is_captured,
+                        move.comm, &move.request);
         } else {
-            PMPI_Irecv(move.bounce.data(), move.bytes, MPI_BYTE, move.peer, 0, move.comm,
+            PMPI_Irecv(move.bounce.data(), move.bytes, MPI_BYTE, move.peer, MPI_ANY_TAG, move.comm,
                        &move.request);
         }
     }
@@ -83,8 +90,15 @@ ncclResult_t add_move(bool sends, void *memory, size_t bytes, int peer, ncclComm
     if (place_of(memory, bytes) != Place::device)
         die("NCCL was given memory that is not the device's");
     group_stream = stream;
-    open_group->push_back(
-        {sends, memory, static_cast<int>(bytes), peer, comm->comm, {}, MPI_REQUEST_NULL});
+    open_group->push_back({sends,
+                           memory,
+                           static_cast<int>(bytes),
+                           peer,
+                           comm->comm,
+                           {},
+                           MPI_REQUEST_NULL,
+                           is_captured(stream),
+                           comm->users});
     return ncclSuccess;
 }
 
@@ -108,6 +122,7 @@ ncclResult_t ncclCommInitRank(ncclComm_t *comm, int rank_count, ncclUniqueId id,
     if (id.internal[127] != 'N' || !emulator::is_world(rank, rank_count) ||
         emulator::setting("EMULATOR_SHARED_GPU", 0))
         return ncclInvalidUsage;
+    ++emulator::counts.nccl_communicators;
     *comm = new ncclComm;
     PMPI_Comm_dup(MPI_COMM_WORLD, &(*comm)->comm);
     return ncclSuccess;
@@ -115,6 +130,11 @@ ncclResult_t ncclCommInitRank(ncclComm_t *comm, int rank_count, ncclUniqueId id,
 
 ncclResult_t ncclCommDestroy(ncclComm_t comm)
 {
+    const emulator::Lock lock;
+    if (comm->users.use_count() > 1) emulator::finish_device();
+    if (comm->users.use_count() > 1)
+        emulator::die("ncclCommDestroy would wait for ever for a graph that captured it");
+    --emulator::counts.nccl_communicators;
     PMPI_Comm_free(&comm->comm);
     delete comm;
     return ncclSuccess;

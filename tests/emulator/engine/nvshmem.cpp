@@ -18,7 +18,16 @@ struct Heap {
     size_t bytes;
 };
 
-bool is_running = false;
+const long models_start = setting("EMULATOR_MODEL_NVSHMEM", 0);
+bool is_bootstrapped = models_start > 0;
+long host_starts = models_start == 2, device_starts = 0;
+
+void check_usable()
+{
+    if (device_starts == 0) die("NVSHMEM's device library was not started");
+    if (nvshmemx_init_status() == NVSHMEM_STATUS_LIMITED_MPG)
+        die("NVSHMEM has no waits or signals for ranks that share a GPU without MPS");
+}
 
 std::vector<Heap> &heaps()
 {
@@ -28,6 +37,7 @@ std::vector<Heap> &heaps()
 
 template <typename T> T *on_pe(T *symmetric, size_t bytes, int pe)
 {
+    check_usable();
     for (const Heap &heap : heaps()) {
         const auto offset = static_cast<size_t>(reinterpret_cast<char *>(symmetric) - heap.own);
         if (offset >= heap.bytes || bytes > heap.bytes - offset) continue;
@@ -65,7 +75,10 @@ class Wait final : public Job
 
 int nvshmemx_init_status()
 {
-    return emulator::is_running ? NVSHMEM_STATUS_IS_INITIALIZED : 0;
+    using namespace emulator;
+    if (host_starts > 0)
+        return NVSHMEM_STATUS_IS_INITIALIZED + static_cast<int>(setting("EMULATOR_SHARED_GPU", 0));
+    return is_bootstrapped ? NVSHMEM_STATUS_IS_BOOTSTRAPPED : NVSHMEM_STATUS_NOT_INITIALIZED;
 }
 
 int nvshmemx_get_uniqueid(nvshmemx_uniqueid_t *id)
@@ -77,20 +90,47 @@ int nvshmemx_get_uniqueid(nvshmemx_uniqueid_t *id)
 int nvshmemx_set_attr_uniqueid_args(int rank, int rank_count, const nvshmemx_uniqueid_t *id,
                                     nvshmemx_init_attr_t *attributes)
 {
-    attributes->rank_count = rank_count;
-    return id->internal[127] != 'S' || !emulator::is_world(rank, rank_count);
+    const bool is_right = id->internal[127] == 'S' && emulator::is_world(rank, rank_count);
+    attributes->rank_count = is_right ? rank_count : 0;
+    return 0;
 }
 
-int nvshmemx_init_attr(unsigned /*flags*/, nvshmemx_init_attr_t *attributes)
+/* Without a CUDA context, the real one stops after the bootstrap and reports success. */
+int nvshmemx_hostlib_init_attr(unsigned /*flags*/, nvshmemx_init_attr_t *attributes)
 {
-    emulator::is_running = attributes->rank_count > 0;
-    return !emulator::is_running;
+    using namespace emulator;
+    const long fault = setting("EMULATOR_NVSHMEM_FAULT", 0);
+    if (fault == 1 || (!is_bootstrapped && attributes->rank_count == 0)) return 1;
+    is_bootstrapped = true;
+    host_starts += fault != 2;
+    return 0;
+}
+
+int nvshmemi_init_thread(int requested, int *provided, unsigned flags,
+                         nvshmemx_init_attr_t *attributes, nvshmemi_version_t /*version*/)
+{
+    *provided = requested;
+    const int code = nvshmemx_hostlib_init_attr(flags, attributes);
+    emulator::device_starts += code == 0 && emulator::host_starts > 0;
+    return code;
+}
+
+int nvshmemx_init_attr(unsigned flags, nvshmemx_init_attr_t *attributes)
+{
+    int provided = 0;
+    if (nvshmemi_init_thread(NVSHMEM_THREAD_SERIALIZED, &provided, flags, attributes, {}) != 0)
+        emulator::die("nvshmemx_init_attr failed, and called exit");
+    return 0;
 }
 
 void nvshmem_finalize()
 {
-    if (!emulator::heaps().empty()) emulator::die("symmetric memory was leaked");
-    emulator::is_running = false;
+    using namespace emulator;
+    if (device_starts-- == 0) die("nvshmem_finalize came after no complete start, and called exit");
+    if (--host_starts > 0) return;
+    if (!heaps().empty()) die("symmetric memory was leaked");
+    PMPI_Barrier(MPI_COMM_WORLD);
+    is_bootstrapped = false;
 }
 
 int nvshmem_my_pe()
@@ -109,6 +149,7 @@ int nvshmem_n_pes()
 
 void *nvshmem_calloc(size_t count, size_t bytes)
 {
+    if (emulator::host_starts == 0) emulator::die("nvshmem_calloc could not finish the start");
     emulator::Heap heap = {MPI_WIN_NULL, nullptr, count * bytes};
     PMPI_Win_allocate_shared(static_cast<MPI_Aint>(heap.bytes + 256 - heap.bytes % 256), 1,
                              MPI_INFO_NULL, MPI_COMM_WORLD, &heap.own, &heap.window);

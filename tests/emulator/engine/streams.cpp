@@ -82,6 +82,7 @@ Error submit(Stream *stream, Work work)
 {
     EMULATOR_TRY(check_stream(stream));
     Stream &target = resolve(stream);
+    ++counts.stream_operations;
     if (!target.capture) return append(target, std::move(work));
     if (target.capture->spoiled) return capture_invalidated;
     add_node(target, std::move(work));
@@ -133,6 +134,16 @@ Error finish_stream(Stream *stream)
     EMULATOR_TRY(check_may_block());
     if (target.is_default) EMULATOR_TRY(append(target, nullptr));
     if (target.last) finish(target.last);
+    return success;
+}
+
+Error stall_device()
+{
+    const Lock lock;
+    EMULATOR_TRY(check_device(current_device()));
+    EMULATOR_TRY(check_may_block());
+    ++counts.device_stalls;
+    finish_device();
     return success;
 }
 

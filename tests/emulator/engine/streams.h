@@ -30,6 +30,7 @@ struct Stream {
     TaskRef last;
     std::shared_ptr<Capture> capture;
     size_t last_node;
+    std::shared_ptr<char> life = std::make_shared<char>(); /* events see by it that it is gone */
 };
 
 /* The live objects of one type, so that a stale handle is an error rather than a crash. */
