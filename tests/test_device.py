@@ -126,7 +126,7 @@ def test_launches_and_copies_of_a_round(ring, ranks, settings, launches, rest):
             r"HALOGEN_TRY\(HALOGEN_DEVICE\(state, stream_wait, state->stream, state->finished\)\);",
             "streams_alternate",
             1,
-            {},
+            {"HALOGEN_DEVICE_MODE": "graph"},
         ),
         (
             r"HALOGEN_TRY\(HALOGEN_DEVICE\(state, event_record, state->packed, state->stream\)\);",
@@ -138,7 +138,7 @@ def test_launches_and_copies_of_a_round(ring, ranks, settings, launches, rest):
             r"HALOGEN_TRY\(halogen_await_event\(state, state->uploaded\[slot\]\)\);",
             "arrays_rotate_on_the_default_stream",
             1,
-            {},
+            {"HALOGEN_DEVICE_MODE": "graph"},
         ),
     ],
     ids=["producer", "other stream", "packed", "list of arrays"],
@@ -146,9 +146,7 @@ def test_launches_and_copies_of_a_round(ring, ranks, settings, launches, rest):
 def test_removing_a_wait_is_caught(ring, tmp_path, damage, scenario, ranks, settings):
     mpiexec(ranks, ring("cuda"), scenario, **settings)
     program = devices.build_ring(tmp_path, damage=("device/halogen_device.c", damage))
-    # A pack that does not wait for the model's stream finds no list of arrays yet.
-    symptom = "signal 11" if "begun" in damage else r"rank \d expected has_halo"
-    with pytest.raises(AssertionError, match=symptom):
+    with pytest.raises(AssertionError, match=r"rank \d expected has_halo"):
         mpiexec(ranks, program, scenario, **settings)
 
 

@@ -1,7 +1,7 @@
 """Plans device code from the same jobs as the host's.
 
-A job becomes pieces. Each piece is a case in its phase's one kernel, and a thread runs it for one
-row, layer and value.
+A job becomes pieces. Each piece is a case in its phase's one kernel, and a thread runs it for a few
+values, as `turns` says.
 """
 
 import math
@@ -14,9 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model import Points
-from .boxes import Box, find_boxes
+from .boxes import Axis, Box, every_row, find_boxes
 from .ir import (
     Affine,
+    Batch,
     ExchangePlan,
     Form,
     Generic,
@@ -36,8 +37,11 @@ from .ir import (
 from .kernels import KernelBuilder, chunks, straight
 from .names import Symbols, shape_name
 from .recipes import KINDS
+from .turns import wide_span
 
-_MOST_BOXES = 4  # more would leave most threads of their blocks idle
+_MOST_SMALL_BOXES = 4  # more would leave most threads of their blocks idle
+_SMALLEST_LARGE_BOX = 64  # the rows of the smallest block
+_MOST_BOXES = 32
 _PIECE_COST = 20
 _LONGEST_PIECE = 32  # statements for one thread
 
@@ -98,6 +102,7 @@ class DevicePlan:
     tables: Mapping[Table, int]  # with the number of steps that read each
     shapes: Mapping[Shape, DeviceShape]
     cases: tuple[Mapping[str, int], ...]  # by member and then kind, with -1 where there is none
+    has_far_points: bool  # beyond 31 bits
 
 
 def plan_device(plan: ExchangePlan, unroll: Unroll, reserved: set[str]) -> DevicePlan:
@@ -131,7 +136,8 @@ def plan_device(plan: ExchangePlan, unroll: Unroll, reserved: set[str]) -> Devic
         dict.fromkeys(KINDS, -1) | {kind: cases.get(k, -1) for kind, k in recipe.kernels.items()}
         for recipe in plan.recipes
     )
-    return DevicePlan(kernels, tables, shapes, by_member)
+    is_far = any(max(step.to_points, step.from_points) >= 2**31 for step in used)
+    return DevicePlan(kernels, tables, shapes, by_member, is_far)
 
 
 def _runs_on_device(kernel: Generic) -> bool:
@@ -166,23 +172,48 @@ class _PieceBuilder(KernelBuilder):
             return tuple(self._specialised(job, layout, use, len(p), [Loop((), p)]) for p in parts)
         steps = []
         for batch in job.batches:
-            boxes = []
+            boxes: list[Box] = []
+            rest = batch.points
             if self._unroll is Unroll.AUTO and self._budget > 0:
-                found, rest = find_boxes(batch.points)
-                boxes = found if not len(rest) and len(found) <= _MOST_BOXES else []
+                boxes, rest = _worthwhile_boxes(batch.points)
                 self._budget -= _PIECE_COST * max(len(boxes), 1)
             for box in boxes:
-                steps.append(
-                    self._specialised(job, layout, use, box.rows, [_nest(batch.form, box)])
-                )
-            if not boxes:
-                steps.append(self._generic(job, batch, layout, use))
+                nest = _nest(batch.form, box, _span(job, batch.form, layout, box))
+                steps.append(self._specialised(job, layout, use, box.rows, [nest]))
+            if len(rest):
+                steps.append(self._generic(job, Batch(batch.form, rest), layout, use))
         return tuple(steps)
 
 
-def _nest(form: Form, box: Box) -> Loop:
+def _worthwhile_boxes(points: Points) -> tuple[list[Box], Points]:
+    """And the rows that are left for a table."""
+    boxes, rest = find_boxes(points)
+    if len(boxes) <= _MOST_SMALL_BOXES and not len(rest):
+        return boxes, rest
+    large = [box for box in boxes if box.rows >= _SMALLEST_LARGE_BOX]
+    if len(large) > _MOST_BOXES or 2 * sum(box.rows for box in large) < len(points):
+        return [], points
+    small = (box for box in boxes if box.rows < _SMALLEST_LARGE_BOX)
+    rest = np.concatenate([rest, *(every_row(np.array([b.start]), b.axes) for b in small)])
+    return large, rest[np.argsort(rest[:, 0], kind="stable")]
+
+
+def _span(job: Job, form: Form, layout: Layout, box: Box) -> int:
+    """The points that move at once: a wide access's, if both arrays have them in whole ones."""
+    span = wide_span(form, layout)
+    *outer, inner = box.axes
+    if layout.is_wide or inner.strides != (1, 1):
+        return 1
+    sizes = () if layout.layers.is_one else (job.to_points, job.from_points)
+    numbers = (*box.start, inner.length, *(s for axis in outer for s in axis.strides), *sizes)
+    return 1 if any(number % span for number in numbers) else span
+
+
+def _nest(form: Form, box: Box, span: int) -> Loop:
+    *outer, inner = box.axes
+    axes = [*outer, Axis(inner.length // span, tuple(span * stride for stride in inner.strides))]
     indices = tuple(
-        Affine(start, tuple(axis.strides[column] for axis in box.axes))
+        Affine(start, tuple(axis.strides[column] for axis in axes))
         for column, start in enumerate(box.start)
     )
-    return Loop(tuple(axis.length for axis in box.axes), (Statement(form, indices),))
+    return Loop(tuple(axis.length for axis in axes), (Statement(form, indices, span),))

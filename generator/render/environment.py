@@ -8,9 +8,9 @@ from ..plan.ir import Row
 from ..plan.layouts import padded_sizes
 from ..plan.value_types import kernel_type
 from . import comments, fortran, frames, spelling
-from .device import device_body
+from .device import device_body, kernel_needs
 from .formatter import format_body
-from .initialisers import piece_initialiser, step_initialiser
+from .initialisers import case_initialiser, piece_initialiser, step_initialiser
 from .kernels import host_body, patch_types
 from .layout import DATA, Backend, Build
 from .runtime import abi_number
@@ -68,7 +68,9 @@ def environment_for(description: Description, build: Build) -> jinja2.Environmen
         c_type=spelling.c_type,
         comment=spelling.comment,
         create_head=lambda exchange, tail="": _create_head(name, exchange, tail),
-        device_body=lambda kernel, op: format_body(device_body(kernel, op)),
+        device_body=lambda kernel, op, is_far: format_body(device_body(kernel, op, is_far)),
+        device_case=case_initialiser,
+        device_needs=kernel_needs,
         host_body=lambda kernel, op: format_body(host_body(kernel, op)),
         extent_parameter=spelling.extent_parameter,
         field_parameter=spelling.field_parameter,

@@ -21,6 +21,7 @@ from .tree import (
     Node,
     Operator,
     TunedFor,
+    Turns,
     Unary,
     Unsigned,
 )
@@ -104,6 +105,10 @@ def _lines(nodes: Sequence[Node], margin: str) -> Iterator[str]:
             case TunedFor(counter, end, body, scalar, part):
                 macro = _LOOP_MACROS[scalar, part is not None]
                 head = format_expression(Call(f"{macro} ", [counter, end, *filter(None, [part])]))
+                yield from _block(margin, head, body)
+            case Turns(counter, most, limit, body):
+                macro = "HALOGEN_TURNS " if limit else "HALOGEN_EACH "
+                head = format_expression(Call(macro, [counter, most, *limit]))
                 yield from _block(margin, head, body)
             case If(condition, body, otherwise):
                 head = f"if ({format_expression(condition)})"

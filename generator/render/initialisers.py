@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from ..plan.device import Piece
-from ..plan.ir import Step
+from ..plan.ir import Generic, Specialised, Step
+from ..plan.turns import turns_of
 from . import spelling
 
 
@@ -36,6 +37,12 @@ def piece_initialiser(piece: Piece) -> str:
         "from_points": step.from_points,
     }
     return _designated(members, margin=4)
+
+
+def case_initialiser(kernel: Specialised | Generic) -> str:
+    turns = turns_of(kernel)
+    turning = "HALOGEN_BY_LAYERS" if turns.by_layers else "HALOGEN_BY_ROWS"
+    return spelling.braced([turns.count, turning, str(turns.widens).lower()])
 
 
 def _designated(members: Mapping[str, object], margin: int) -> str:

@@ -129,13 +129,23 @@ class TunedFor:
 
 
 @dataclass(frozen=True, slots=True)
+class Turns:
+    """The unrolled loop of a device's thread. With no `limit`, it takes all its turns."""
+
+    counter: Name
+    most: int
+    limit: Sequence[Expression]  # the step, and the layers or rows that are left
+    body: Sequence["Node"]
+
+
+@dataclass(frozen=True, slots=True)
 class If:
     condition: Expression
     body: Sequence["Node"]
     otherwise: Sequence["Node"] = ()
 
 
-Node = Declare | Assign | Evaluate | For | TunedFor | If
+Node = Declare | Assign | Evaluate | For | TunedFor | Turns | If
 
 
 def plus(left: Expression, right: Expression) -> Expression:

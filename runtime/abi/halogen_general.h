@@ -158,17 +158,29 @@ HALOGEN_INLINE ptrdiff_t halogen_bytes_in(const halogen_values *values, bool is_
     return count * values->bytes >> (values->wire_float32 && !is_field);
 }
 
-HALOGEN_INLINE halogen_layer halogen_layer_of(const halogen_values *values, const void *array,
-                                              bool is_field, ptrdiff_t points, ptrdiff_t layer)
+/* `points` counts those that pad the last block. */
+HALOGEN_INLINE halogen_layer halogen_padded_layer(const halogen_values *values, const void *array,
+                                                  bool is_field, ptrdiff_t points, ptrdiff_t layer)
 {
-    if (is_field && values->nproma)
-        points += (values->nproma - points % values->nproma) % values->nproma;
     const ptrdiff_t stride =
         is_field && values->point_stride ? values->point_stride : values->width;
     const ptrdiff_t bytes = halogen_bytes_in(values, is_field, layer * points * stride);
     const halogen_layer found = {(char *)array + bytes, is_field};
     return found;
 }
+
+HALOGEN_INLINE halogen_layer halogen_layer_of(const halogen_values *values, const void *array,
+                                              bool is_field, ptrdiff_t points, ptrdiff_t layer)
+{
+    if (is_field && values->nproma)
+        points += (values->nproma - points % values->nproma) % values->nproma;
+    return halogen_padded_layer(values, array, is_field, points, layer);
+}
+
+/* A device finds this without dividing. */
+#ifndef HALOGEN_IN_BLOCK
+#define HALOGEN_IN_BLOCK(values, point) ((point) % (uint32_t)(values)->nproma)
+#endif
 
 HALOGEN_INLINE char *halogen_value_in(const halogen_values *values, halogen_layer layer,
                                       ptrdiff_t point, ptrdiff_t value)
@@ -178,7 +190,7 @@ HALOGEN_INLINE char *halogen_value_in(const halogen_values *values, halogen_laye
         place = point * values->point_stride +
                 halogen_in_section(values->value_stride, values->inner, value);
     } else if (layer.is_field && values->nproma) {
-        const ptrdiff_t in_block = (uint32_t)point % (uint32_t)values->nproma;
+        const ptrdiff_t in_block = HALOGEN_IN_BLOCK(values, (uint32_t)point);
         place = (point - in_block) * values->width + in_block * values->inner +
                 halogen_in_section(values->nproma * values->inner, values->inner, value);
     }

@@ -1,10 +1,19 @@
-/* Brings the list of a round's arrays to the device, where the kernels look them up.
+/* Brings a round's arrays to its kernels: as parameters, or else as a list in device memory.
  *
- * A queued copy reads its pinned list later, and a captured one at every replay. So the first lists
- * that an exchange sees stay for good. Further ones take turns in a ring. */
+ * A queued copy of a list reads its pinned memory later, and a captured one at every replay. So the
+ * first lists that an exchange sees stay for good. Further ones take turns in a ring. */
 #include "halogen_device_internal.h"
 
 #include <string.h>
+
+/* A graph keeps its kernels' parameters. That suits a model's own capture, but the graphs of
+ * HALOGEN_DEVICE_GRAPH serve all arrays. OpenMP would copy parameters anew for each launch. */
+bool halogen_device_lists_arrays(const halogen_exchange *exchange)
+{
+    const halogen_device_state *state = halogen_device_of(exchange);
+    return state->mode == HALOGEN_DEVICE_GRAPH || exchange->array_count > HALOGEN_PASSED_ARRAYS ||
+           state->device->backend == HALOGEN_BACKEND_OMP;
+}
 
 static void **list_at(const halogen_exchange *exchange, size_t slot)
 {
@@ -33,13 +42,19 @@ static halogen_status upload(const halogen_exchange *exchange, void **list)
 {
     halogen_device_state *state = halogen_device_of(exchange);
     state->latest_list = list;
-    return HALOGEN_DEVICE(state, copy, state->arrays, list, exchange->array_count * sizeof *list,
-                          HALOGEN_HOST_TO_DEVICE, state->stream);
+    return HALOGEN_DEVICE(state, copy, state->table + sizeof *list, list,
+                          exchange->array_count * sizeof *list, HALOGEN_HOST_TO_DEVICE,
+                          state->stream);
 }
 
 halogen_status halogen_device_queue_arrays(const halogen_exchange *exchange)
 {
     halogen_device_state *state = halogen_device_of(exchange);
+    if (!state->arrays.listed) {
+        for (size_t i = 0; i < exchange->array_count; ++i)
+            state->arrays.passed[1 + i] = exchange->arrays[i];
+        return HALOGEN_OK;
+    }
     /* A graph may have been replayed since the last upload. */
     const bool knows_list = state->latest_list && !state->was_captured;
     if (exchange->array_count == 0 || (knows_list && holds_arrays(exchange, state->latest_list)))

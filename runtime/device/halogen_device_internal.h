@@ -53,9 +53,10 @@ typedef struct halogen_device_state {
     halogen_message *messages; /* by channel */
     bool has_peers;
 
-    char *table; /* the one allocation that holds the work table, and the next two */
-    const halogen_stretch *stretches[HALOGEN_PHASE_COUNT];
-    void **arrays;
+    char *table; /* the one allocation of the work table, which starts with the list of arrays */
+    const halogen_item *items[HALOGEN_PHASE_COUNT];
+    halogen_arrays arrays;
+    unsigned block_threads[HALOGEN_PHASE_COUNT];
     size_t block_counts[HALOGEN_PHASE_COUNT];
     size_t gather_blocks; /* the first of the pack phase, which fill scratch arrays */
 
@@ -114,11 +115,13 @@ static inline halogen_device_state *halogen_device_of(const halogen_exchange *ex
 
 /* ---- arrays.c ---- */
 
+/* Whether its kernels find the arrays in device memory. */
+bool halogen_device_lists_arrays(const halogen_exchange *exchange);
 halogen_status halogen_device_queue_arrays(const halogen_exchange *exchange);
 
 /* ---- table.c ---- */
 
-/* Builds the work table and puts it on the device. The messages must have their memory. */
+/* Puts the kernels and their work table on the device. The messages must have their memory. */
 halogen_status halogen_device_build_table(halogen_exchange *exchange);
 
 /* ---- pinning.c ---- */

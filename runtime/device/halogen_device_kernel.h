@@ -1,18 +1,18 @@
-/* The frame of generated device kernels, for CUDA, HIP and OpenMP target. */
+/* The frame of generated device kernels, for CUDA, HIP and OpenMP target.
+ *
+ * A thread waits for memory three times: for its block's item, for its points if they are in a
+ * table, and for its values. */
 #ifndef HALOGEN_DEVICE_KERNEL_H
 #define HALOGEN_DEVICE_KERNEL_H
 
 #ifdef __cplusplus
-#include "halogen_vendor.h"
-#define HALOGEN_INLINE __attribute__((unused)) static __device__ __forceinline__
 #define HALOGEN_EXPORT extern "C"
 #else
 #define HALOGEN_EXPORT
 #endif
 #define HALOGEN_MASKS_ARE_FAST 1
 
-#include "halogen_device_plan.h"
-#include "halogen_scalar.h"
+#include "halogen_device_access.h"
 
 /* A float that only moves is handled as an integer: a GPU's negation need not keep a NaN's bits. */
 HALOGEN_INLINE uint32_t halogen_negate_float32(uint32_t bits)
@@ -25,80 +25,140 @@ HALOGEN_INLINE uint64_t halogen_negate_float64(uint64_t bits)
     return bits ^ UINT64_C(1) << 63;
 }
 
-#define HALOGEN_STASHED(type, stashed, at)                                                         \
-    ((const type *)((stashed).first_layer + (stashed).layer_bytes * (at).layer))[(at).value]
+/* ---- Places ---- */
+
+/* What any piece of a kernel has. The kernel spends nothing on the rest. */
+enum {
+    HALOGEN_HAS_WIDTH = 1,
+    HALOGEN_HAS_LAYERS = 2,
+    HALOGEN_WRITES_FIELDS = 4,
+    HALOGEN_READS_FIELDS = 8,
+    HALOGEN_HAS_EVERYTHING = 15
+};
+
+/* A thread's first layer, its number along the rows, and its value or group of `span` values. */
+typedef struct halogen_place {
+    uint32_t layer, row, unit;
+} halogen_place;
 
 HALOGEN_INLINE uint32_t halogen_divide(uint32_t number, halogen_divisor divisor)
 {
     return (uint32_t)((uint64_t)number * divisor.factor >> divisor.shift);
 }
 
-/* The place `offset` values after `start`. Its layer may lie beyond the item's last. */
-HALOGEN_INLINE halogen_place halogen_advance(const halogen_item *item, halogen_place start,
-                                             uint32_t offset)
+HALOGEN_INLINE halogen_place halogen_place_of(const halogen_item *item, uint32_t thread, int needs)
 {
-    const uint32_t values = start.value + offset;
-    const uint32_t whole_rows = halogen_divide(values, item->by_width);
-    const uint32_t rows = start.row + whole_rows;
-    const uint32_t whole_layers = halogen_divide(rows, item->by_rows);
-    const halogen_place place = {start.layer + whole_layers, rows - whole_layers * item->rows,
-                                 values - whole_rows * item->width};
-    return place;
+    halogen_place at = {0, thread, 0};
+    if (needs & HALOGEN_HAS_WIDTH) {
+        at.unit = item->start_unit + thread;
+        at.row = halogen_divide(at.unit, item->by_units);
+        at.unit -= at.row * item->units;
+    }
+    at.row += item->start_row;
+    if (needs & HALOGEN_HAS_LAYERS) {
+        const uint32_t steps = halogen_divide(at.row, item->by_row_threads);
+        at.row -= steps * item->row_threads;
+        at.layer = item->start_layer + steps * item->layer_step;
+    }
+    return at;
 }
 
-HALOGEN_INLINE void *halogen_resolve(halogen_operand operand, void *const *arrays)
+/* Where threads take `turns` rows each. */
+HALOGEN_INLINE uint32_t halogen_first_row(halogen_place at, uint32_t turns)
 {
-    return operand.array < 0 ? operand.address : arrays[operand.array];
+    return at.row + (turns - 1) * (at.row & ~(HALOGEN_ROW_STEP - 1U));
 }
+
+HALOGEN_INLINE halogen_device_layout halogen_layout_of(const halogen_item *item)
+{
+    halogen_device_layout layout;
+    halogen_fetch(&layout, item->layout, sizeof layout);
+    return layout;
+}
+
+/* `halogen_at` with no division, for points below 2^31. */
+HALOGEN_INLINE ptrdiff_t halogen_in_blocks(halogen_blocks blocks, halogen_device_layout layout,
+                                           ptrdiff_t point, uint32_t value)
+{
+    const uint32_t nproma = (uint32_t)blocks.nproma, inner = (uint32_t)blocks.inner;
+    const uint32_t earlier_points = halogen_divide((uint32_t)point, layout.by_nproma) * nproma;
+    const uint32_t earlier_values = halogen_divide(value, layout.by_inner) * inner;
+    return (ptrdiff_t)(earlier_points * blocks.width +
+                       ((uint32_t)point - earlier_points) * blocks.inner +
+                       earlier_values * blocks.nproma + (value - earlier_values));
+}
+
+#define HALOGEN_STASHED(type, stashed, layer, value)                                               \
+    ((const type *)HALOGEN_GLOBAL((uintptr_t)(stashed).first_layer +                               \
+                                  (uintptr_t)((stashed).layer_bytes * (layer))))[value]
+
+/* ---- Kernels ---- */
 
 /* A function that does one thread's share of an item. Not all need every parameter. */
 #define HALOGEN_PIECE(name)                                                                        \
-    HALOGEN_INLINE void name(void *to, __attribute__((unused)) const void *from,                   \
+    HALOGEN_INLINE void name(uintptr_t to, __attribute__((unused)) uintptr_t from,                 \
                              __attribute__((unused)) const halogen_item *item,                     \
                              __attribute__((unused)) halogen_place at)
 
-/* What one thread does: `phase` for each of its values. */
-#define HALOGEN_THREAD(phase, stretch, arrays, thread)                                             \
+/* What one thread does. Only where there is no list does it look at `passed`. */
+#define HALOGEN_THREAD(phase, needs, its_item, listed, passed, thread)                             \
     do {                                                                                           \
-        const halogen_item item = *(stretch).item;                                                 \
-        const halogen_place start = (stretch).start;                                               \
-        void *to = halogen_resolve(item.to, arrays);                                               \
-        const void *from = halogen_resolve(item.from, arrays);                                     \
-        for (uint32_t k = thread; k < HALOGEN_BLOCK_VALUES; k += HALOGEN_BLOCK_THREADS) {          \
-            const halogen_place at = halogen_advance(&item, start, k);                             \
-            if (at.layer >= item.layers) break;                                                    \
-            phase(to, from, &item, at);                                                            \
+        halogen_item item;                                                                         \
+        halogen_fetch(&item, (uintptr_t)(its_item), sizeof item);                                  \
+        uintptr_t to = 0, from = 0;                                                                \
+        if (listed) {                                                                              \
+            const uintptr_t *list = HALOGEN_FROM(const uintptr_t, (uintptr_t)(listed), 0);         \
+            if ((needs)&HALOGEN_WRITES_FIELDS) to = HALOGEN_READ(list[item.to_array]);             \
+            if ((needs)&HALOGEN_READS_FIELDS) from = HALOGEN_READ(list[item.from_array]);          \
+        } else {                                                                                   \
+            if ((needs)&HALOGEN_WRITES_FIELDS) to = (uintptr_t)(passed)[item.to_array];            \
+            if ((needs)&HALOGEN_READS_FIELDS) from = (uintptr_t)(passed)[item.from_array];         \
         }                                                                                          \
+        const halogen_place at = halogen_place_of(&item, thread, needs);                           \
+        if ((thread) < item.threads)                                                               \
+            phase(to + item.to_offset, from + item.from_offset, &item, at);                        \
     } while (0)
 
 /* Defines the kernel of a phase, and its launcher `launch_PHASE`. */
 #ifdef __cplusplus
-#define HALOGEN_KERNEL(phase)                                                                      \
-    static __global__ void __launch_bounds__(HALOGEN_BLOCK_THREADS)                                \
-        phase##_kernel(halogen_launch launch)                                                      \
+#define HALOGEN_KERNEL(phase, needs)                                                               \
+    static __global__ void __launch_bounds__(HALOGEN_MOST_THREADS)                                 \
+        phase##_kernel(const halogen_launch launch)                                                \
     {                                                                                              \
-        HALOGEN_THREAD(phase, launch.stretches[blockIdx.x], launch.arrays, threadIdx.x);           \
+        HALOGEN_THREAD(phase, needs, &launch.items[blockIdx.x], launch.arrays.listed,              \
+                       launch.arrays.passed, threadIdx.x);                                         \
     }                                                                                              \
-    static const char *launch_##phase(halogen_launch launch, unsigned blocks, void *stream)        \
+    static const char *launch_##phase(const halogen_launch *launch, unsigned blocks,               \
+                                      unsigned threads, void *stream)                              \
     {                                                                                              \
-        return HALOGEN_GPU_LAUNCH(phase##_kernel, blocks, HALOGEN_BLOCK_THREADS, stream, launch);  \
+        if (!launch) return halogen_gpu_load(phase##_kernel);                                      \
+        return HALOGEN_GPU_LAUNCH(phase##_kernel, blocks, threads, stream, *launch);               \
     }
 #else
-#define HALOGEN_PRAGMA(text) _Pragma(#text)
-#define HALOGEN_KERNEL(phase)                                                                                 \
-    static const char *launch_##phase(halogen_launch launch, unsigned blocks, void *stream)                   \
-    {                                                                                                         \
-        const halogen_stretch *stretches = launch.stretches;                                                  \
-        void *const *arrays = launch.arrays;                                                                  \
-        (void)stream;                                                                                         \
-        HALOGEN_PRAGMA(omp target teams distribute parallel for collapse(2) is_device_ptr(stretches, arrays)) \
-        for (unsigned block = 0; block < blocks; ++block) {                                                   \
-            for (unsigned thread = 0; thread < HALOGEN_BLOCK_THREADS; ++thread) {                             \
-                HALOGEN_THREAD(phase, stretches[block], arrays, thread);                                      \
-            }                                                                                                 \
-        }                                                                                                     \
-        return NULL;                                                                                          \
+/* Cray's compilers and gcc give the lanes of a GPU only to `simd`. For a processor, clang warns
+ * that it makes no vectors of such a loop. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+// clang-format off
+#define HALOGEN_KERNEL(phase, needs)                                                               \
+    static const char *launch_##phase(const halogen_launch *launch, unsigned blocks,               \
+                                      unsigned threads, void *stream)                              \
+    {                                                                                              \
+        (void)stream;                                                                              \
+        if (!launch) return NULL;                                                                  \
+        const halogen_item *items = launch->items;                                                 \
+        void *const *listed = launch->arrays.listed;                                               \
+        HALOGEN_PRAGMA(omp target teams distribute parallel for simd collapse(2)                   \
+                       is_device_ptr(items, listed))                                               \
+        for (unsigned block = 0; block < blocks; ++block) {                                        \
+            for (unsigned thread = 0; thread < threads; ++thread) {                                \
+                HALOGEN_THREAD(phase, needs, &items[block], listed, listed, thread);               \
+            }                                                                                      \
+        }                                                                                          \
+        return NULL;                                                                               \
     }
+// clang-format on
 #endif
 
 #endif

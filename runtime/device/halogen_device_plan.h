@@ -2,9 +2,10 @@
  * needs no MPI, and is also C++. Any change here raises HALOGEN_ABI.
  *
  * A round has three phases, and each is one launch over a table that the runtime builds for this
- * rank's links. A block of threads serves a stretch of one *item*, which is a piece of one link.
- * Its values are counted as array[layer][row][value], like the buffer, so that neighbouring threads
- * touch neighbouring addresses. */
+ * rank's links. The table has an *item* for each block of threads: a stretch of one piece of a
+ * link. Threads are counted as array[layer][row][value], like the buffer, so that neighbouring
+ * threads touch neighbouring addresses. A thread takes several *turns*: the same place in the next
+ * layers, or else the same value of rows that lie HALOGEN_ROW_STEP apart. */
 #ifndef HALOGEN_DEVICE_PLAN_H
 #define HALOGEN_DEVICE_PLAN_H
 
@@ -14,10 +15,13 @@
 
 #include <stdint.h>
 
-#define HALOGEN_BLOCK_THREADS 256
-#define HALOGEN_BLOCK_VALUES (4 * HALOGEN_BLOCK_THREADS)
+#define HALOGEN_MOST_THREADS 256 /* in a block */
+#define HALOGEN_MOST_TURNS 4
+#define HALOGEN_ROW_STEP 8 /* so that neighbouring threads fill whole sectors of memory */
+#define HALOGEN_WIDE_BYTES 16
+#define HALOGEN_PASSED_ARRAYS 63
 
-/* No item reads what another item of its phase writes. */
+/* No piece reads what another piece of its phase writes. */
 typedef enum halogen_phase {
     HALOGEN_PHASE_PACK,
     HALOGEN_PHASE_LOCAL,
@@ -33,6 +37,19 @@ typedef enum halogen_side {
 } halogen_side;
 
 /* ---- Generated ---- */
+
+typedef enum halogen_turning {
+    HALOGEN_BY_ROWS,
+    HALOGEN_BY_LAYERS,
+    HALOGEN_BY_EITHER /* by layers if there are several */
+} halogen_turning;
+
+/* How the threads of one case of a kernel share their work. */
+typedef struct halogen_case {
+    int turns; /* 0 stands for 1 */
+    halogen_turning turning;
+    bool widens; /* a turn moves HALOGEN_WIDE_BYTES, if a point's values are whole ones of those */
+} halogen_case;
 
 typedef struct halogen_piece {
     halogen_phase phase;
@@ -62,46 +79,64 @@ typedef struct halogen_divisor {
     uint32_t factor, shift;
 } halogen_divisor;
 
-/* One of the model's arrays, which may change every round, or else a fixed address. */
-typedef struct halogen_operand {
-    ptrdiff_t array; /* -1 for the address */
-    void *address;
-} halogen_operand;
+/* The bytes that each of these adds to the place of a value. A block, and a group of `inner`
+ * values, add theirs to those of the points and values in them. */
+typedef struct halogen_strides {
+    ptrdiff_t point, block, group;
+    ptrdiff_t layer; /* for each point that it has */
+} halogen_strides;
 
-typedef struct halogen_item {
-    int kind;
-    uint32_t rows, width;
-    halogen_divisor by_rows, by_width;
-    ptrdiff_t layers;
-    uint32_t nproma, inner; /* of a blocked field */
-    halogen_operand to, from;
-    const void *table;
-    ptrdiff_t first[2], to_points, from_points;
-    halogen_values values; /* for the general kernel */
+/* What only blocked fields, fills and the kernel of updates need to know of a field. */
+typedef struct __attribute__((aligned(HALOGEN_WIDE_BYTES))) halogen_device_layout {
+    halogen_values values;
+    halogen_divisor by_nproma, by_inner;
+    halogen_strides in_field, in_buffer;
+} halogen_device_layout;
+
+/* All that a block needs to find its points, in one cache line. Members that are used together
+ * share a wide access. Threads lie as [layers / layer_step][row_threads][units], and the block's
+ * first is at the three starts. */
+typedef struct __attribute__((aligned(HALOGEN_WIDE_BYTES))) halogen_item {
+    uint32_t kind, threads; /* the others are idle */
+    /* An operand lies at its offset from an array of the launch. */
+    uint32_t to_array, from_array;
+    uintptr_t to_offset, from_offset;
+
+    uint32_t start_unit, units;
+    halogen_divisor by_units;
+    uint32_t start_row, rows;
+    uintptr_t table;
+
+    uint32_t start_layer, row_threads;
+    halogen_divisor by_row_threads;
+    uint32_t layers;
+    uint16_t layer_step, span; /* the values in a unit */
+    uintptr_t layout;          /* the address of a `halogen_device_layout` */
+
+    ptrdiff_t to_points, from_points; /* in a layer, with those that pad its last block */
+    ptrdiff_t first[2];
 } halogen_item;
 
-typedef struct halogen_place {
-    ptrdiff_t layer;
-    uint32_t row, value;
-} halogen_place;
-
-typedef struct halogen_stretch {
-    const halogen_item *item;
-    halogen_place start;
-} halogen_stretch;
+/* Array 0 is NULL, for operands at fixed addresses. The model's follow. */
+typedef struct halogen_arrays {
+    void *const *listed; /* in device memory, or NULL if they are passed */
+    void *passed[1 + HALOGEN_PASSED_ARRAYS];
+} halogen_arrays;
 
 typedef struct halogen_launch {
-    const halogen_stretch *stretches; /* one for each block */
-    void *const *arrays;
+    const halogen_item *items; /* one for each block */
+    halogen_arrays arrays;
 } halogen_launch;
 
-/* Returns NULL, or why the launch failed. */
-typedef const char *halogen_launcher(halogen_launch launch, unsigned blocks, void *stream);
+/* Returns NULL, or why it failed. Given no launch, it only loads the kernel. */
+typedef const char *halogen_launcher(const halogen_launch *launch, unsigned blocks,
+                                     unsigned threads, void *stream);
 
 typedef struct halogen_device_plan {
     uint64_t signature; /* that of the host's plan */
     const halogen_device *(*device)(void);
     halogen_launcher *launchers[HALOGEN_PHASE_COUNT];
+    const halogen_case *kernel_cases[HALOGEN_PHASE_COUNT]; /* by a piece's `kind` */
     int table_count;
     const halogen_table *tables;
     const halogen_device_shape *const *shapes; /* one for each link of the host's plan */

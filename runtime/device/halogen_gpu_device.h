@@ -25,6 +25,7 @@ using ready_graph_type = HALOGEN_GPU(GraphExec_t);
 #ifdef HALOGEN_HIP
 
 constexpr auto concurrent_managed_access = hipDeviceAttributeConcurrentManagedAccess;
+constexpr auto multiprocessor_count = hipDeviceAttributeMultiprocessorCount;
 
 static const char *allocate_pinned(size_t bytes, void **memory)
 {
@@ -44,6 +45,7 @@ static const char *instantiate(graph_type graph, ready_graph_type *ready)
 #else
 
 constexpr auto concurrent_managed_access = cudaDevAttrConcurrentManagedAccess;
+constexpr auto multiprocessor_count = cudaDevAttrMultiProcessorCount;
 
 static const char *allocate_pinned(size_t bytes, void **memory)
 {
@@ -88,6 +90,14 @@ static int count()
 static const char *select(int number)
 {
     return HALOGEN_GPU_CALL(SetDevice, number);
+}
+
+static const char *count_multiprocessors(int *multiprocessors)
+{
+    int number = 0;
+    const char *failure = HALOGEN_GPU_CALL(GetDevice, &number);
+    if (failure) return failure;
+    return HALOGEN_GPU_CALL(DeviceGetAttribute, multiprocessors, multiprocessor_count, number);
 }
 
 static const char *allocate(halogen_space space, size_t bytes, void **memory)
@@ -250,6 +260,7 @@ static halogen_device describe(const char *name, halogen_backend backend)
     device.has_managed_memory = true;
     device.count = count;
     device.select = select;
+    device.count_multiprocessors = count_multiprocessors;
     device.allocate = allocate;
     device.release = release;
     device.copy = copy;

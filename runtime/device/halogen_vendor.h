@@ -32,6 +32,15 @@ static inline const char *halogen_gpu_failure(HALOGEN_GPU(Error_t) error)
     return HALOGEN_GPU(GetErrorString)(error);
 }
 
+/* Loads a kernel now, which its first launch would otherwise do, and might synchronise the device
+ * for. Gives NULL or the error. */
+template <typename Parameter> static inline const char *halogen_gpu_load(void (*kernel)(Parameter))
+{
+    HALOGEN_GPU(FuncAttributes) attributes = {};
+    return halogen_gpu_failure(
+        HALOGEN_GPU(FuncGetAttributes)(&attributes, reinterpret_cast<const void *>(kernel)));
+}
+
 template <typename Parameter, typename Argument>
 static inline const char *halogen_gpu_launch(void (*kernel)(Parameter), dim3 blocks, dim3 threads,
                                              void *stream, const Argument &argument)

@@ -5,9 +5,10 @@ static halogen_status queue_blocks(const halogen_device_state *state, halogen_ph
                                    halogen_block_range blocks, void *stream)
 {
     if (blocks.count == 0) return HALOGEN_OK;
-    const halogen_launch launch = {state->stretches[phase] + blocks.first, state->arrays};
-    return halogen_device_status(
-        state->plan->launchers[phase](launch, (unsigned)blocks.count, stream), "launch");
+    const halogen_launch launch = {state->items[phase] + blocks.first, state->arrays};
+    return halogen_device_status(state->plan->launchers[phase](&launch, (unsigned)blocks.count,
+                                                               state->block_threads[phase], stream),
+                                 "launch");
 }
 
 halogen_status halogen_queue_phase(const halogen_device_state *state, halogen_phase phase,

@@ -77,6 +77,8 @@ typedef struct halogen_device {
     /* Pins host memory from elsewhere, in ranges that do not overlap. Both may be NULL. */
     const char *(*pin)(void *memory, size_t bytes);
     const char *(*unpin)(void *memory);
+
+    const char *(*count_multiprocessors)(int *count); /* NULL where that is not known */
 } halogen_device;
 
 /* Each is defined by its back end's folder. */

@@ -117,6 +117,12 @@ EMULATOR_CALL(API(GraphDestroy), (API(Graph_t) graph), destroy_graph(graph))
 EMULATOR_CALL(API(GraphExecDestroy), (API(GraphExec_t) executable), destroy_executable(executable))
 // clang-format on
 
+struct API(FuncAttributes) {
+};
+
+EMULATOR_CALL(API(FuncGetAttributes), (API(FuncAttributes) *, const void *kernel),
+              load_kernel(kernel, false))
+
 struct EmulatorProperties {
     char name[256];
 };

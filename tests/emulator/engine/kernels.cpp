@@ -1,6 +1,8 @@
 /* Kernel launches: their limits, and their threads in a shuffled order. */
 #include "tasks.h"
 
+#include <set>
+
 namespace emulator
 {
 
@@ -62,6 +64,20 @@ void run_grid(dim3 grid, dim3 block, const Job &thread)
 } // namespace
 
 const Position &position = running;
+
+Error load_kernel(const void *kernel, bool by_launch)
+{
+    const Lock lock;
+    EMULATOR_TRY(check_device(current_device()));
+    static auto *const loaded = new std::set<std::pair<int, const void *>>;
+    if (loaded->emplace(current_device(), kernel).second && by_launch) ++counts.host_waits;
+    return success;
+}
+
+void check_alignment(const void *place, size_t bytes)
+{
+    if (reinterpret_cast<uintptr_t>(place) % bytes) die("a misaligned access of %zu bytes", bytes);
+}
 
 Error launch(Vendor vendor, dim3 grid, dim3 block, Stream *stream, const Job *thread)
 {
