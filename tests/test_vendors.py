@@ -8,8 +8,10 @@ import pytest
 from support import ROOT
 from support.builds import COMMON_CFLAGS
 from support.commands import WARNINGS, generate, run
+from support.other_mpis import installed
 
 HEAT = ROOT / "examples" / "heat"
+LINKING = ROOT / "tests" / "gpu" / "linking"
 COMPILERS = {"cuda": "nvcc", "hip": "hipcc"}
 FLAGS = {
     "cuda": "-O3 --Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -Xptxas -v "
@@ -17,25 +19,7 @@ FLAGS = {
     "hip": "-O3 -Wall -Wextra -Werror --offload-arch=gfx90a",
 }
 
-# Every type, role and kind of piece.
-EVERYTHING = """\
-format: 1
-name: all
-mesh: {kind: icosahedral, nbp: 10}
-fields:
-  u: {location: edge, levels: 79, vector: true}
-  q: {location: cell, type: float32, levels: nlev, components: 5, order: [component, level, point]}
-  n: {location: edge, type: int32, vector: true}
-  m: {location: vertex, type: int64, levels: nlev}
-  z: {location: edge, type: complex64, vector: true}
-  b: {location: edge, type: int8, vector: true}
-  s: {location: edge, type: int16, vector: true}
-  w: {location: edge, levels: nlev, vector: true, wire: float32}
-exchanges:
-  halo: {fields: {u: e1, q: i1, n: e0, m: z1, z: e0}, adjoint: true}
-  narrow: {fields: {b: e0, s: e0, w: e0}}
-  least: {fields: {q: i1, m: z1}, op: min, reverse: true}
-"""
+EVERYTHING = (ROOT / "tests" / "gpu" / "cases" / "all.yaml").read_text()
 
 
 @pytest.fixture(params=[pytest.param(v, marks=pytest.mark.needs(c)) for v, c in COMPILERS.items()])
@@ -85,9 +69,18 @@ def test_straight_line_kernels_compile(tmp_path, vendor):
     assert compile_and_count_spills(vendor, source, tmp_path, f"-I{gen}") >= 3
 
 
+def write_script(path, body):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return str(path)
+
+
 def test_ninja_builds_the_library_and_the_check(tmp_path, vendor):
+    """As in NVIDIA's HPC SDK and in conda, no libraries lie beside the nvcc that is called."""
     gen = generate(tmp_path, HEAT / "mesh.yaml", "--backend", vendor)
-    run("ninja", "-C", gen, CFLAGS=COMMON_CFLAGS)
+    nvcc = write_script(tmp_path / "compilers" / "bin" / "nvcc", 'exec nvcc "$@"')
+    run("ninja", "-C", gen, CFLAGS=COMMON_CFLAGS, NVCC=nvcc, LIBRARY_PATH="")
     assert (gen / f"heat_{vendor}_check").exists()
     has_nvtx = b"NVTX_INJECTION" in (gen / f"libheat_{vendor}.a").read_bytes()
     assert has_nvtx == (vendor == "cuda")
@@ -98,3 +91,55 @@ def test_heat_example_builds_from_vendored_sources(tmp_path, vendor):
     generate(folder, folder / "mesh.yaml", "--backend", "cuda,hip")
     run("make", "-C", folder, f"build/heat_{vendor}", f"CFLAGS={' '.join(WARNINGS)}")
     assert "T heat_step_start_device" in run("nm", folder / "build" / f"heat_{vendor}").stdout
+
+
+def test_hip_code_is_for_every_chip_that_the_compiler_knows(tmp_path):
+    """The stand-in knows MI300 and not MI350. Debian's own hipcc, above, knows neither."""
+    gen = generate(tmp_path, HEAT / "mesh.yaml", "--backend", "hip")
+    body = 'case $* in *gfx950*) exit 1 ;; *.hip*) echo "flags: $*" ;; esac'
+    hipcc = write_script(tmp_path / "hipcc", body)
+    output = run("ninja", "-C", gen, "objects/hip/halogen_hip.hip.o", HIPCC=hipcc).stdout
+    assert re.findall(r"--offload-arch=(\w+)", output) == ["gfx90a", "gfx942"]
+
+
+@pytest.fixture(scope="module")
+def with_nvshmem(tmp_path_factory):
+    """The output for the heat example, and the variables that build it."""
+    options = ["--backend", "cuda", "--transport", "nvshmem"]
+    variables = {"NVSHMEM_HOME": str(installed("nvshmem")), "CFLAGS": COMMON_CFLAGS}
+    return generate(tmp_path_factory.mktemp("nvshmem"), HEAT / "mesh.yaml", *options), variables
+
+
+def assert_device_linked(program, *sources):
+    """Each relocatable source registers through the device link that took it in."""
+    symbols = run("nm", program).stdout
+    for source in ("halogen_nvshmem_calls", "init_device", *sources):
+        assert re.search(rf" T __cudaRegisterLinkedBinary_\w+_{source}_cu", symbols)
+
+
+@pytest.mark.needs("nvcc")
+def test_a_model_with_nvshmem_kernels_links_ninjas_library(with_nvshmem, tmp_path):
+    gen, variables = with_nvshmem
+    home, library = variables["NVSHMEM_HOME"], gen / "libheat_cuda.a"
+    run("ninja", "-C", gen, library.name, NVCCFLAGS="-O0 -arch=sm_90", **variables)
+    nvshmem = [f"-L{home}/lib", "-lnvshmem_device", "-lnvshmem_host"]
+    own = ["-rdc=true", f"-I{home}/include", LINKING / "own_kernel.cu"]
+    for name, defines, kernels in (("plain", [], []), ("own", ["-DOWN_KERNELS"], own)):
+        run("mpicc", f"-I{gen}", *defines, "-c", LINKING / "model.c", cwd=tmp_path)
+        # Without a device link of its own, nvcc links as any other compiler does.
+        command = ["nvcc", "-arch=sm_90", *(kernels or ["--no-device-link"]), "model.o", library]
+        mpi = [word for word in run("mpicc", "-show").stdout.split() if word[:2] in ("-L", "-l")]
+        run(*command, *nvshmem, *mpi, "-o", name, cwd=tmp_path)
+    assert_device_linked(tmp_path / "plain")
+    assert_device_linked(tmp_path / "own", "own_kernel")
+
+
+@pytest.mark.needs("nvcc")
+@pytest.mark.needs("cmake")
+def test_a_model_with_nvshmem_kernels_links_cmakes_target(with_nvshmem, tmp_path):
+    gen, variables = with_nvshmem
+    settings = [f"-DGEN={gen}", "-DCMAKE_CUDA_ARCHITECTURES=90-real"]
+    run("cmake", "-G", "Ninja", "-S", LINKING, "-B", tmp_path, *settings, **variables)
+    run("ninja", "-C", tmp_path, "plain", "own")
+    assert_device_linked(tmp_path / "plain")
+    assert_device_linked(tmp_path / "own", "own_kernel")

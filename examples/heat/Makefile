@@ -2,8 +2,11 @@
 MPICC = mpicc
 CFLAGS = -O2
 NVCC = nvcc
-HIPCC = hipcc --offload-arch=gfx90a
-CUDA_LIBS = -L$(dir $(shell command -v $(NVCC)))../lib64 -lcudart
+# For an MI200. An MI300 needs gfx942, and an MI350 gfx950.
+HIP_CHIP = gfx90a
+HIPCC = hipcc --offload-arch=$(HIP_CHIP)
+# nvcc says where its libraries are.
+CUDA_LIBS = $(shell $(NVCC) --dryrun -c -x cu /dev/null 2>&1 | sed -n 's/^.. LIBRARIES=//p') -lcudart
 HOST = $(MPICC) $(CFLAGS) -pthread -Igen gen/*.c
 SOURCES = $(wildcard *.c *.h *.cu gen/*.* gen/*/*)
 

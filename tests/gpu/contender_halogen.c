@@ -3,7 +3,7 @@
 
 static void *create(const problem *task)
 {
-    return generated_create(task, (halogen_options){.transport = HALOGEN_TRANSPORT_AUTO});
+    return generated_create(task, (halogen_options){.tables = halogen_reference.is_a_sample});
 }
 
 static void enqueue(void *state, void *stream)

@@ -25,6 +25,7 @@ void device_free(void *memory)
 
 void device_copy(void *to, const void *from, size_t bytes, halogen_direction direction)
 {
+    if (bytes == 0) return;
     require_device(bench_device()->copy(to, from, bytes, direction, NULL));
     require_device(bench_device()->stream_finish(NULL));
 }

@@ -5,7 +5,7 @@
 #include "../bench/bench.h"
 #include "vendor.h"
 
-/* The problem is on one rank, and its `values` are in device memory. */
+/* The problem's `values` are in device memory. */
 typedef struct gpu_contender {
     const char *name;
     bool exchanges;                       /* false for a yardstick, which has no result to verify */
@@ -27,5 +27,27 @@ void device_copy(void *to, const void *from, size_t bytes, halogen_direction dir
 
 /* What a copying exchange delivers; 0 for a reduction. */
 size_t delivered_bytes(const problem *task);
+
+typedef struct trial_field {
+    void *input, *output; /* on the device */
+    void *seen;
+} trial_field;
+
+typedef struct trial {
+    const problem *host;
+    problem device;
+    trial_field *fields;
+    uint64_t seed;
+    bool is_known; /* the host's arrays hold the right output for this seed */
+} trial;
+
+trial trial_create(const problem *host);
+void trial_destroy(trial *own);
+/* Gives the inputs new values. */
+void trial_renew(trial *own);
+/* These stand for the model's kernels that write the arrays, and that read them. */
+void trial_enqueue_inputs(const trial *own, void *stream);
+void trial_enqueue_outputs(const trial *own, void *stream);
+bool trial_is_right(trial *own);
 
 #endif

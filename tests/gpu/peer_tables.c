@@ -72,13 +72,25 @@ static unsigned list_blocks(const tables *own, table_block *blocks)
 static void *upload(const void *data, size_t bytes)
 {
     void *on_device = device_allocate(bytes);
-    if (bytes) device_copy(on_device, data, bytes, HALOGEN_HOST_TO_DEVICE);
+    device_copy(on_device, data, bytes, HALOGEN_HOST_TO_DEVICE);
     return on_device;
+}
+
+static bool is_plain(const reference_field *field)
+{
+    for (const reference_link *link = reference_list(field->links); link->count; ++link) {
+        if (link->swap) return false;
+    }
+    return field->type <= REFERENCE_INT64 && !field->wire_float32 && !field->fill &&
+           !field->component_links;
 }
 
 static void *create(const problem *task)
 {
-    if (task->exchange->op != REFERENCE_COPY) return NULL;
+    if (task->exchange->op != REFERENCE_COPY || task->rank_count > 1) return NULL;
+    for (int i = 0; i < task->exchange->field_count; ++i) {
+        if (!is_plain(task->fields[i].reference)) return NULL;
+    }
     tables *own = reference_allocate(1, sizeof *own);
     own->items = reference_allocate(find_tables(task, NULL), sizeof *own->items);
     own->count = find_tables(task, own->items);

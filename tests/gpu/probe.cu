@@ -1,7 +1,21 @@
-/* Prints the current GPU's name, or why there is none and exits with 2. */
+/* Runs one kernel and describes the machine, as lines of "KEY: VALUE". Where that fails, it prints
+ * the reason and exits with 2. With PROBE_NCCL it needs NCCL's header and library too. */
 #include "device/halogen_vendor.h"
 
 #include <stdio.h>
+
+#if defined(PROBE_NCCL) && defined(HALOGEN_HIP)
+#include <rccl/rccl.h>
+#elif defined(PROBE_NCCL)
+#include <nccl.h>
+#endif
+
+#define CALL(name, ...) halogen_gpu_failure(HALOGEN_GPU(name)(__VA_ARGS__))
+
+static __global__ void touch(int *word)
+{
+    *word = 1;
+}
 
 int main()
 {
@@ -11,8 +25,20 @@ int main()
     cudaDeviceProp properties = {};
 #endif
     int count = 0;
-    const char *failure = halogen_gpu_failure(HALOGEN_GPU(GetDeviceCount)(&count));
-    if (!failure) failure = halogen_gpu_failure(HALOGEN_GPU(GetDeviceProperties)(&properties, 0));
-    puts(failure ? failure : properties.name);
-    return failure ? 2 : 0;
+    int *word = nullptr;
+    const char *failure = CALL(GetDeviceCount, &count);
+    if (!failure) failure = CALL(GetDeviceProperties, &properties, 0);
+    if (!failure) failure = CALL(Malloc, &word, sizeof *word);
+    if (!failure) failure = HALOGEN_GPU_LAUNCH(touch, 1, 1, nullptr, word);
+    if (!failure) failure = CALL(StreamSynchronize, nullptr);
+    if (!failure) failure = CALL(Free, word);
+    if (failure) {
+        puts(failure);
+        return 2;
+    }
+    printf("card: %s\ncards: %d\n", properties.name, count);
+#ifdef PROBE_NCCL
+    printf("nccl: %s\n", ncclGetErrorString(ncclSuccess));
+#endif
+    return 0;
 }

@@ -22,7 +22,7 @@ size_t delivered_bytes(const problem *task)
 static void *create(const problem *task)
 {
     const size_t bytes = delivered_bytes(task);
-    if (bytes == 0) return NULL;
+    if (bytes == 0 || task->rank_count > 1) return NULL;
     plain_copy *own = reference_allocate(1, sizeof *own);
     *own = (plain_copy){device_allocate(bytes), device_allocate(bytes), bytes};
     return own;

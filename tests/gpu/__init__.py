@@ -1,0 +1,1 @@
+"""`./run gpu`: start.py provides what the machine lacks, and bench.py runs the stages."""
