@@ -105,6 +105,8 @@ def test_a_missing_device_fails_all_ranks(ring):
         (2, AWARE | {"HALOGEN_GPU_AWARE_MPI": "no"}, [3, 2], "1 out, 1 in, waits, not direct"),
         (2, {"HALOGEN_DEVICE_MODE": "graph"}, [1, 0], "2 graphs, 1 out, 1 in, waits, not direct"),
         (3, {"HALOGEN_DEVICE_MODE": "pipelined"}, [4, 4], "2 out, 2 in, waits, not direct"),
+        (2, {"HALOGEN_TRANSPORT": "nvshmem"}, [6, 5], "0 out, 0 in, never waits, not direct"),
+        (3, {"HALOGEN_TRANSPORT": "nvshmem"}, [6, 5], "0 out, 0 in, never waits, not direct"),
     ],
 )
 def test_launches_and_copies_of_a_round(ring, ranks, settings, launches, rest):
@@ -153,8 +155,8 @@ def test_removing_a_wait_is_caught(ring, tmp_path, damage, scenario, ranks, sett
 def test_nvshmem_without_its_ready_signal_is_caught(ring, tmp_path):
     scenario = "a_sender_waits_for_its_slab"
     mpiexec(2, ring("cuda"), scenario, HALOGEN_TRANSPORT="nvshmem")
-    wait = r"halogen_nvshmem_await\(end_of\(exchange, i\)->flag, 0.*"
-    program = devices.build_ring(tmp_path, damage=("nvshmem/halogen_nvshmem.c", wait))
+    wait = r"if \(threadIdx.x == 0\) nvshmem_signal_wait_until.*"
+    program = devices.build_ring(tmp_path, damage=("nvshmem/halogen_nvshmem_calls.cu", wait))
     with pytest.raises(AssertionError, match="rank 0 expected !has_overwritten_the_slab"):
         mpiexec(2, program, scenario, HALOGEN_TRANSPORT="nvshmem")
 

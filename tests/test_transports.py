@@ -131,6 +131,10 @@ def test_on_streams(ring, transport, backend, scenario, ranks, mode):
     mpiexec(ranks, ring(backend), scenario, HALOGEN_TRANSPORT=transport, HALOGEN_DEVICE_MODE=mode)
 
 
+def test_nvshmem_puts_a_large_message_in_parts(ring):
+    mpiexec(2, ring("cuda"), "large_messages_arrive_whole", HALOGEN_TRANSPORT="nvshmem")
+
+
 def test_orders_of_start_on_streams(ring):
     mpiexec(2, ring("cuda"), "opposite_orders_work", HALOGEN_TRANSPORT="nvshmem")
     settings = {"HALOGEN_TRANSPORT": "nccl", "HALOGEN_DEBUG": "1"}
@@ -184,4 +188,4 @@ def test_real_nccl_and_nvshmem_link(tmp_path):
     assert "U ncclSend" in symbols
     (calls,) = (tmp_path / "gen").rglob("halogen_nvshmem_calls*.o")
     assert "U exit" not in run("nm", calls).stdout
-    assert "U nvshmemx_signal_wait_until_on_stream" in symbols
+    assert "U nvshmem_calloc" in symbols

@@ -18,13 +18,12 @@ static halogen_status open_message(halogen_exchange *exchange, size_t number)
         return HALOGEN_OK;
     }
     const halogen_stream_transport *on_streams = halogen_streams_of(exchange->context);
-    const bool is_symmetric = message->is_remote && on_streams && on_streams->memory;
-    if (is_symmetric) {
+    if (message->is_remote && on_streams && on_streams->memory) {
         message->on_device = on_streams->memory(exchange, number);
     } else {
         HALOGEN_TRY(halogen_pool_take(exchange, false, channel->bytes, &message->on_device));
     }
-    if (channel->outgoing && (is_symmetric || state->mode == HALOGEN_DEVICE_PIPELINED)) {
+    if (channel->outgoing && state->mode == HALOGEN_DEVICE_PIPELINED) {
         HALOGEN_TRY(HALOGEN_DEVICE(state, stream_create, &message->stream));
         HALOGEN_TRY(HALOGEN_DEVICE(state, event_create, &message->packed));
     }
@@ -64,6 +63,8 @@ static halogen_status open_state(halogen_exchange *exchange)
     state->messages = calloc(exchange->channel_count + 1, sizeof *state->messages);
     if (!state->messages) return HALOGEN_OUT_OF_MEMORY("the list of device messages");
     for (size_t i = 0; i < exchange->channel_count; ++i) HALOGEN_TRY(open_message(exchange, i));
+    const halogen_stream_transport *on_streams = halogen_streams_of(exchange->context);
+    if (state->has_peers && on_streams && on_streams->open) HALOGEN_TRY(on_streams->open(exchange));
     HALOGEN_TRY(halogen_device_build_table(exchange));
     return state->mode == HALOGEN_DEVICE_GRAPH ? halogen_device_capture(exchange) : HALOGEN_OK;
 }

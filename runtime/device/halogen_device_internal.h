@@ -34,7 +34,7 @@ typedef struct halogen_message {
     void *left_slab; /* the event of that copy */
     bool is_remote, awaits_packing;
     halogen_block_range blocks; /* those of the pack phase that fill it */
-    void *stream, *packed;      /* only for sends that are pipelined, or on streams */
+    void *stream, *packed;      /* only for sends that are pipelined */
     MPI_Request notice;         /* for a stream transport that tells its peer something by MPI */
 } halogen_message;
 
@@ -83,6 +83,7 @@ typedef struct halogen_stream_transport {
     halogen_transport_ops base;
     char *(*memory)(const halogen_exchange *exchange,
                     size_t channel);                       /* NULL leaves it to the pool */
+    halogen_status (*open)(halogen_exchange *exchange);    /* with the device's set-up; optional */
     halogen_status (*send)(halogen_exchange *exchange);    /* after the event `packed` */
     halogen_status (*await)(halogen_exchange *exchange);   /* before the unpack */
     halogen_status (*release)(halogen_exchange *exchange); /* after it; optional */

@@ -184,6 +184,20 @@ static void a_fast_peer_cannot_change_what_a_slow_one_gets(void)
     close_device();
 }
 
+static void large_messages_arrive_whole(void)
+{
+    open_device();
+    halogen_exchange *halo = NULL;
+    ring_field field = new_device_field(MANY_LEVELS, 0);
+    OK(ring_halo_create(context, MANY_LEVELS, &halo));
+    for (int round = 0; round < 3; ++round) queue_round(halo, streams[0], &field);
+    finish_streams();
+    EXPECT(verified == 3);
+    OK(halogen_exchange_destroy(halo));
+    free_device_field(&field);
+    close_device();
+}
+
 static void one_way_sender_runs_ahead_on_its_stream(void)
 {
     open_device();
@@ -336,6 +350,7 @@ const scenario stream_scenarios[] = {
     {"capture_over_mpi_is_refused", capture_over_mpi_is_refused},
     {"a_fast_peer_cannot_change_what_a_slow_one_gets",
      a_fast_peer_cannot_change_what_a_slow_one_gets},
+    {"large_messages_arrive_whole", large_messages_arrive_whole},
     {"one_way_sender_runs_ahead_on_its_stream", one_way_sender_runs_ahead_on_its_stream},
     {"a_sender_waits_for_its_slab", a_sender_waits_for_its_slab},
     {"opposite_orders_work", opposite_orders_work},

@@ -25,7 +25,7 @@ struct nvshmemi_version_t {
 constexpr int NVSHMEM_VENDOR_MAJOR_VERSION = 3, NVSHMEM_VENDOR_MINOR_VERSION = 9;
 constexpr int NVSHMEM_VENDOR_PATCH_VERSION = 1;
 constexpr int NVSHMEMX_INIT_WITH_UNIQUEID = 8, NVSHMEM_THREAD_SERIALIZED = 2;
-constexpr int NVSHMEM_SIGNAL_ADD = 10, NVSHMEM_CMP_EQ = 0;
+constexpr int NVSHMEM_SIGNAL_SET = 9, NVSHMEM_CMP_EQ = 0;
 
 enum {
     NVSHMEM_STATUS_NOT_INITIALIZED,
@@ -49,11 +49,15 @@ int nvshmem_my_pe();
 int nvshmem_n_pes();
 void *nvshmem_calloc(size_t count, size_t bytes);
 void nvshmem_free(void *memory);
-void nvshmemx_signal_wait_until_on_stream(uint64_t *flag, int comparison, uint64_t value,
-                                          emulator::Stream *stream);
 
 /* For kernels. */
 void nvshmem_quiet();
+/* A thread that has to wait is run again from its start, so it must have written nothing. */
+uint64_t nvshmem_signal_wait_until(uint64_t *flag, int comparison, uint64_t value);
+/* Only a block's first thread does anything in a put, so the others need not wait for it. */
+inline void __syncthreads() // NOLINT(bugprone-reserved-identifier): CUDA chose this name
+{
+}
 void nvshmemx_signal_op(uint64_t *flag, uint64_t value, int operation, int pe);
 void nvshmemx_putmem_signal_block(void *to, const void *from, size_t bytes, uint64_t *flag,
                                   uint64_t value, int operation, int pe);

@@ -1,24 +1,38 @@
-/* The `nvshmem` transport. Each end of a channel has a flag and a slab in symmetric memory.
+/* The `nvshmem` transport. Each end of a message has a slab in symmetric memory. A message is cut
+ * into parts, and each end of a part has two counters: its own rounds, and a signal that the other
+ * end sets to its rounds. Three launches serve all parts, whatever the number of peers:
  *
- *   sender, on the message's stream:   wait for own flag = 0 | raise it, put, raise the receiver's
- *   receiver, on the model's stream:   wait for own flag = 1 | unpack | lower both
+ *   put, on a stream of its own:      wait for signal = rounds | put, signal rounds + 1 | count
+ *   await, on the model's stream:     wait for signal = rounds + 1
+ *   release, there after the unpack:  count | signal rounds
  *
- * So a slab is written only when its last message has been unpacked. No step names a round, which
- * lets a graph replay them. All messages are packed before any is unpacked, so a fast peer's values
- * never reach a point before it has been read for a slow one. */
+ * So a slab is written only when its last message has been unpacked. The counters are on the
+ * device, which lets a graph replay these. All messages are packed before any is unpacked, so a
+ * fast peer's values never reach a point before it has been read for a slow one. */
 #include "halogen_device_internal.h"
 
 #include "assemble.h"
 #include "halogen_nvshmem_calls.h"
+#include "parts/memory/memory.h"
 #include "transports/mailbox.h"
 
 #include <stdlib.h>
 
-#define FLAG_BYTES ((size_t)256)
+/* One block puts a part, and could not fill a link between GPUs with a large message alone. */
+#define MOST_PARTS ((size_t)16)
+#define SMALLEST_PART ((size_t)64 * 1024)
+#define COUNTER_BYTES (MOST_PARTS * sizeof(halogen_nvshmem_counters))
+
+/* The symmetric addresses of a message's counters on each side. Its slabs follow them. */
+typedef struct end {
+    char *own, *peers;
+} end;
 
 typedef struct slabs {
     char *memory;
-    halogen_nvshmem_end ends[]; /* by channel */
+    void *stream;
+    halogen_nvshmem_parts sent, received;
+    end ends[]; /* by channel */
 } slabs;
 
 static halogen_status status_of(const char *error)
@@ -106,14 +120,13 @@ static halogen_status swap_offsets(const halogen_exchange *exchange, slabs *all,
         const size_t i = (exchange->send_count + turn) % count;
         if (is_remote(exchange, i))
             status = halogen_tell(context, exchange->channels[i].peer,
-                                  (int64_t[2]){(char *)all->ends[i].flag - all->memory});
+                                  (int64_t[2]){all->ends[i].own - all->memory});
     }
     const halogen_status told = status = halogen_agree(context->comm, status, NULL, NULL);
     for (size_t i = 0; i < count; ++i) {
         const halogen_status heard = halogen_stop_listening(&mailboxes[i], told == HALOGEN_OK);
         if (heard != HALOGEN_OK) status = heard;
-        all->ends[i].peer_flag = (uint64_t *)(all->memory + mailboxes[i].address[0]);
-        all->ends[i].peer_slab = all->memory + mailboxes[i].address[0] + FLAG_BYTES;
+        all->ends[i].peers = all->memory + mailboxes[i].address[0];
     }
     return halogen_agree(context->comm, status, NULL, NULL);
 }
@@ -121,7 +134,7 @@ static halogen_status swap_offsets(const halogen_exchange *exchange, slabs *all,
 static size_t end_bytes(const halogen_exchange *exchange, size_t channel)
 {
     if (!is_remote(exchange, channel)) return 0;
-    return FLAG_BYTES + halogen_round_up(exchange->channels[channel].bytes, FLAG_BYTES);
+    return COUNTER_BYTES + halogen_round_up(exchange->channels[channel].bytes, COUNTER_BYTES);
 }
 
 static halogen_status make_slabs(halogen_exchange *exchange, slabs *all, halogen_mailbox *mailboxes)
@@ -134,12 +147,8 @@ static halogen_status make_slabs(halogen_exchange *exchange, slabs *all, halogen
     char *next = all->memory = halogen_nvshmem_allocate((size_t)bytes);
     HALOGEN_TRY(halogen_agree(
         comm, next ? HALOGEN_OK : HALOGEN_OUT_OF_MEMORY("NVSHMEM's symmetric slabs"), NULL, NULL));
-    for (size_t i = 0; i < exchange->channel_count; next += end_bytes(exchange, i++)) {
-        const halogen_channel *channel = &exchange->channels[i];
-        if (!is_remote(exchange, i)) continue;
-        all->ends[i] = (halogen_nvshmem_end){(uint64_t *)next, .slab = next + FLAG_BYTES,
-                                             .bytes = channel->bytes, .peer = channel->peer};
-    }
+    for (size_t i = 0; i < exchange->channel_count; next += end_bytes(exchange, i++))
+        all->ends[i].own = next;
     return swap_offsets(exchange, all, mailboxes);
 }
 
@@ -159,35 +168,81 @@ static halogen_status connect_peers(halogen_exchange *exchange, bool any)
     return status;
 }
 
-static void disconnect(halogen_exchange *exchange)
+static slabs *slabs_of(const halogen_exchange *exchange)
 {
-    slabs *all = halogen_attached(&exchange->attachments, &extension);
-    if (all->memory) halogen_nvshmem_free(all->memory);
+    return halogen_attached(&exchange->attachments, &extension);
 }
 
-static const halogen_nvshmem_end *end_of(const halogen_exchange *exchange, size_t channel)
+static void disconnect(halogen_exchange *exchange)
 {
-    return &((const slabs *)halogen_attached(&exchange->attachments, &extension))->ends[channel];
+    const slabs *all = slabs_of(exchange);
+    if (all->stream) halogen_cuda_device()->stream_destroy(all->stream);
+    if (all->memory) halogen_nvshmem_free(all->memory);
 }
 
 static char *memory_of(const halogen_exchange *exchange, size_t channel)
 {
-    return end_of(exchange, channel)->slab;
+    return slabs_of(exchange)->ends[channel].own + COUNTER_BYTES;
 }
 
-/* Each on its own stream, so that a peer that is late holds up no other's message. */
+/* Both ends cut a message alike. Gives the number of parts. */
+static size_t cut_message(const halogen_channel *channel, end at, halogen_nvshmem_part *parts)
+{
+    const size_t step = halogen_round_up(channel->bytes / MOST_PARTS + 1, SMALLEST_PART);
+    size_t count = 0;
+    for (size_t start = 0; start < channel->bytes; start += step, ++count) {
+        parts[count] = (halogen_nvshmem_part){
+            .counters = (halogen_nvshmem_counters *)at.own + count,
+            .peer_counters = (halogen_nvshmem_counters *)at.peers + count,
+            .slab = at.own + COUNTER_BYTES + start,
+            .peer_slab = at.peers + COUNTER_BYTES + start,
+            .bytes = channel->bytes - start < step ? channel->bytes - start : step,
+            .peer = channel->peer};
+    }
+    return count;
+}
+
+static halogen_status upload_parts(const halogen_exchange *exchange, halogen_nvshmem_part *parts)
+{
+    const halogen_device_state *state = halogen_device_of(exchange);
+    slabs *all = slabs_of(exchange);
+    size_t count = 0;
+    for (size_t i = 0; i < exchange->channel_count; ++i) {
+        if (is_remote(exchange, i))
+            count += cut_message(&exchange->channels[i], all->ends[i], &parts[count]);
+        if (i < exchange->send_count) all->sent.count = count;
+    }
+    char *on_device = NULL;
+    HALOGEN_TRY(halogen_pool_take(exchange, false, count * sizeof *parts, &on_device));
+    all->sent.first = (const halogen_nvshmem_part *)on_device;
+    all->received = (halogen_nvshmem_parts){all->sent.first + all->sent.count,
+                                            count - all->sent.count};
+    HALOGEN_TRY(HALOGEN_DEVICE(state, copy, on_device, parts, count * sizeof *parts,
+                               HALOGEN_HOST_TO_DEVICE, all->stream));
+    return HALOGEN_DEVICE(state, stream_finish, all->stream);
+}
+
+static halogen_status open_parts(halogen_exchange *exchange)
+{
+    slabs *all = slabs_of(exchange);
+    HALOGEN_TRY(status_of(halogen_nvshmem_load_kernels()));
+    if (!all->stream)
+        HALOGEN_TRY(HALOGEN_DEVICE(halogen_device_of(exchange), stream_create, &all->stream));
+    halogen_nvshmem_part *parts = calloc(exchange->channel_count * MOST_PARTS, sizeof *parts);
+    if (!parts) return HALOGEN_OUT_OF_MEMORY("the list of NVSHMEM's puts");
+    const halogen_status status = upload_parts(exchange, parts);
+    free(parts);
+    return status;
+}
+
+/* Not on the model's stream, where a late peer would hold up the work between start and wait. */
 static halogen_status put_messages(halogen_exchange *exchange)
 {
     const halogen_device_state *state = halogen_device_of(exchange);
-    for (size_t i = 0; i < exchange->send_count; ++i) {
-        const halogen_message *message = &state->messages[i];
-        if (!message->is_remote) continue;
-        HALOGEN_TRY(HALOGEN_DEVICE(state, stream_wait, message->stream, state->packed));
-        halogen_nvshmem_await(end_of(exchange, i)->flag, 0, message->stream);
-        HALOGEN_TRY(status_of(halogen_nvshmem_put(end_of(exchange, i), message->stream)));
-        HALOGEN_TRY(HALOGEN_DEVICE(state, event_record, message->packed, message->stream));
-    }
-    return HALOGEN_OK;
+    const slabs *all = slabs_of(exchange);
+    HALOGEN_TRY(HALOGEN_DEVICE(state, stream_wait, all->stream, state->packed));
+    HALOGEN_TRY(status_of(halogen_nvshmem_put(all->sent, all->stream)));
+    return HALOGEN_DEVICE(state, event_record, state->begun, all->stream);
 }
 
 /* The rank's own puts come first. A GPU need not run two streams or branches of a graph at once, so
@@ -195,26 +250,14 @@ static halogen_status put_messages(halogen_exchange *exchange)
 static halogen_status await_messages(halogen_exchange *exchange)
 {
     const halogen_device_state *state = halogen_device_of(exchange);
-    for (size_t i = 0; i < exchange->channel_count; ++i) {
-        if (!is_remote(exchange, i)) continue;
-        if (i < exchange->send_count) {
-            HALOGEN_TRY(
-                HALOGEN_DEVICE(state, stream_wait, state->stream, state->messages[i].packed));
-        } else {
-            halogen_nvshmem_await(end_of(exchange, i)->flag, 1, state->stream);
-        }
-    }
-    return HALOGEN_OK;
+    HALOGEN_TRY(HALOGEN_DEVICE(state, stream_wait, state->stream, state->begun));
+    return status_of(halogen_nvshmem_await(slabs_of(exchange)->received, state->stream));
 }
 
 static halogen_status release_slabs(halogen_exchange *exchange)
 {
-    for (size_t i = exchange->send_count; i < exchange->channel_count; ++i) {
-        if (!is_remote(exchange, i)) continue;
-        HALOGEN_TRY(status_of(
-            halogen_nvshmem_lower_flags(end_of(exchange, i), halogen_device_of(exchange)->stream)));
-    }
-    return HALOGEN_OK;
+    return status_of(
+        halogen_nvshmem_release(slabs_of(exchange)->received, halogen_device_of(exchange)->stream));
 }
 
 void halogen_register_nvshmem(void)
@@ -225,6 +268,7 @@ void halogen_register_nvshmem(void)
                  .open_context = open_session,
                  .connect = connect_peers},
         .memory = memory_of,
+        .open = open_parts,
         .send = put_messages,
         .await = await_messages,
         .release = release_slabs,

@@ -8,24 +8,35 @@
 
 static_assert(sizeof(nvshmemx_uniqueid_t) == sizeof(halogen_nvshmem_id), "an id is sent as bytes");
 
-/* Flags only ever get additions, since signals are atomic only among those of one operator. */
-#define MINUS_ONE UINT64_MAX
 #define PUT_THREADS 512
 
-static __global__ void put_with_signal(halogen_nvshmem_end sender)
+/* These kernels have a block for each part. No block waits for another of its launch, or for work
+ * that is queued after it. So they need no collective launch, which all ranks would have to make
+ * together. */
+
+static __global__ void __launch_bounds__(PUT_THREADS) put_parts(const halogen_nvshmem_part *parts)
 {
-    if (threadIdx.x == 0) nvshmemx_signal_op(sender.flag, 1, NVSHMEM_SIGNAL_ADD, nvshmem_my_pe());
-    nvshmemx_putmem_signal_block(sender.peer_slab, sender.slab, sender.bytes, sender.peer_flag, 1,
-                                 NVSHMEM_SIGNAL_ADD, sender.peer);
-    if (threadIdx.x == 0) nvshmem_quiet();
+    const halogen_nvshmem_part part = parts[blockIdx.x];
+    const uint64_t rounds = part.counters->rounds;
+    if (threadIdx.x == 0) nvshmem_signal_wait_until(&part.counters->signal, NVSHMEM_CMP_EQ, rounds);
+    __syncthreads();
+    nvshmemx_putmem_signal_block(part.peer_slab, part.slab, part.bytes, &part.peer_counters->signal,
+                                 rounds + 1, NVSHMEM_SIGNAL_SET, part.peer);
+    if (threadIdx.x == 0) part.counters->rounds = rounds + 1;
 }
 
-static __global__ void lower_flags(halogen_nvshmem_end receiver)
+static __global__ void await_parts(const halogen_nvshmem_part *parts)
 {
-    nvshmemx_signal_op(receiver.flag, MINUS_ONE, NVSHMEM_SIGNAL_ADD, nvshmem_my_pe());
-    nvshmem_quiet(); /* or the sender's next signal could be added first */
-    nvshmemx_signal_op(receiver.peer_flag, MINUS_ONE, NVSHMEM_SIGNAL_ADD, receiver.peer);
-    nvshmem_quiet();
+    halogen_nvshmem_counters *counters = parts[blockIdx.x].counters;
+    nvshmem_signal_wait_until(&counters->signal, NVSHMEM_CMP_EQ, counters->rounds + 1);
+}
+
+static __global__ void release_parts(const halogen_nvshmem_part *parts)
+{
+    const halogen_nvshmem_part part = parts[blockIdx.x];
+    nvshmemx_signal_op(&part.peer_counters->signal, ++part.counters->rounds, NVSHMEM_SIGNAL_SET,
+                       part.peer);
+    nvshmem_quiet(); /* nothing waits for the last signal, which could land after the free */
 }
 
 halogen_nvshmem_state halogen_nvshmem_state_now(void)
@@ -92,17 +103,32 @@ void halogen_nvshmem_free(void *memory)
     nvshmem_free(memory);
 }
 
-void halogen_nvshmem_await(uint64_t *flag, uint64_t value, void *stream)
+const char *halogen_nvshmem_load_kernels(void)
 {
-    nvshmemx_signal_wait_until_on_stream(flag, NVSHMEM_CMP_EQ, value, halogen_gpu_stream(stream));
+    const char *error = halogen_gpu_load(put_parts);
+    if (!error) error = halogen_gpu_load(await_parts);
+    return error ? error : halogen_gpu_load(release_parts);
 }
 
-const char *halogen_nvshmem_put(const halogen_nvshmem_end *sender, void *stream)
+static const char *launch(void (*kernel)(const halogen_nvshmem_part *), halogen_nvshmem_parts parts,
+                          unsigned threads, void *stream)
 {
-    return HALOGEN_GPU_LAUNCH(put_with_signal, 1, PUT_THREADS, stream, *sender);
+    if (parts.count == 0) return nullptr;
+    return HALOGEN_GPU_LAUNCH(kernel, static_cast<unsigned>(parts.count), threads, stream,
+                              parts.first);
 }
 
-const char *halogen_nvshmem_lower_flags(const halogen_nvshmem_end *receiver, void *stream)
+const char *halogen_nvshmem_put(halogen_nvshmem_parts sent, void *stream)
 {
-    return HALOGEN_GPU_LAUNCH(lower_flags, 1, 1, stream, *receiver);
+    return launch(put_parts, sent, PUT_THREADS, stream);
+}
+
+const char *halogen_nvshmem_await(halogen_nvshmem_parts received, void *stream)
+{
+    return launch(await_parts, received, 1, stream);
+}
+
+const char *halogen_nvshmem_release(halogen_nvshmem_parts received, void *stream)
+{
+    return launch(release_parts, received, 1, stream);
 }

@@ -14,13 +14,22 @@ typedef struct halogen_nvshmem_id {
     char bytes[128];
 } halogen_nvshmem_id;
 
-/* One end of a channel. Its addresses are symmetric. */
-typedef struct halogen_nvshmem_end {
-    uint64_t *flag, *peer_flag;
+typedef struct halogen_nvshmem_counters {
+    uint64_t signal, rounds;
+} halogen_nvshmem_counters;
+
+/* One end of a part of a message. Its addresses are symmetric. */
+typedef struct halogen_nvshmem_part {
+    halogen_nvshmem_counters *counters, *peer_counters;
     char *slab, *peer_slab;
     size_t bytes;
     int peer;
-} halogen_nvshmem_end;
+} halogen_nvshmem_part;
+
+typedef struct halogen_nvshmem_parts {
+    const halogen_nvshmem_part *first; /* in device memory */
+    size_t count;
+} halogen_nvshmem_parts;
 
 typedef enum halogen_nvshmem_state {
     HALOGEN_NVSHMEM_STOPPED,
@@ -40,10 +49,11 @@ void halogen_nvshmem_leave(void);
 void *halogen_nvshmem_allocate(size_t bytes);
 void halogen_nvshmem_free(void *memory);
 
-/* These only queue work on the stream. */
-void halogen_nvshmem_await(uint64_t *flag, uint64_t value, void *stream);
-const char *halogen_nvshmem_put(const halogen_nvshmem_end *sender, void *stream);
-const char *halogen_nvshmem_lower_flags(const halogen_nvshmem_end *receiver, void *stream);
+const char *halogen_nvshmem_load_kernels(void);
+/* Each is one launch, or none if there are no parts. */
+const char *halogen_nvshmem_put(halogen_nvshmem_parts sent, void *stream);
+const char *halogen_nvshmem_await(halogen_nvshmem_parts received, void *stream);
+const char *halogen_nvshmem_release(halogen_nvshmem_parts received, void *stream);
 
 #ifdef __cplusplus
 }

@@ -45,21 +45,48 @@ std::vector<uint3> shuffled(dim3 size)
     return places;
 }
 
-void run_grid(dim3 grid, dim3 block, const Job &thread)
+/* Its threads run in `can_run`, since only that shows whether any has to wait. */
+class Grid final : public Job
 {
-    running.grid_size = grid;
-    running.block_size = block;
-    const std::vector<uint3> threads = shuffled(block);
-    open_device_memory(true);
-    for (const uint3 &block_place : shuffled(grid)) {
-        running.block = block_place;
-        for (const uint3 &thread_place : threads) {
-            running.thread = thread_place;
-            thread.run();
+  public:
+    Grid(dim3 grid, dim3 block, Work thread) : grid_(grid), block_(block), thread_(std::move(thread))
+    {
+    }
+
+    bool can_run() const override
+    {
+        open_device_memory(true);
+        if (waiting_.empty()) {
+            const std::vector<uint3> threads = shuffled(block_);
+            for (const uint3 &block : shuffled(grid_)) {
+                for (const uint3 &thread : threads) run_thread({block, thread, grid_, block_});
+            }
+        } else {
+            for (const Position &place : std::exchange(waiting_, {})) run_thread(place);
+        }
+        open_device_memory(false);
+        return waiting_.empty();
+    }
+
+    void run() const override
+    {
+    }
+
+  private:
+    void run_thread(const Position &place) const
+    {
+        running = place;
+        try {
+            thread_->run();
+        } catch (const ThreadMustWait &) {
+            waiting_.push_back(place);
         }
     }
-    open_device_memory(false);
-}
+
+    dim3 grid_, block_;
+    Work thread_;
+    mutable std::vector<Position> waiting_;
+};
 
 } // namespace
 
@@ -86,7 +113,7 @@ Error launch(Vendor vendor, dim3 grid, dim3 block, Stream *stream, const Job *th
     EMULATOR_TRY(check_stream(stream));
     if (!is_on_current_device(stream)) return invalid_handle;
     if (!is_allowed(vendor, grid, block)) return invalid_configuration;
-    EMULATOR_TRY(submit(stream, Work(new_job([=] { run_grid(grid, block, *owned); }))));
+    EMULATOR_TRY(submit(stream, std::make_shared<Grid>(grid, block, owned)));
     if (is_captured(stream)) return success;
     ++counts.kernel_launches;
     counts.priority_launches += priority_of(stream) < 0;

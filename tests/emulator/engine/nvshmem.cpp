@@ -50,25 +50,6 @@ template <typename T> T *on_pe(T *symmetric, size_t bytes, int pe)
     die("NVSHMEM was given an address that is not symmetric");
 }
 
-class Wait final : public Job
-{
-  public:
-    Wait(const uint64_t *flag, uint64_t value) : flag_(flag), value_(value)
-    {
-    }
-    bool can_run() const override
-    {
-        return __atomic_load_n(flag_, __ATOMIC_ACQUIRE) == value_;
-    }
-    void run() const override
-    {
-    }
-
-  private:
-    const uint64_t *flag_;
-    uint64_t value_;
-};
-
 } // namespace
 
 } // namespace emulator
@@ -170,14 +151,11 @@ void nvshmem_free(void *memory)
     all.erase(found);
 }
 
-void nvshmemx_signal_wait_until_on_stream(uint64_t *flag, int /*comparison*/, uint64_t value,
-                                          emulator::Stream *stream)
+uint64_t nvshmem_signal_wait_until(uint64_t *flag, int /*comparison*/, uint64_t value)
 {
-    using namespace emulator;
-    const Lock lock;
-    const Error error =
-        submit(stream, std::make_shared<Wait>(on_pe(flag, sizeof *flag, nvshmem_my_pe()), value));
-    if (error != success) die("nvshmemx_signal_wait_until_on_stream: %s", describe(error));
+    const uint64_t *own = emulator::on_pe(flag, sizeof *flag, nvshmem_my_pe());
+    if (__atomic_load_n(own, __ATOMIC_ACQUIRE) != value) throw emulator::ThreadMustWait();
+    return value;
 }
 
 void nvshmem_quiet()
@@ -186,7 +164,7 @@ void nvshmem_quiet()
 
 void nvshmemx_signal_op(uint64_t *flag, uint64_t value, int /*operation*/, int pe)
 {
-    __atomic_fetch_add(emulator::on_pe(flag, sizeof *flag, pe), value, __ATOMIC_ACQ_REL);
+    __atomic_store_n(emulator::on_pe(flag, sizeof *flag, pe), value, __ATOMIC_RELEASE);
 }
 
 void nvshmemx_putmem_signal_block(void *to, const void *from, size_t bytes, uint64_t *flag,

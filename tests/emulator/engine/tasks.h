@@ -14,6 +14,10 @@ namespace emulator
 /* Null for a task that only orders others. */
 using Work = std::shared_ptr<const Job>;
 
+/* Thrown by a kernel's thread that waits for another rank. */
+struct ThreadMustWait {
+};
+
 struct Task;
 using TaskRef = std::shared_ptr<Task>;
 
