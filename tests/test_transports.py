@@ -186,6 +186,6 @@ def test_real_nccl_and_nvshmem_link(tmp_path):
     run("ninja", "-C", tmp_path / "gen", "heat_cuda_check", **variables)
     symbols = run("nm", tmp_path / "gen" / "heat_cuda_check").stdout
     assert "U ncclSend" in symbols
-    (calls,) = (tmp_path / "gen").rglob("halogen_nvshmem_calls*.o")
+    calls = tmp_path / "gen" / "objects" / "cuda" / "nvshmem.cu.o"
     assert "U exit" not in run("nm", calls).stdout
     assert "U nvshmem_calloc" in symbols

@@ -24,9 +24,8 @@
         if ((turn) == 0 || (uint32_t)(turn) * (step) < (left))
 #define HALOGEN_EACH(turn, most) HALOGEN_UNROLL for (ptrdiff_t turn = 0; (turn) < (most); ++(turn))
 
-typedef struct __attribute__((aligned(HALOGEN_WIDE_BYTES), may_alias)) halogen_words {
-    uint32_t x, y, z, w;
-} halogen_words;
+/* AMD's compiler would keep an array of structs in memory. */
+typedef uint32_t halogen_words __attribute__((vector_size(HALOGEN_WIDE_BYTES), may_alias));
 
 /* HALOGEN_READ is for places that no thread of the launch writes. A pointer that was made by
  * HALOGEN_GLOBAL spares each access the test for which kind of memory it is in. */
