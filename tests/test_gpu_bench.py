@@ -94,7 +94,9 @@ def test_the_stages_run_with_no_network_and_no_mpi(tmp_path):
     stages = [line.split()[1] for line in output.splitlines() if line.startswith("stage: ")]
     assert stages == ["time", "check", "sanitise"]
     saved = {path.suffixes[0]: path for path in (tmp_path / "work").glob("*.txt")}
-    assert all("emulator" in path.name and " 0 failed" in path.read_text() for path in saved.values())
+    assert all(
+        "emulator" in path.name and " 0 failed" in path.read_text() for path in saved.values()
+    )
     assert "| workload | MB | halogen | tables | launches | copy |" in saved[".time"].read_text()
     for label in ("two ranks on one card, over MPI", "one rank, NCCL, in a model's graph"):
         assert f"tiny, {label}: ok" in saved[".check"].read_text()
@@ -131,7 +133,13 @@ def test_the_ratios_are_the_rivals_times_over_ours():
 
 def test_the_vendors_compiler_takes_the_rivals(vendor, tmp_path):
     includes = [f"-I{ROOT / 'runtime' / name}" for name in (".", "include", "abi")]
-    flags = ["-std=c++17", "-O3", *STRICT[vendor], *includes, *["-DHALOGEN_HIP"] * (vendor == "hip")]
+    flags = [
+        "-std=c++17",
+        "-O3",
+        *STRICT[vendor],
+        *includes,
+        *["-DHALOGEN_HIP"] * (vendor == "hip"),
+    ]
     for name in ("vendor", "table_kernel"):
         source, target = GPU / f"{name}.cu", tmp_path / f"{name}.o"
         run(VENDORS[vendor].compiler, *flags, "-c", source, "-o", target, HIP_PLATFORM="amd")

@@ -13,7 +13,7 @@ _WIDE_BYTES = 16  # HALOGEN_WIDE_BYTES
 class Turns(NamedTuple):
     """As `halogen_case`."""
 
-    count: int
+    most: int
     by_layers: bool  # so that one index serves all; or else by rows
     widens: bool
 

@@ -78,8 +78,8 @@ class _Piece:
         self._kernel = kernel
         self._has_far_points = has_far_points
         self._turns = turns_of(kernel)
-        self._by_rows = self._turns.count > 1 and not self._turns.by_layers
-        self._layer_turn = _TURN if self._turns.count > 1 and self._turns.by_layers else 0
+        self._by_rows = self._turns.most > 1 and not self._turns.by_layers
+        self._layer_turn = _TURN if self._turns.most > 1 and self._turns.by_layers else 0
         self._limit: list[Expression] = [_ROW_STEP if self._by_rows else 1, _LEFT]
         self._arrays = Arrays.of(kernel)
         self._stash = self._arrays.source if PLACEMENTS[kernel.role].reads is Side.STASH else None
@@ -107,7 +107,7 @@ class _Piece:
 
     def _find_points(self) -> tuple[list[Node], list[Expression]]:
         """And the point of each column in the turn at hand."""
-        kernel, count = self._kernel, self._turns.count
+        kernel, count = self._kernel, self._turns.most
         if isinstance(kernel, Generic):
             points = _ITEM.points(kernel)
             for column in kernel.table_columns:
@@ -133,14 +133,14 @@ class _Piece:
             return self._load_then_store(form, points)
         target = self._element(self._arrays.target, points[0])
         source = self._element(self._arrays.read_by(in_place=False), points[1])
-        move = Call("HALOGEN_MOVE_WIDE", [_TURN, self._turns.count, *self._limit, target, source])
+        move = Call("HALOGEN_MOVE_WIDE", [_TURN, self._turns.most, *self._limit, target, source])
         if statement.span > 1 or layout.width.constant % wide_span(form, layout) == 0:
             return [Evaluate(move)]
         is_narrow = equals(_ITEM.member("span"), 1)
         return [If(is_narrow, self._load_then_store(form, points), [Evaluate(move)])]
 
     def _load_then_store(self, form: Form, points: Sequence[Expression]) -> list[Node]:
-        statements, count = self._statements, self._turns.count
+        statements, count = self._statements, self._turns.most
         if count == 1:
             return statements.assignment(form, points, in_vectors=True)
         arrays: list[Node] = []
@@ -207,7 +207,9 @@ class _Piece:
         fetched = Call("halogen_layout_of", [_ITEM.holder])
         yield Declare("const halogen_device_layout", _LAYOUT, fetched)
         width = self._spanned(_ITEM.member("units"))
-        yield Declare("const ptrdiff_t", WIDTH, width if layout.width.extents else layout.width.constant)
+        yield Declare(
+            "const ptrdiff_t", WIDTH, width if layout.width.extents else layout.width.constant
+        )
         for name in ("to_points", "from_points"):
             yield Declare("const ptrdiff_t", Name(name), _ITEM.member(name))
         if blocks := layout.blocks:
@@ -225,7 +227,7 @@ class _Piece:
         """Of the thread's first turn."""
         yield Declare("const uint32_t", _FIRST_VALUE, self._spanned(Member(_AT, "unit")))
         if self._by_rows:
-            first_row = Call("halogen_first_row", [_AT, self._turns.count])
+            first_row = Call("halogen_first_row", [_AT, self._turns.most])
             yield Declare("const uint32_t", _FIRST_ROW, first_row)
             left = Binary(_ITEM.member("rows"), Operator.MINUS, _FIRST_ROW)
         else:
@@ -271,4 +273,6 @@ def _read(element: Expression) -> Expression:
 
 
 def _pointer(c_type: str, name: Name, address: Expression, offset: Expression) -> Declare:
-    return Declare(c_type, name, Call("HALOGEN_FROM", [Name(c_type), address, offset]), pointer=True)
+    return Declare(
+        c_type, name, Call("HALOGEN_FROM", [Name(c_type), address, offset]), pointer=True
+    )

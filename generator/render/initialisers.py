@@ -42,7 +42,7 @@ def piece_initialiser(piece: Piece) -> str:
 def case_initialiser(kernel: Specialised | Generic) -> str:
     turns = turns_of(kernel)
     turning = "HALOGEN_BY_LAYERS" if turns.by_layers else "HALOGEN_BY_ROWS"
-    return spelling.braced([turns.count, turning, str(turns.widens).lower()])
+    return spelling.braced([turns.most, turning, str(turns.widens).lower()])
 
 
 def _designated(members: Mapping[str, object], margin: int) -> str:

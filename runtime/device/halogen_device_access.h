@@ -51,14 +51,12 @@ typedef halogen_words halogen_wide;
 
 /* Reads a struct in wide accesses, all at once: a compiler would put off the load of each member
  * until the branch that needs it. */
-HALOGEN_INLINE void halogen_fetch(void *to, uintptr_t from, size_t bytes)
-{
-    const halogen_wide *parts = HALOGEN_FROM(const halogen_wide, from, 0);
-    HALOGEN_EACH (i, (ptrdiff_t)(bytes / sizeof *parts)) {
-        const halogen_wide part = HALOGEN_READ(parts[i]);
-        __builtin_memcpy((halogen_wide *)to + i, &part, sizeof part);
+#define HALOGEN_FETCH(to, address)                                                                 \
+    HALOGEN_EACH (part, (ptrdiff_t)(sizeof(to) / HALOGEN_WIDE_BYTES)) {                            \
+        const halogen_wide words =                                                                 \
+            HALOGEN_READ(HALOGEN_FROM(const halogen_wide, address, 0)[part]);                      \
+        __builtin_memcpy((halogen_wide *)&(to) + part, &words, sizeof words);                      \
     }
-}
 
 /* Where the turns of a thread write and read. The rest is as in HALOGEN_TURNS. */
 typedef struct halogen_moves {

@@ -72,7 +72,7 @@ HALOGEN_INLINE uint32_t halogen_first_row(halogen_place at, uint32_t turns)
 HALOGEN_INLINE halogen_device_layout halogen_layout_of(const halogen_item *item)
 {
     halogen_device_layout layout;
-    halogen_fetch(&layout, item->layout, sizeof layout);
+    HALOGEN_FETCH(layout, item->layout);
     return layout;
 }
 
@@ -104,7 +104,7 @@ HALOGEN_INLINE ptrdiff_t halogen_in_blocks(halogen_blocks blocks, halogen_device
 #define HALOGEN_THREAD(phase, needs, its_item, listed, passed, thread)                             \
     do {                                                                                           \
         halogen_item item;                                                                         \
-        halogen_fetch(&item, (uintptr_t)(its_item), sizeof item);                                  \
+        HALOGEN_FETCH(item, (uintptr_t)(its_item));                                                \
         uintptr_t to = 0, from = 0;                                                                \
         if (listed) {                                                                              \
             const uintptr_t *list = HALOGEN_FROM(const uintptr_t, (uintptr_t)(listed), 0);         \

@@ -81,7 +81,7 @@ typedef struct halogen_divisor {
 
 /* The bytes that each of these adds to the place of a value. A block, and a group of `inner`
  * values, add theirs to those of the points and values in them. */
-typedef struct halogen_strides {
+typedef struct __attribute__((aligned(HALOGEN_WIDE_BYTES))) halogen_strides {
     ptrdiff_t point, block, group;
     ptrdiff_t layer; /* for each point that it has */
 } halogen_strides;

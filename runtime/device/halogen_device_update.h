@@ -44,10 +44,8 @@ HALOGEN_INLINE halogen_operand halogen_operand_of(const halogen_item *item,
                                                   halogen_place at)
 {
     halogen_strides strides;
-    halogen_fetch(&strides,
-                  item->layout + (is_field ? offsetof(halogen_device_layout, in_field)
-                                           : offsetof(halogen_device_layout, in_buffer)),
-                  sizeof strides);
+    HALOGEN_FETCH(strides, item->layout + (is_field ? offsetof(halogen_device_layout, in_field)
+                                                    : offsetof(halogen_device_layout, in_buffer)));
     const uint32_t value = at.unit * item->span;
     const uint32_t bytes =
         (uint32_t)layout->values.bytes >> (layout->values.wire_float32 && !is_field);

@@ -215,8 +215,8 @@ static halogen_status upload_parts(const halogen_exchange *exchange, halogen_nvs
     char *on_device = NULL;
     HALOGEN_TRY(halogen_pool_take(exchange, false, count * sizeof *parts, &on_device));
     all->sent.first = (const halogen_nvshmem_part *)on_device;
-    all->received = (halogen_nvshmem_parts){all->sent.first + all->sent.count,
-                                            count - all->sent.count};
+    all->received =
+        (halogen_nvshmem_parts){all->sent.first + all->sent.count, count - all->sent.count};
     HALOGEN_TRY(HALOGEN_DEVICE(state, copy, on_device, parts, count * sizeof *parts,
                                HALOGEN_HOST_TO_DEVICE, all->stream));
     return HALOGEN_DEVICE(state, stream_finish, all->stream);

@@ -111,7 +111,9 @@ Error set_device(int device)
 Error get_attribute(int *value, Attribute attribute, int device)
 {
     EMULATOR_TRY(check_device(device));
-    *value = attribute == Attribute::multiprocessors ? 2 : 1;
+    *value = attribute == Attribute::multiprocessors
+                 ? static_cast<int>(setting("EMULATOR_MULTIPROCESSORS", 2))
+                 : 1;
     return success;
 }
 

@@ -1,6 +1,7 @@
 /* Kernel launches: their limits, and their threads in a shuffled order. */
 #include "tasks.h"
 
+#include <cstdio>
 #include <set>
 
 namespace emulator
@@ -49,7 +50,8 @@ std::vector<uint3> shuffled(dim3 size)
 class Grid final : public Job
 {
   public:
-    Grid(dim3 grid, dim3 block, Work thread) : grid_(grid), block_(block), thread_(std::move(thread))
+    Grid(dim3 grid, dim3 block, Work thread)
+        : grid_(grid), block_(block), thread_(std::move(thread))
     {
     }
 
@@ -114,6 +116,7 @@ Error launch(Vendor vendor, dim3 grid, dim3 block, Stream *stream, const Job *th
     if (!is_on_current_device(stream)) return invalid_handle;
     if (!is_allowed(vendor, grid, block)) return invalid_configuration;
     EMULATOR_TRY(submit(stream, std::make_shared<Grid>(grid, block, owned)));
+    if (setting("EMULATOR_LISTS_LAUNCHES", 0)) printf("launch %u %u\n", grid.x, block.x);
     if (is_captured(stream)) return success;
     ++counts.kernel_launches;
     counts.priority_launches += priority_of(stream) < 0;

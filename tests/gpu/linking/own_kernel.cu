@@ -1,4 +1,5 @@
-/* NVSHMEM's device library has state of its own, so a program may hold only one device link of it. */
+/* NVSHMEM's device library has state of its own, so a program may hold only one device link of it.
+ */
 #include <nvshmem.h>
 
 static __global__ void greet(int *word)
