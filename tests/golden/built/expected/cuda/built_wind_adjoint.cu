@@ -9,10 +9,16 @@ HALOGEN_PIECE(pack_float64_nlev_layers)
     const ptrdiff_t to_points = item->to_points;
     const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
-    const uint32_t *points = (const uint32_t *)item->table;
-    uint64_t *buffer = (uint64_t *)to + to_points * at.layer;
-    const uint64_t *field = (const uint64_t *)from + from_points * at.layer;
-    buffer[item->first[0] + i] = field[points[i]];
+    const uint32_t left = item->layers - at.layer;
+    const uint32_t *points = HALOGEN_FROM(const uint32_t, item->table, 0);
+    uint64_t *buffer = HALOGEN_FROM(uint64_t, to, to_points * (ptrdiff_t)at.layer);
+    const uint64_t *field = HALOGEN_FROM(const uint64_t, from, from_points * (ptrdiff_t)at.layer);
+    const ptrdiff_t point_1 = HALOGEN_READ(points[i]);
+    uint64_t term_0[4] = {0};
+    HALOGEN_TURNS (turn, 4, 1, left) {
+        term_0[turn] = HALOGEN_READ(field[point_1 + from_points * turn]);
+    }
+    HALOGEN_TURNS (turn, 4, 1, left) buffer[item->first[0] + i + to_points * turn] = term_0[turn];
 }
 
 /* For any link: folds terms into a message. A row of its table is a list of terms, of any
@@ -22,15 +28,16 @@ HALOGEN_PIECE(pack_lists_float64_nlev_layers)
     const ptrdiff_t to_points = item->to_points;
     const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
-    const uint32_t *points = (const uint32_t *)item->table;
-    double *buffer = (double *)to + to_points * at.layer;
-    const double *field = (const double *)from + from_points * at.layer;
+    const uint32_t *points = HALOGEN_FROM(const uint32_t, item->table, 0);
+    double *buffer = HALOGEN_FROM(double, to, to_points * (ptrdiff_t)at.layer);
+    const double *field = HALOGEN_FROM(const double, from, from_points * (ptrdiff_t)at.layer);
     const uint32_t *list = &points[item->first[1] * i];
     double value;
-    value = list[0] & HALOGEN_NEGATED ? -field[list[0] - HALOGEN_NEGATED] : field[list[0]];
+    value =
+        list[0] & HALOGEN_NEGATED ? -HALOGEN_READ(field[list[0] - HALOGEN_NEGATED]) : HALOGEN_READ(field[list[0]]);
     for (ptrdiff_t k = 1; k < item->first[1]; ++k) {
         const double next =
-            list[k] & HALOGEN_NEGATED ? -field[list[k] - HALOGEN_NEGATED] : field[list[k]];
+            list[k] & HALOGEN_NEGATED ? -HALOGEN_READ(field[list[k] - HALOGEN_NEGATED]) : HALOGEN_READ(field[list[k]]);
         value = value + next;
     }
     value = halogen_canonical_float64(value);
@@ -44,15 +51,16 @@ HALOGEN_PIECE(gather_lists_float64_nlev_layers)
     const ptrdiff_t to_points = item->to_points;
     const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
-    const uint32_t *points = (const uint32_t *)item->table;
-    double *scratch = (double *)to + to_points * at.layer;
-    const double *field = (const double *)from + from_points * at.layer;
+    const uint32_t *points = HALOGEN_FROM(const uint32_t, item->table, 0);
+    double *scratch = HALOGEN_FROM(double, to, to_points * (ptrdiff_t)at.layer);
+    const double *field = HALOGEN_FROM(const double, from, from_points * (ptrdiff_t)at.layer);
     const uint32_t *list = &points[item->first[1] * i];
     double value;
-    value = list[0] & HALOGEN_NEGATED ? -field[list[0] - HALOGEN_NEGATED] : field[list[0]];
+    value =
+        list[0] & HALOGEN_NEGATED ? -HALOGEN_READ(field[list[0] - HALOGEN_NEGATED]) : HALOGEN_READ(field[list[0]]);
     for (ptrdiff_t k = 1; k < item->first[1]; ++k) {
         const double next =
-            list[k] & HALOGEN_NEGATED ? -field[list[k] - HALOGEN_NEGATED] : field[list[k]];
+            list[k] & HALOGEN_NEGATED ? -HALOGEN_READ(field[list[k] - HALOGEN_NEGATED]) : HALOGEN_READ(field[list[k]]);
         value = value + next;
     }
     value = halogen_canonical_float64(value);
@@ -68,7 +76,13 @@ HALOGEN_PIECE(pack)
     }
 }
 
-HALOGEN_KERNEL(pack)
+HALOGEN_KERNEL(pack, HALOGEN_HAS_LAYERS | HALOGEN_READS_FIELDS)
+
+static const halogen_case pack_cases[] = {
+    {4, HALOGEN_BY_LAYERS, false}, /* pack_float64_nlev_layers */
+    {1, HALOGEN_BY_ROWS, false}, /* pack_lists_float64_nlev_layers */
+    {1, HALOGEN_BY_ROWS, false}, /* gather_lists_float64_nlev_layers */
+};
 
 /* For any link: folds a domain's own terms in place. A row of its table has 2 field points to
  * update. */
@@ -76,14 +90,21 @@ HALOGEN_PIECE(join_two_float64_nlev_layers)
 {
     const ptrdiff_t to_points = item->to_points;
     const ptrdiff_t i = at.row;
-    const uint32_t *points = (const uint32_t *)item->table;
-    double *field = (double *)to + to_points * at.layer;
-    double value;
-    value = field[points[2 * i]];
-    value = value + field[points[2 * i + 1]];
-    value = halogen_canonical_lane_float64(value);
-    field[points[2 * i]] = value;
-    field[points[2 * i + 1]] = value;
+    const uint32_t left = item->layers - at.layer;
+    const uint32_t *points = HALOGEN_FROM(const uint32_t, item->table, 0);
+    double *field = HALOGEN_FROM(double, to, to_points * (ptrdiff_t)at.layer);
+    const ptrdiff_t point_0 = HALOGEN_READ(points[2 * i]);
+    const ptrdiff_t point_1 = HALOGEN_READ(points[2 * i + 1]);
+    double term_0[4] = {0};
+    double term_1[4] = {0};
+    HALOGEN_TURNS (turn, 4, 1, left) {
+        term_0[turn] = field[point_0 + to_points * turn];
+        term_1[turn] = field[point_1 + to_points * turn];
+    }
+    HALOGEN_TURNS (turn, 4, 1, left) {
+        field[point_0 + to_points * turn] = field[point_1 + to_points * turn] =
+            halogen_canonical_lane_float64(term_0[turn] + term_1[turn]);
+    }
 }
 
 /* For any link: folds a domain's own terms in place. A row of its table has 4 field points to
@@ -92,18 +113,35 @@ HALOGEN_PIECE(join_four_float64_nlev_layers)
 {
     const ptrdiff_t to_points = item->to_points;
     const ptrdiff_t i = at.row;
-    const uint32_t *points = (const uint32_t *)item->table;
-    double *field = (double *)to + to_points * at.layer;
+    const uint32_t left = item->layers - at.layer;
+    const uint32_t *points = HALOGEN_FROM(const uint32_t, item->table, 0);
+    double *field = HALOGEN_FROM(double, to, to_points * (ptrdiff_t)at.layer);
     double value;
-    value = field[points[4 * i]];
-    value = value + field[points[4 * i + 1]];
-    value = value + field[points[4 * i + 2]];
-    value = value + field[points[4 * i + 3]];
-    value = halogen_canonical_lane_float64(value);
-    field[points[4 * i]] = value;
-    field[points[4 * i + 1]] = value;
-    field[points[4 * i + 2]] = value;
-    field[points[4 * i + 3]] = value;
+    const ptrdiff_t point_0 = HALOGEN_READ(points[4 * i]);
+    const ptrdiff_t point_1 = HALOGEN_READ(points[4 * i + 1]);
+    const ptrdiff_t point_2 = HALOGEN_READ(points[4 * i + 2]);
+    const ptrdiff_t point_3 = HALOGEN_READ(points[4 * i + 3]);
+    double term_0[2] = {0};
+    double term_1[2] = {0};
+    double term_2[2] = {0};
+    double term_3[2] = {0};
+    HALOGEN_TURNS (turn, 2, 1, left) {
+        term_0[turn] = field[point_0 + to_points * turn];
+        term_1[turn] = field[point_1 + to_points * turn];
+        term_2[turn] = field[point_2 + to_points * turn];
+        term_3[turn] = field[point_3 + to_points * turn];
+    }
+    HALOGEN_TURNS (turn, 2, 1, left) {
+        value = term_0[turn];
+        value = value + term_1[turn];
+        value = value + term_2[turn];
+        value = value + term_3[turn];
+        value = halogen_canonical_lane_float64(value);
+        field[point_0 + to_points * turn] = value;
+        field[point_1 + to_points * turn] = value;
+        field[point_2 + to_points * turn] = value;
+        field[point_3 + to_points * turn] = value;
+    }
 }
 
 /* For any link: folds a domain's own terms in place. A row of its table is a list of terms, of
@@ -112,8 +150,8 @@ HALOGEN_PIECE(join_lists_float64_nlev_layers)
 {
     const ptrdiff_t to_points = item->to_points;
     const ptrdiff_t i = at.row;
-    const uint32_t *points = (const uint32_t *)item->table;
-    double *field = (double *)to + to_points * at.layer;
+    const uint32_t *points = HALOGEN_FROM(const uint32_t, item->table, 0);
+    double *field = HALOGEN_FROM(double, to, to_points * (ptrdiff_t)at.layer);
     const uint32_t *list = &points[item->first[1] * i];
     double value;
     value = field[list[0]];
@@ -132,10 +170,17 @@ HALOGEN_PIECE(scatter_float64_nlev_layers)
     const ptrdiff_t to_points = item->to_points;
     const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
-    const uint32_t *points = (const uint32_t *)item->table;
-    uint64_t *field = (uint64_t *)to + to_points * at.layer;
-    const uint64_t *scratch = (const uint64_t *)from + from_points * at.layer;
-    field[points[2 * i]] = scratch[points[2 * i + 1]];
+    const uint32_t left = item->layers - at.layer;
+    const uint32_t *points = HALOGEN_FROM(const uint32_t, item->table, 0);
+    uint64_t *field = HALOGEN_FROM(uint64_t, to, to_points * (ptrdiff_t)at.layer);
+    const uint64_t *scratch = HALOGEN_FROM(const uint64_t, from, from_points * (ptrdiff_t)at.layer);
+    const ptrdiff_t point_0 = HALOGEN_READ(points[2 * i]);
+    const ptrdiff_t point_1 = HALOGEN_READ(points[2 * i + 1]);
+    uint64_t term_0[4] = {0};
+    HALOGEN_TURNS (turn, 4, 1, left) {
+        term_0[turn] = HALOGEN_READ(scratch[point_1 + from_points * turn]);
+    }
+    HALOGEN_TURNS (turn, 4, 1, left) field[point_0 + to_points * turn] = term_0[turn];
 }
 
 HALOGEN_PIECE(local)
@@ -148,7 +193,14 @@ HALOGEN_PIECE(local)
     }
 }
 
-HALOGEN_KERNEL(local)
+HALOGEN_KERNEL(local, HALOGEN_HAS_LAYERS | HALOGEN_WRITES_FIELDS | HALOGEN_READS_FIELDS)
+
+static const halogen_case local_cases[] = {
+    {4, HALOGEN_BY_LAYERS, false}, /* join_two_float64_nlev_layers */
+    {2, HALOGEN_BY_LAYERS, false}, /* join_four_float64_nlev_layers */
+    {1, HALOGEN_BY_ROWS, false}, /* join_lists_float64_nlev_layers */
+    {4, HALOGEN_BY_LAYERS, false}, /* scatter_float64_nlev_layers */
+};
 
 /* For any link: sets an adjoint's sources to zero. A row of its table has 1 field point to
  * write. */
@@ -156,9 +208,11 @@ HALOGEN_PIECE(clear_float64_nlev_layers)
 {
     const ptrdiff_t to_points = item->to_points;
     const ptrdiff_t i = at.row;
-    const uint32_t *points = (const uint32_t *)item->table;
-    uint64_t *field = (uint64_t *)to + to_points * at.layer;
-    field[points[i]] = 0;
+    const uint32_t left = item->layers - at.layer;
+    const uint32_t *points = HALOGEN_FROM(const uint32_t, item->table, 0);
+    uint64_t *field = HALOGEN_FROM(uint64_t, to, to_points * (ptrdiff_t)at.layer);
+    const ptrdiff_t point_0 = HALOGEN_READ(points[i]);
+    HALOGEN_TURNS (turn, 4, 1, left) field[point_0 + to_points * turn] = 0;
 }
 
 /* For any link: combines a message with the field. A row of its table has 1 field point to
@@ -168,11 +222,22 @@ HALOGEN_PIECE(combine_float64_nlev_layers)
     const ptrdiff_t to_points = item->to_points;
     const ptrdiff_t from_points = item->from_points;
     const ptrdiff_t i = at.row;
-    const uint32_t *points = (const uint32_t *)item->table;
-    double *field = (double *)to + to_points * at.layer;
-    const double *buffer = (const double *)from + from_points * at.layer;
-    field[points[2 * i]] =
-        halogen_canonical_lane_float64(field[points[2 * i]] + buffer[points[2 * i + 1]]);
+    const uint32_t left = item->layers - at.layer;
+    const uint32_t *points = HALOGEN_FROM(const uint32_t, item->table, 0);
+    double *field = HALOGEN_FROM(double, to, to_points * (ptrdiff_t)at.layer);
+    const double *buffer = HALOGEN_FROM(const double, from, from_points * (ptrdiff_t)at.layer);
+    const ptrdiff_t point_0 = HALOGEN_READ(points[2 * i]);
+    const ptrdiff_t point_1 = HALOGEN_READ(points[2 * i + 1]);
+    double term_0[4] = {0};
+    double term_1[4] = {0};
+    HALOGEN_TURNS (turn, 4, 1, left) {
+        term_0[turn] = field[point_0 + to_points * turn];
+        term_1[turn] = HALOGEN_READ(buffer[point_1 + from_points * turn]);
+    }
+    HALOGEN_TURNS (turn, 4, 1, left) {
+        field[point_0 + to_points * turn] =
+            halogen_canonical_lane_float64(term_0[turn] + term_1[turn]);
+    }
 }
 
 /* For any link: folds the terms from several domains. A row of its table is a list of terms, of
@@ -180,18 +245,19 @@ HALOGEN_PIECE(combine_float64_nlev_layers)
 HALOGEN_PIECE(fold_lists_float64_nlev_layers)
 {
     const ptrdiff_t to_points = item->to_points;
+    const uint32_t first_value = at.unit;
     const ptrdiff_t i = at.row;
-    const uint32_t *points = (const uint32_t *)item->table;
-    double *field = (double *)to + to_points * at.layer;
-    const halogen_stashed *scratch = (const halogen_stashed *)from;
+    const uint32_t *points = HALOGEN_FROM(const uint32_t, item->table, 0);
+    double *field = HALOGEN_FROM(double, to, to_points * (ptrdiff_t)at.layer);
+    const halogen_stashed *scratch = HALOGEN_FROM(const halogen_stashed, from, 0);
     const uint32_t *list = &points[item->first[1] * i];
     double value;
     value =
-        0 == item->first[0] ? field[list[0] % HALOGEN_BRACKETED] : HALOGEN_STASHED(double, scratch[list[0] % HALOGEN_BRACKETED], at);
+        0 == item->first[0] ? field[list[0] % HALOGEN_BRACKETED] : HALOGEN_READ(HALOGEN_STASHED(double, scratch[list[0] % HALOGEN_BRACKETED], at.layer, first_value));
     double partial = value;
     for (ptrdiff_t k = 1; k < item->first[1]; ++k) {
         const double next =
-            k == item->first[0] ? field[list[k] % HALOGEN_BRACKETED] : HALOGEN_STASHED(double, scratch[list[k] % HALOGEN_BRACKETED], at);
+            k == item->first[0] ? field[list[k] % HALOGEN_BRACKETED] : HALOGEN_READ(HALOGEN_STASHED(double, scratch[list[k] % HALOGEN_BRACKETED], at.layer, first_value));
         partial = list[k - 1] & HALOGEN_BRACKETED ? partial + next : next;
         if ((list[k] & HALOGEN_BRACKETED) == 0) value = value + partial;
     }
@@ -208,7 +274,13 @@ HALOGEN_PIECE(unpack)
     }
 }
 
-HALOGEN_KERNEL(unpack)
+HALOGEN_KERNEL(unpack, HALOGEN_HAS_LAYERS | HALOGEN_WRITES_FIELDS | HALOGEN_READS_FIELDS)
+
+static const halogen_case unpack_cases[] = {
+    {4, HALOGEN_BY_LAYERS, false}, /* clear_float64_nlev_layers */
+    {4, HALOGEN_BY_LAYERS, false}, /* combine_float64_nlev_layers */
+    {1, HALOGEN_BY_ROWS, false}, /* fold_lists_float64_nlev_layers */
+};
 
 /* `__extension__` allows designated initialisers in C++17. */
 
@@ -228,6 +300,7 @@ HALOGEN_EXPORT const halogen_device_plan *built_wind_adjoint_device_plan(void)
         .signature = UINT64_C(0x8c3a51b31adede49),
         .device = halogen_cuda_device,
         .launchers = {launch_pack, launch_local, launch_unpack},
+        .kernel_cases = {pack_cases, local_cases, unpack_cases},
         .table_count = 0,
         .tables = NULL,
         .shapes = shapes,

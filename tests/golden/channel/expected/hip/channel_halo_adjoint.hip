@@ -8,18 +8,24 @@
 HALOGEN_PIECE(pack_h_cell_halo_1_40_at_106)
 {
     const ptrdiff_t i = at.row;
-    uint64_t *buffer = (uint64_t *)to + 40 * at.layer;
-    const uint64_t *field = (const uint64_t *)from + 1584 * at.layer;
-    buffer[i] = field[106 + 36 * i];
+    const uint32_t left = item->layers - at.layer;
+    uint64_t *buffer = HALOGEN_FROM(uint64_t, to, 40 * (ptrdiff_t)at.layer);
+    const uint64_t *field = HALOGEN_FROM(const uint64_t, from, 1584 * (ptrdiff_t)at.layer);
+    uint64_t term_0[4] = {0};
+    HALOGEN_TURNS (turn, 4, 1, left) term_0[turn] = HALOGEN_READ(field[106 + 36 * i + 1584 * turn]);
+    HALOGEN_TURNS (turn, 4, 1, left) buffer[i + 40 * turn] = term_0[turn];
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
 HALOGEN_PIECE(pack_h_cell_halo_1_40_at_73)
 {
     const ptrdiff_t i = at.row;
-    uint64_t *buffer = (uint64_t *)to + 40 * at.layer;
-    const uint64_t *field = (const uint64_t *)from + 1584 * at.layer;
-    buffer[i] = field[73 + 36 * i];
+    const uint32_t left = item->layers - at.layer;
+    uint64_t *buffer = HALOGEN_FROM(uint64_t, to, 40 * (ptrdiff_t)at.layer);
+    const uint64_t *field = HALOGEN_FROM(const uint64_t, from, 1584 * (ptrdiff_t)at.layer);
+    uint64_t term_0[4] = {0};
+    HALOGEN_TURNS (turn, 4, 1, left) term_0[turn] = HALOGEN_READ(field[73 + 36 * i + 1584 * turn]);
+    HALOGEN_TURNS (turn, 4, 1, left) buffer[i + 40 * turn] = term_0[turn];
 }
 
 HALOGEN_PIECE(pack)
@@ -30,40 +36,67 @@ HALOGEN_PIECE(pack)
     }
 }
 
-HALOGEN_KERNEL(pack)
+HALOGEN_KERNEL(pack, HALOGEN_HAS_LAYERS | HALOGEN_READS_FIELDS)
+
+static const halogen_case pack_cases[] = {
+    {4, HALOGEN_BY_LAYERS, false}, /* pack_h_cell_halo_1_40_at_106 */
+    {4, HALOGEN_BY_LAYERS, false}, /* pack_h_cell_halo_1_40_at_73 */
+};
 
 /* h on cell_halo_1, block_0_0 -> block_0_0 and 2 more links of this shape: 40 points. */
 HALOGEN_PIECE(clear_h_cell_halo_1_80_at_73)
 {
     const ptrdiff_t i = at.row;
-    uint64_t *field = (uint64_t *)to + 1584 * at.layer;
-    field[73 + 36 * i] = 0;
+    const uint32_t left = item->layers - at.layer;
+    uint64_t *field = HALOGEN_FROM(uint64_t, to, 1584 * (ptrdiff_t)at.layer);
+    HALOGEN_TURNS (turn, 4, 1, left) field[73 + 36 * i + 1584 * turn] = 0;
 }
 
 /* h on cell_halo_1, block_0_0 -> block_0_0 and 2 more links of this shape: 40 points. */
 HALOGEN_PIECE(clear_h_cell_halo_1_80_at_73_2)
 {
     const ptrdiff_t i = at.row;
-    uint64_t *field = (uint64_t *)to + 1584 * at.layer;
-    field[106 + 36 * i] = 0;
+    const uint32_t left = item->layers - at.layer;
+    uint64_t *field = HALOGEN_FROM(uint64_t, to, 1584 * (ptrdiff_t)at.layer);
+    HALOGEN_TURNS (turn, 4, 1, left) field[106 + 36 * i + 1584 * turn] = 0;
 }
 
 /* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
 HALOGEN_PIECE(unpack_h_cell_halo_1_40_at_74)
 {
     const ptrdiff_t i = at.row;
-    double *field = (double *)to + 1584 * at.layer;
-    const double *buffer = (const double *)from + 40 * at.layer;
-    field[74 + 36 * i] = halogen_canonical_lane_float64(field[74 + 36 * i] + buffer[i]);
+    const uint32_t left = item->layers - at.layer;
+    double *field = HALOGEN_FROM(double, to, 1584 * (ptrdiff_t)at.layer);
+    const double *buffer = HALOGEN_FROM(const double, from, 40 * (ptrdiff_t)at.layer);
+    double term_0[4] = {0};
+    double term_1[4] = {0};
+    HALOGEN_TURNS (turn, 4, 1, left) {
+        term_0[turn] = field[74 + 36 * i + 1584 * turn];
+        term_1[turn] = HALOGEN_READ(buffer[i + 40 * turn]);
+    }
+    HALOGEN_TURNS (turn, 4, 1, left) {
+        field[74 + 36 * i + 1584 * turn] =
+            halogen_canonical_lane_float64(term_0[turn] + term_1[turn]);
+    }
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
 HALOGEN_PIECE(unpack_h_cell_halo_1_40_at_105)
 {
     const ptrdiff_t i = at.row;
-    double *field = (double *)to + 1584 * at.layer;
-    const double *buffer = (const double *)from + 40 * at.layer;
-    field[105 + 36 * i] = halogen_canonical_lane_float64(field[105 + 36 * i] + buffer[i]);
+    const uint32_t left = item->layers - at.layer;
+    double *field = HALOGEN_FROM(double, to, 1584 * (ptrdiff_t)at.layer);
+    const double *buffer = HALOGEN_FROM(const double, from, 40 * (ptrdiff_t)at.layer);
+    double term_0[4] = {0};
+    double term_1[4] = {0};
+    HALOGEN_TURNS (turn, 4, 1, left) {
+        term_0[turn] = field[105 + 36 * i + 1584 * turn];
+        term_1[turn] = HALOGEN_READ(buffer[i + 40 * turn]);
+    }
+    HALOGEN_TURNS (turn, 4, 1, left) {
+        field[105 + 36 * i + 1584 * turn] =
+            halogen_canonical_lane_float64(term_0[turn] + term_1[turn]);
+    }
 }
 
 HALOGEN_PIECE(unpack)
@@ -76,7 +109,14 @@ HALOGEN_PIECE(unpack)
     }
 }
 
-HALOGEN_KERNEL(unpack)
+HALOGEN_KERNEL(unpack, HALOGEN_HAS_LAYERS | HALOGEN_WRITES_FIELDS | HALOGEN_READS_FIELDS)
+
+static const halogen_case unpack_cases[] = {
+    {4, HALOGEN_BY_LAYERS, false}, /* clear_h_cell_halo_1_80_at_73 */
+    {4, HALOGEN_BY_LAYERS, false}, /* clear_h_cell_halo_1_80_at_73_2 */
+    {4, HALOGEN_BY_LAYERS, false}, /* unpack_h_cell_halo_1_40_at_74 */
+    {4, HALOGEN_BY_LAYERS, false}, /* unpack_h_cell_halo_1_40_at_105 */
+};
 
 /* `__extension__` allows designated initialisers in C++17. */
 
@@ -149,6 +189,7 @@ HALOGEN_EXPORT const halogen_device_plan *channel_halo_adjoint_device_plan(void)
         .signature = UINT64_C(0x17058fc888b474e0),
         .device = halogen_hip_device,
         .launchers = {launch_pack, NULL, launch_unpack},
+        .kernel_cases = {pack_cases, NULL, unpack_cases},
         .table_count = 0,
         .tables = NULL,
         .shapes = shapes,

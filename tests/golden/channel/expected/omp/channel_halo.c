@@ -5,18 +5,24 @@
 HALOGEN_PIECE(pack_h_cell_halo_1_40_at_105)
 {
     const ptrdiff_t i = at.row;
-    uint64_t *buffer = (uint64_t *)to + 40 * at.layer;
-    const uint64_t *field = (const uint64_t *)from + 1584 * at.layer;
-    buffer[i] = field[105 + 36 * i];
+    const uint32_t left = item->layers - at.layer;
+    uint64_t *buffer = HALOGEN_FROM(uint64_t, to, 40 * (ptrdiff_t)at.layer);
+    const uint64_t *field = HALOGEN_FROM(const uint64_t, from, 1584 * (ptrdiff_t)at.layer);
+    uint64_t term_0[4] = {0};
+    HALOGEN_TURNS (turn, 4, 1, left) term_0[turn] = HALOGEN_READ(field[105 + 36 * i + 1584 * turn]);
+    HALOGEN_TURNS (turn, 4, 1, left) buffer[i + 40 * turn] = term_0[turn];
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
 HALOGEN_PIECE(pack_h_cell_halo_1_40_at_74)
 {
     const ptrdiff_t i = at.row;
-    uint64_t *buffer = (uint64_t *)to + 40 * at.layer;
-    const uint64_t *field = (const uint64_t *)from + 1584 * at.layer;
-    buffer[i] = field[74 + 36 * i];
+    const uint32_t left = item->layers - at.layer;
+    uint64_t *buffer = HALOGEN_FROM(uint64_t, to, 40 * (ptrdiff_t)at.layer);
+    const uint64_t *field = HALOGEN_FROM(const uint64_t, from, 1584 * (ptrdiff_t)at.layer);
+    uint64_t term_0[4] = {0};
+    HALOGEN_TURNS (turn, 4, 1, left) term_0[turn] = HALOGEN_READ(field[74 + 36 * i + 1584 * turn]);
+    HALOGEN_TURNS (turn, 4, 1, left) buffer[i + 40 * turn] = term_0[turn];
 }
 
 HALOGEN_PIECE(pack)
@@ -27,24 +33,37 @@ HALOGEN_PIECE(pack)
     }
 }
 
-HALOGEN_KERNEL(pack)
+HALOGEN_KERNEL(pack, HALOGEN_HAS_LAYERS | HALOGEN_READS_FIELDS)
+
+static const halogen_case pack_cases[] = {
+    {4, HALOGEN_BY_LAYERS, false}, /* pack_h_cell_halo_1_40_at_105 */
+    {4, HALOGEN_BY_LAYERS, false}, /* pack_h_cell_halo_1_40_at_74 */
+};
 
 /* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
 HALOGEN_PIECE(copy_h_cell_halo_1_40_at_73)
 {
     const ptrdiff_t i = at.row;
-    uint64_t *target = (uint64_t *)to + 1584 * at.layer;
-    const uint64_t *source = (const uint64_t *)from + 1584 * at.layer;
-    target[73 + 36 * i] = source[105 + 36 * i];
+    const uint32_t left = item->layers - at.layer;
+    uint64_t *target = HALOGEN_FROM(uint64_t, to, 1584 * (ptrdiff_t)at.layer);
+    const uint64_t *source = HALOGEN_FROM(const uint64_t, from, 1584 * (ptrdiff_t)at.layer);
+    uint64_t term_0[4] = {0};
+    HALOGEN_TURNS (turn, 4, 1, left) {
+        term_0[turn] = HALOGEN_READ(source[105 + 36 * i + 1584 * turn]);
+    }
+    HALOGEN_TURNS (turn, 4, 1, left) target[73 + 36 * i + 1584 * turn] = term_0[turn];
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
 HALOGEN_PIECE(copy_h_cell_halo_1_40_at_106)
 {
     const ptrdiff_t i = at.row;
-    uint64_t *target = (uint64_t *)to + 1584 * at.layer;
-    const uint64_t *source = (const uint64_t *)from + 1584 * at.layer;
-    target[106 + 36 * i] = source[74 + 36 * i];
+    const uint32_t left = item->layers - at.layer;
+    uint64_t *target = HALOGEN_FROM(uint64_t, to, 1584 * (ptrdiff_t)at.layer);
+    const uint64_t *source = HALOGEN_FROM(const uint64_t, from, 1584 * (ptrdiff_t)at.layer);
+    uint64_t term_0[4] = {0};
+    HALOGEN_TURNS (turn, 4, 1, left) term_0[turn] = HALOGEN_READ(source[74 + 36 * i + 1584 * turn]);
+    HALOGEN_TURNS (turn, 4, 1, left) target[106 + 36 * i + 1584 * turn] = term_0[turn];
 }
 
 HALOGEN_PIECE(local)
@@ -55,24 +74,35 @@ HALOGEN_PIECE(local)
     }
 }
 
-HALOGEN_KERNEL(local)
+HALOGEN_KERNEL(local, HALOGEN_HAS_LAYERS | HALOGEN_WRITES_FIELDS | HALOGEN_READS_FIELDS)
+
+static const halogen_case local_cases[] = {
+    {4, HALOGEN_BY_LAYERS, false}, /* copy_h_cell_halo_1_40_at_73 */
+    {4, HALOGEN_BY_LAYERS, false}, /* copy_h_cell_halo_1_40_at_106 */
+};
 
 /* h on cell_halo_1, block_0_0 -> block_1_0 and 2 more links of this shape: 40 points. */
 HALOGEN_PIECE(unpack_h_cell_halo_1_40_at_73)
 {
     const ptrdiff_t i = at.row;
-    uint64_t *field = (uint64_t *)to + 1584 * at.layer;
-    const uint64_t *buffer = (const uint64_t *)from + 40 * at.layer;
-    field[73 + 36 * i] = buffer[i];
+    const uint32_t left = item->layers - at.layer;
+    uint64_t *field = HALOGEN_FROM(uint64_t, to, 1584 * (ptrdiff_t)at.layer);
+    const uint64_t *buffer = HALOGEN_FROM(const uint64_t, from, 40 * (ptrdiff_t)at.layer);
+    uint64_t term_0[4] = {0};
+    HALOGEN_TURNS (turn, 4, 1, left) term_0[turn] = HALOGEN_READ(buffer[i + 40 * turn]);
+    HALOGEN_TURNS (turn, 4, 1, left) field[73 + 36 * i + 1584 * turn] = term_0[turn];
 }
 
 /* h on cell_halo_1, block_1_0 -> block_0_0 and 2 more links of this shape: 40 points. */
 HALOGEN_PIECE(unpack_h_cell_halo_1_40_at_106)
 {
     const ptrdiff_t i = at.row;
-    uint64_t *field = (uint64_t *)to + 1584 * at.layer;
-    const uint64_t *buffer = (const uint64_t *)from + 40 * at.layer;
-    field[106 + 36 * i] = buffer[i];
+    const uint32_t left = item->layers - at.layer;
+    uint64_t *field = HALOGEN_FROM(uint64_t, to, 1584 * (ptrdiff_t)at.layer);
+    const uint64_t *buffer = HALOGEN_FROM(const uint64_t, from, 40 * (ptrdiff_t)at.layer);
+    uint64_t term_0[4] = {0};
+    HALOGEN_TURNS (turn, 4, 1, left) term_0[turn] = HALOGEN_READ(buffer[i + 40 * turn]);
+    HALOGEN_TURNS (turn, 4, 1, left) field[106 + 36 * i + 1584 * turn] = term_0[turn];
 }
 
 HALOGEN_PIECE(unpack)
@@ -83,7 +113,12 @@ HALOGEN_PIECE(unpack)
     }
 }
 
-HALOGEN_KERNEL(unpack)
+HALOGEN_KERNEL(unpack, HALOGEN_HAS_LAYERS | HALOGEN_WRITES_FIELDS)
+
+static const halogen_case unpack_cases[] = {
+    {4, HALOGEN_BY_LAYERS, false}, /* unpack_h_cell_halo_1_40_at_73 */
+    {4, HALOGEN_BY_LAYERS, false}, /* unpack_h_cell_halo_1_40_at_106 */
+};
 
 /* `__extension__` allows designated initialisers in C++17. */
 
@@ -143,6 +178,7 @@ HALOGEN_EXPORT const halogen_device_plan *channel_halo_device_plan(void)
         .signature = UINT64_C(0x7c2e7371f2eb67ff),
         .device = halogen_omp_device,
         .launchers = {launch_pack, launch_local, launch_unpack},
+        .kernel_cases = {pack_cases, local_cases, unpack_cases},
         .table_count = 0,
         .tables = NULL,
         .shapes = shapes,

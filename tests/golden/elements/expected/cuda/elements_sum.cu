@@ -6,31 +6,72 @@
 /* For any link: packs a message. Its points are consecutive, so it needs no table. */
 HALOGEN_PIECE(pack_run_float64)
 {
-    const ptrdiff_t i = at.row;
-    uint64_t *buffer = (uint64_t *)to;
-    const uint64_t *field = (const uint64_t *)from;
-    buffer[item->first[0] + i] = field[item->first[1] + i];
+    const uint32_t first_row = halogen_first_row(at, 4);
+    const uint32_t left = item->rows - first_row;
+    uint64_t *buffer = HALOGEN_FROM(uint64_t, to, 0);
+    const uint64_t *field = HALOGEN_FROM(const uint64_t, from, 0);
+    ptrdiff_t point_0[4];
+    ptrdiff_t point_1[4];
+    HALOGEN_EACH (turn, 4) {
+        const ptrdiff_t i = first_row + HALOGEN_ROW_STEP * turn;
+        point_0[turn] = item->first[0] + i;
+        point_1[turn] = item->first[1] + i;
+    }
+    uint64_t term_0[4] = {0};
+    HALOGEN_TURNS (turn, 4, HALOGEN_ROW_STEP, left) {
+        term_0[turn] = HALOGEN_READ(field[point_1[turn]]);
+    }
+    HALOGEN_TURNS (turn, 4, HALOGEN_ROW_STEP, left) buffer[point_0[turn]] = term_0[turn];
 }
 
 /* For any link: folds terms into a message. A row of its table has 1 field point to read. */
 HALOGEN_PIECE(pack_2_terms_table_float64)
 {
-    const ptrdiff_t i = at.row;
-    const uint16_t *points = (const uint16_t *)item->table;
-    double *buffer = (double *)to;
-    const double *field = (const double *)from;
-    buffer[item->first[0] + i] =
-        halogen_canonical_lane_float64(field[item->first[1] + i] + field[points[i]]);
+    const uint32_t first_row = halogen_first_row(at, 4);
+    const uint32_t left = item->rows - first_row;
+    const uint16_t *points = HALOGEN_FROM(const uint16_t, item->table, 0);
+    double *buffer = HALOGEN_FROM(double, to, 0);
+    const double *field = HALOGEN_FROM(const double, from, 0);
+    ptrdiff_t point_0[4];
+    ptrdiff_t point_1[4];
+    ptrdiff_t point_2[4];
+    HALOGEN_EACH (turn, 4) {
+        const ptrdiff_t i = first_row + HALOGEN_ROW_STEP * turn;
+        point_0[turn] = item->first[0] + i;
+        point_1[turn] = item->first[1] + i;
+        point_2[turn] = HALOGEN_READ(points[i]);
+    }
+    double term_0[4] = {0};
+    double term_1[4] = {0};
+    HALOGEN_TURNS (turn, 4, HALOGEN_ROW_STEP, left) {
+        term_0[turn] = HALOGEN_READ(field[point_1[turn]]);
+        term_1[turn] = HALOGEN_READ(field[point_2[turn]]);
+    }
+    HALOGEN_TURNS (turn, 4, HALOGEN_ROW_STEP, left) {
+        buffer[point_0[turn]] = halogen_canonical_lane_float64(term_0[turn] + term_1[turn]);
+    }
 }
 
 /* For any link: packs a message. A row of its table has 1 field point to read. */
 HALOGEN_PIECE(pack_table_float64)
 {
-    const ptrdiff_t i = at.row;
-    const uint16_t *points = (const uint16_t *)item->table;
-    uint64_t *buffer = (uint64_t *)to;
-    const uint64_t *field = (const uint64_t *)from;
-    buffer[item->first[0] + i] = field[points[i]];
+    const uint32_t first_row = halogen_first_row(at, 4);
+    const uint32_t left = item->rows - first_row;
+    const uint16_t *points = HALOGEN_FROM(const uint16_t, item->table, 0);
+    uint64_t *buffer = HALOGEN_FROM(uint64_t, to, 0);
+    const uint64_t *field = HALOGEN_FROM(const uint64_t, from, 0);
+    ptrdiff_t point_0[4];
+    ptrdiff_t point_1[4];
+    HALOGEN_EACH (turn, 4) {
+        const ptrdiff_t i = first_row + HALOGEN_ROW_STEP * turn;
+        point_0[turn] = item->first[0] + i;
+        point_1[turn] = HALOGEN_READ(points[i]);
+    }
+    uint64_t term_0[4] = {0};
+    HALOGEN_TURNS (turn, 4, HALOGEN_ROW_STEP, left) {
+        term_0[turn] = HALOGEN_READ(field[point_1[turn]]);
+    }
+    HALOGEN_TURNS (turn, 4, HALOGEN_ROW_STEP, left) buffer[point_0[turn]] = term_0[turn];
 }
 
 HALOGEN_PIECE(pack)
@@ -42,21 +83,39 @@ HALOGEN_PIECE(pack)
     }
 }
 
-HALOGEN_KERNEL(pack)
+HALOGEN_KERNEL(pack, HALOGEN_READS_FIELDS)
+
+static const halogen_case pack_cases[] = {
+    {4, HALOGEN_BY_ROWS, false}, /* pack_run_float64 */
+    {4, HALOGEN_BY_ROWS, false}, /* pack_2_terms_table_float64 */
+    {4, HALOGEN_BY_ROWS, false}, /* pack_table_float64 */
+};
 
 /* For any link: folds a domain's own terms in place. A row of its table has 2 field points to
  * update. */
 HALOGEN_PIECE(join_2_terms_table_float64)
 {
-    const ptrdiff_t i = at.row;
-    const uint16_t *points = (const uint16_t *)item->table;
-    double *field = (double *)to;
-    double value;
-    value = field[points[2 * i]];
-    value = value + field[points[2 * i + 1]];
-    value = halogen_canonical_lane_float64(value);
-    field[points[2 * i]] = value;
-    field[points[2 * i + 1]] = value;
+    const uint32_t first_row = halogen_first_row(at, 4);
+    const uint32_t left = item->rows - first_row;
+    const uint16_t *points = HALOGEN_FROM(const uint16_t, item->table, 0);
+    double *field = HALOGEN_FROM(double, to, 0);
+    ptrdiff_t point_0[4];
+    ptrdiff_t point_1[4];
+    HALOGEN_EACH (turn, 4) {
+        const ptrdiff_t i = first_row + HALOGEN_ROW_STEP * turn;
+        point_0[turn] = HALOGEN_READ(points[2 * i]);
+        point_1[turn] = HALOGEN_READ(points[2 * i + 1]);
+    }
+    double term_0[4] = {0};
+    double term_1[4] = {0};
+    HALOGEN_TURNS (turn, 4, HALOGEN_ROW_STEP, left) {
+        term_0[turn] = field[point_0[turn]];
+        term_1[turn] = field[point_1[turn]];
+    }
+    HALOGEN_TURNS (turn, 4, HALOGEN_ROW_STEP, left) {
+        field[point_0[turn]] = field[point_1[turn]] =
+            halogen_canonical_lane_float64(term_0[turn] + term_1[turn]);
+    }
 }
 
 HALOGEN_PIECE(local)
@@ -66,65 +125,153 @@ HALOGEN_PIECE(local)
     }
 }
 
-HALOGEN_KERNEL(local)
+HALOGEN_KERNEL(local, HALOGEN_WRITES_FIELDS | HALOGEN_READS_FIELDS)
+
+static const halogen_case local_cases[] = {
+    {4, HALOGEN_BY_ROWS, false}, /* join_2_terms_table_float64 */
+};
 
 /* For any link: folds the terms from several domains. A row of its table has 1 field point to
  * update, then 2 scratch points to read. */
 HALOGEN_PIECE(fold_3_terms_table_float64)
 {
-    const ptrdiff_t i = at.row;
-    const uint16_t *points = (const uint16_t *)item->table;
-    double *field = (double *)to;
-    const halogen_stashed *scratch = (const halogen_stashed *)from;
+    const uint32_t first_value = at.unit;
+    const uint32_t first_row = halogen_first_row(at, 2);
+    const uint32_t left = item->rows - first_row;
+    const uint16_t *points = HALOGEN_FROM(const uint16_t, item->table, 0);
+    double *field = HALOGEN_FROM(double, to, 0);
+    const halogen_stashed *scratch = HALOGEN_FROM(const halogen_stashed, from, 0);
     double value;
-    value = field[points[3 * i]];
-    value = value + HALOGEN_STASHED(double, scratch[points[3 * i + 1]], at);
-    value = value + HALOGEN_STASHED(double, scratch[points[3 * i + 2]], at);
-    value = halogen_canonical_lane_float64(value);
-    field[points[3 * i]] = value;
+    ptrdiff_t point_0[2];
+    ptrdiff_t point_1[2];
+    ptrdiff_t point_2[2];
+    HALOGEN_EACH (turn, 2) {
+        const ptrdiff_t i = first_row + HALOGEN_ROW_STEP * turn;
+        point_0[turn] = HALOGEN_READ(points[3 * i]);
+        point_1[turn] = HALOGEN_READ(points[3 * i + 1]);
+        point_2[turn] = HALOGEN_READ(points[3 * i + 2]);
+    }
+    double term_0[2] = {0};
+    double term_1[2] = {0};
+    double term_2[2] = {0};
+    HALOGEN_TURNS (turn, 2, HALOGEN_ROW_STEP, left) {
+        term_0[turn] = field[point_0[turn]];
+        term_1[turn] =
+            HALOGEN_READ(HALOGEN_STASHED(double, scratch[point_1[turn]], at.layer, first_value));
+        term_2[turn] =
+            HALOGEN_READ(HALOGEN_STASHED(double, scratch[point_2[turn]], at.layer, first_value));
+    }
+    HALOGEN_TURNS (turn, 2, HALOGEN_ROW_STEP, left) {
+        value = term_0[turn];
+        value = value + term_1[turn];
+        value = value + term_2[turn];
+        value = halogen_canonical_lane_float64(value);
+        field[point_0[turn]] = value;
+    }
 }
 
 /* For any link: combines a message with the field. Its points are consecutive, so it needs no
  * table. */
 HALOGEN_PIECE(unpack_2_terms_run_float64)
 {
-    const ptrdiff_t i = at.row;
-    double *field = (double *)to;
-    const double *buffer = (const double *)from;
-    field[item->first[0] + i] =
-        halogen_canonical_lane_float64(field[item->first[0] + i] + buffer[item->first[1] + i]);
+    const uint32_t first_row = halogen_first_row(at, 4);
+    const uint32_t left = item->rows - first_row;
+    double *field = HALOGEN_FROM(double, to, 0);
+    const double *buffer = HALOGEN_FROM(const double, from, 0);
+    ptrdiff_t point_0[4];
+    ptrdiff_t point_1[4];
+    HALOGEN_EACH (turn, 4) {
+        const ptrdiff_t i = first_row + HALOGEN_ROW_STEP * turn;
+        point_0[turn] = item->first[0] + i;
+        point_1[turn] = item->first[1] + i;
+    }
+    double term_0[4] = {0};
+    double term_1[4] = {0};
+    HALOGEN_TURNS (turn, 4, HALOGEN_ROW_STEP, left) {
+        term_0[turn] = field[point_0[turn]];
+        term_1[turn] = HALOGEN_READ(buffer[point_1[turn]]);
+    }
+    HALOGEN_TURNS (turn, 4, HALOGEN_ROW_STEP, left) {
+        field[point_0[turn]] = halogen_canonical_lane_float64(term_0[turn] + term_1[turn]);
+    }
 }
 
 /* For any link: folds the terms from several domains. A row of its table has 1 scratch point to
  * read. */
 HALOGEN_PIECE(fold_3_terms_table_float64_2)
 {
-    const ptrdiff_t i = at.row;
-    const uint16_t *points = (const uint16_t *)item->table;
-    double *field = (double *)to;
-    const halogen_stashed *scratch = (const halogen_stashed *)from;
+    const uint32_t first_value = at.unit;
+    const uint32_t first_row = halogen_first_row(at, 2);
+    const uint32_t left = item->rows - first_row;
+    const uint16_t *points = HALOGEN_FROM(const uint16_t, item->table, 0);
+    double *field = HALOGEN_FROM(double, to, 0);
+    const halogen_stashed *scratch = HALOGEN_FROM(const halogen_stashed, from, 0);
     double value;
-    value = HALOGEN_STASHED(double, scratch[item->first[1] + i], at);
-    value = value + field[item->first[0] + i];
-    value = value + HALOGEN_STASHED(double, scratch[points[i]], at);
-    value = halogen_canonical_lane_float64(value);
-    field[item->first[0] + i] = value;
+    ptrdiff_t point_0[2];
+    ptrdiff_t point_1[2];
+    ptrdiff_t point_2[2];
+    HALOGEN_EACH (turn, 2) {
+        const ptrdiff_t i = first_row + HALOGEN_ROW_STEP * turn;
+        point_0[turn] = item->first[0] + i;
+        point_1[turn] = item->first[1] + i;
+        point_2[turn] = HALOGEN_READ(points[i]);
+    }
+    double term_0[2] = {0};
+    double term_1[2] = {0};
+    double term_2[2] = {0};
+    HALOGEN_TURNS (turn, 2, HALOGEN_ROW_STEP, left) {
+        term_0[turn] =
+            HALOGEN_READ(HALOGEN_STASHED(double, scratch[point_1[turn]], at.layer, first_value));
+        term_1[turn] = field[point_0[turn]];
+        term_2[turn] =
+            HALOGEN_READ(HALOGEN_STASHED(double, scratch[point_2[turn]], at.layer, first_value));
+    }
+    HALOGEN_TURNS (turn, 2, HALOGEN_ROW_STEP, left) {
+        value = term_0[turn];
+        value = value + term_1[turn];
+        value = value + term_2[turn];
+        value = halogen_canonical_lane_float64(value);
+        field[point_0[turn]] = value;
+    }
 }
 
 /* For any link: folds the terms from several domains. A row of its table has 1 scratch point to
  * read. */
 HALOGEN_PIECE(fold_3_terms_table_float64_3)
 {
-    const ptrdiff_t i = at.row;
-    const uint16_t *points = (const uint16_t *)item->table;
-    double *field = (double *)to;
-    const halogen_stashed *scratch = (const halogen_stashed *)from;
+    const uint32_t first_value = at.unit;
+    const uint32_t first_row = halogen_first_row(at, 2);
+    const uint32_t left = item->rows - first_row;
+    const uint16_t *points = HALOGEN_FROM(const uint16_t, item->table, 0);
+    double *field = HALOGEN_FROM(double, to, 0);
+    const halogen_stashed *scratch = HALOGEN_FROM(const halogen_stashed, from, 0);
     double value;
-    value = HALOGEN_STASHED(double, scratch[item->first[1] + i], at);
-    value = value + HALOGEN_STASHED(double, scratch[points[i]], at);
-    value = value + field[item->first[0] + i];
-    value = halogen_canonical_lane_float64(value);
-    field[item->first[0] + i] = value;
+    ptrdiff_t point_0[2];
+    ptrdiff_t point_1[2];
+    ptrdiff_t point_2[2];
+    HALOGEN_EACH (turn, 2) {
+        const ptrdiff_t i = first_row + HALOGEN_ROW_STEP * turn;
+        point_0[turn] = item->first[0] + i;
+        point_1[turn] = item->first[1] + i;
+        point_2[turn] = HALOGEN_READ(points[i]);
+    }
+    double term_0[2] = {0};
+    double term_1[2] = {0};
+    double term_2[2] = {0};
+    HALOGEN_TURNS (turn, 2, HALOGEN_ROW_STEP, left) {
+        term_0[turn] =
+            HALOGEN_READ(HALOGEN_STASHED(double, scratch[point_1[turn]], at.layer, first_value));
+        term_1[turn] =
+            HALOGEN_READ(HALOGEN_STASHED(double, scratch[point_2[turn]], at.layer, first_value));
+        term_2[turn] = field[point_0[turn]];
+    }
+    HALOGEN_TURNS (turn, 2, HALOGEN_ROW_STEP, left) {
+        value = term_0[turn];
+        value = value + term_1[turn];
+        value = value + term_2[turn];
+        value = halogen_canonical_lane_float64(value);
+        field[point_0[turn]] = value;
+    }
 }
 
 HALOGEN_PIECE(unpack)
@@ -137,7 +284,14 @@ HALOGEN_PIECE(unpack)
     }
 }
 
-HALOGEN_KERNEL(unpack)
+HALOGEN_KERNEL(unpack, HALOGEN_WRITES_FIELDS)
+
+static const halogen_case unpack_cases[] = {
+    {2, HALOGEN_BY_ROWS, false}, /* fold_3_terms_table_float64 */
+    {4, HALOGEN_BY_ROWS, false}, /* unpack_2_terms_run_float64 */
+    {2, HALOGEN_BY_ROWS, false}, /* fold_3_terms_table_float64_2 */
+    {2, HALOGEN_BY_ROWS, false}, /* fold_3_terms_table_float64_3 */
+};
 
 /* w on node_shared, south -> south: for the kernel that folds a domain's own terms in place. A
  * row has 2 field points to update. */
@@ -379,6 +533,7 @@ HALOGEN_EXPORT const halogen_device_plan *elements_sum_device_plan(void)
         .signature = UINT64_C(0x0fc0d1b64b84bd95),
         .device = halogen_cuda_device,
         .launchers = {launch_pack, launch_local, launch_unpack},
+        .kernel_cases = {pack_cases, local_cases, unpack_cases},
         .table_count = 6,
         .tables = tables,
         .shapes = shapes,

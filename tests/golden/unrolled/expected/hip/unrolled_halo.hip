@@ -5,18 +5,18 @@
 /* flux on seam, a -> b: 10 points. */
 HALOGEN_PIECE(pack_flux_a_to_b)
 {
-    int64_t *buffer = (int64_t *)to + 10 * at.layer;
-    const int64_t *field = (const int64_t *)from + 40 * at.layer;
-    buffer[0] = field[1];
-    buffer[1] = field[5];
-    buffer[2] = field[30];
-    buffer[3] = field[26];
-    buffer[4] = field[22];
-    buffer[5] = field[18];
-    buffer[6] = field[14];
-    buffer[7] = field[10];
-    buffer[8] = field[6];
-    buffer[9] = field[2];
+    int64_t *buffer = HALOGEN_FROM(int64_t, to, 10 * (ptrdiff_t)at.layer);
+    const int64_t *field = HALOGEN_FROM(const int64_t, from, 40 * (ptrdiff_t)at.layer);
+    buffer[0] = HALOGEN_READ(field[1]);
+    buffer[1] = HALOGEN_READ(field[5]);
+    buffer[2] = HALOGEN_READ(field[30]);
+    buffer[3] = HALOGEN_READ(field[26]);
+    buffer[4] = HALOGEN_READ(field[22]);
+    buffer[5] = HALOGEN_READ(field[18]);
+    buffer[6] = HALOGEN_READ(field[14]);
+    buffer[7] = HALOGEN_READ(field[10]);
+    buffer[8] = HALOGEN_READ(field[6]);
+    buffer[9] = HALOGEN_READ(field[2]);
 }
 
 HALOGEN_PIECE(pack)
@@ -26,23 +26,27 @@ HALOGEN_PIECE(pack)
     }
 }
 
-HALOGEN_KERNEL(pack)
+HALOGEN_KERNEL(pack, HALOGEN_HAS_LAYERS | HALOGEN_READS_FIELDS)
+
+static const halogen_case pack_cases[] = {
+    {1, HALOGEN_BY_ROWS, false}, /* pack_flux_a_to_b */
+};
 
 /* flux on seam, a -> b: 10 points. */
 HALOGEN_PIECE(copy_flux_a_to_b)
 {
-    int64_t *target = (int64_t *)to + 40 * at.layer;
-    const int64_t *source = (const int64_t *)from + 40 * at.layer;
-    target[11] = source[1];
-    target[17] = source[5];
-    target[0] = halogen_negate_int64(source[30]);
-    target[1] = halogen_negate_int64(source[26]);
-    target[2] = halogen_negate_int64(source[22]);
-    target[3] = halogen_negate_int64(source[18]);
-    target[4] = halogen_negate_int64(source[14]);
-    target[5] = halogen_negate_int64(source[10]);
-    target[6] = halogen_negate_int64(source[6]);
-    target[7] = halogen_negate_int64(source[2]);
+    int64_t *target = HALOGEN_FROM(int64_t, to, 40 * (ptrdiff_t)at.layer);
+    const int64_t *source = HALOGEN_FROM(const int64_t, from, 40 * (ptrdiff_t)at.layer);
+    target[11] = HALOGEN_READ(source[1]);
+    target[17] = HALOGEN_READ(source[5]);
+    target[0] = halogen_negate_int64(HALOGEN_READ(source[30]));
+    target[1] = halogen_negate_int64(HALOGEN_READ(source[26]));
+    target[2] = halogen_negate_int64(HALOGEN_READ(source[22]));
+    target[3] = halogen_negate_int64(HALOGEN_READ(source[18]));
+    target[4] = halogen_negate_int64(HALOGEN_READ(source[14]));
+    target[5] = halogen_negate_int64(HALOGEN_READ(source[10]));
+    target[6] = halogen_negate_int64(HALOGEN_READ(source[6]));
+    target[7] = halogen_negate_int64(HALOGEN_READ(source[2]));
 }
 
 HALOGEN_PIECE(local)
@@ -52,23 +56,27 @@ HALOGEN_PIECE(local)
     }
 }
 
-HALOGEN_KERNEL(local)
+HALOGEN_KERNEL(local, HALOGEN_HAS_LAYERS | HALOGEN_WRITES_FIELDS | HALOGEN_READS_FIELDS)
+
+static const halogen_case local_cases[] = {
+    {1, HALOGEN_BY_ROWS, false}, /* copy_flux_a_to_b */
+};
 
 /* flux on seam, a -> b: 10 points. */
 HALOGEN_PIECE(unpack_flux_a_to_b)
 {
-    int64_t *field = (int64_t *)to + 40 * at.layer;
-    const int64_t *buffer = (const int64_t *)from + 10 * at.layer;
-    field[11] = buffer[0];
-    field[17] = buffer[1];
-    field[0] = halogen_negate_int64(buffer[2]);
-    field[1] = halogen_negate_int64(buffer[3]);
-    field[2] = halogen_negate_int64(buffer[4]);
-    field[3] = halogen_negate_int64(buffer[5]);
-    field[4] = halogen_negate_int64(buffer[6]);
-    field[5] = halogen_negate_int64(buffer[7]);
-    field[6] = halogen_negate_int64(buffer[8]);
-    field[7] = halogen_negate_int64(buffer[9]);
+    int64_t *field = HALOGEN_FROM(int64_t, to, 40 * (ptrdiff_t)at.layer);
+    const int64_t *buffer = HALOGEN_FROM(const int64_t, from, 10 * (ptrdiff_t)at.layer);
+    field[11] = HALOGEN_READ(buffer[0]);
+    field[17] = HALOGEN_READ(buffer[1]);
+    field[0] = halogen_negate_int64(HALOGEN_READ(buffer[2]));
+    field[1] = halogen_negate_int64(HALOGEN_READ(buffer[3]));
+    field[2] = halogen_negate_int64(HALOGEN_READ(buffer[4]));
+    field[3] = halogen_negate_int64(HALOGEN_READ(buffer[5]));
+    field[4] = halogen_negate_int64(HALOGEN_READ(buffer[6]));
+    field[5] = halogen_negate_int64(HALOGEN_READ(buffer[7]));
+    field[6] = halogen_negate_int64(HALOGEN_READ(buffer[8]));
+    field[7] = halogen_negate_int64(HALOGEN_READ(buffer[9]));
 }
 
 HALOGEN_PIECE(unpack)
@@ -78,7 +86,11 @@ HALOGEN_PIECE(unpack)
     }
 }
 
-HALOGEN_KERNEL(unpack)
+HALOGEN_KERNEL(unpack, HALOGEN_HAS_LAYERS | HALOGEN_WRITES_FIELDS)
+
+static const halogen_case unpack_cases[] = {
+    {1, HALOGEN_BY_ROWS, false}, /* unpack_flux_a_to_b */
+};
 
 /* `__extension__` allows designated initialisers in C++17. */
 
@@ -113,6 +125,7 @@ HALOGEN_EXPORT const halogen_device_plan *unrolled_halo_device_plan(void)
         .signature = UINT64_C(0x5ae6f4c07d8352ff),
         .device = halogen_hip_device,
         .launchers = {launch_pack, launch_local, launch_unpack},
+        .kernel_cases = {pack_cases, local_cases, unpack_cases},
         .table_count = 0,
         .tables = NULL,
         .shapes = shapes,
