@@ -25,7 +25,7 @@ void free_device_field(ring_field *field);
 /* Stream work on a field: new values, and a look at the halo, which counts in `verified`. */
 void produce(void *field);
 void consume(void *field);
-void consume_one_way(void *field);
+void consume_one_way(void *data);
 void queue_round(halogen_exchange *halo, void *stream, ring_field *field);
 
 #endif
