@@ -39,7 +39,8 @@ def program(gen, link):
     ],
 )
 def test_scenario(program, scenario, settings):
-    mpiexec(2, program, scenario, **{f"HALOGEN_{key}": value for key, value in settings.items()})
+    variables = {f"HALOGEN_{key}": value for key, value in settings.items()}
+    mpiexec(2, program, scenario, expect=8 if "TIMEOUT" in settings else 0, **variables)
 
 
 def test_statistics_and_traces_name_a_call(program, tmp_path):

@@ -237,7 +237,9 @@ int main(int argc, char **argv)
         CHECK(++i < sizeof scenarios / sizeof *scenarios);
     scenarios[i].run();
     MPI_Barrier(MPI_COMM_WORLD);
-    if (!context) _Exit(0);
+    /* MPI can't be finalised with a round in flight, and mpiexec takes a bare exit for a crash. */
+    if (!context && rank == 0) MPI_Abort(MPI_COMM_WORLD, 8);
+    MPI_Barrier(MPI_COMM_WORLD);
     SUCCEEDS(halogen_context_destroy(context));
     MPI_Finalize();
     return 0;
