@@ -16,7 +16,7 @@ RUNTIME = ROOT / "runtime"
 HEAT = ROOT / "examples" / "heat"
 # A layer may use those of a lower number, and itself.
 LAYERS = {"include": 0, "abi": 1, "core": 2, "transports": 3, "mesh": 3, "parts": 3, "update": 4}
-LAYERS |= {"assemble": 5, "device": 6, "fortran": 7, "check": 7, "bench": 8}
+LAYERS |= {"assemble": 5, "device": 6, "fortran": 7, "python": 7, "check": 7, "bench": 8}
 
 CONTRACT = ["abi/halogen_plan.h", "abi/halogen_kinds.h"]
 CONTRACT += ["device/halogen_device_plan.h", "device/halogen_device_start.h"]

@@ -11,16 +11,9 @@ from support.random_descriptions import random_description
 from support.random_pairs import random_pairs
 
 
-def for_updates(description, *locations):
-    """With only the patterns of these locations, and those for each op."""
-    by_op = [[f"{at}_{kind}" for at in locations] for kind in ("halo", "mixed", "plain")]
-    patterns = {name: description["patterns"][name] for names in by_op for name in names}
-    kept = {key: description[key] for key in ("format", "name", "index_base", "domains")}
-    return kept | {"patterns": patterns, "updates": {}, "fallback": True}, by_op
-
-
 def random_script(rng, description, by_op, pairs=False):
-    calls = [updates.random_call(rng, by_op, pairs, fills=True) for _ in range(25)] + [[]]
+    calls = [updates.random_call(rng, by_op, pairs, True, k % 2 == 1) for k in range(30)] + [[]]
+    assert any("adjoint" in field for call in calls for field in call)
     return updates.Script(rng, description, updates.random_batches(rng, calls, 30))
 
 
@@ -29,9 +22,9 @@ def case(request, tmp_path_factory):
     """An output folder, and a script for its mesh."""
     rng = np.random.default_rng(request.config.getoption("seeds"))
     if request.param == "pairs":
-        description, by_op = for_updates(random_pairs(rng, 0)[0], "x", "y")
+        description, by_op = updates.for_updates(random_pairs(rng, 0)[0], "x", "y")
     else:
-        description, by_op = for_updates(random_description(rng, 0, True)[0], "cell")
+        description, by_op = updates.for_updates(random_description(rng, 0, True)[0], "cell")
     gen = generate(tmp_path_factory.mktemp("updates"), description, "--backend", "cuda,omp")
     return gen, random_script(rng, description, by_op, request.param == "pairs")
 

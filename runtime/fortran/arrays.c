@@ -1,9 +1,6 @@
 /* What starts and updates both ask of an array, and how their messages speak of it. */
 #include "fortran/fortran.h"
 
-#include <stdio.h>
-#include <string.h>
-
 const char *halogen_fortran_type_name(int type)
 {
     static const char *const names[] = {
@@ -13,22 +10,6 @@ const char *halogen_fortran_type_name(int type)
         [HALOGEN_LOGICAL] = "logical",      [HALOGEN_COMPLEX128] = "complex(8)",
         [HALOGEN_COMPLEX64] = "complex(4)", [HALOGEN_ARRAY_LIST] = "a list"};
     return type >= 0 && type <= HALOGEN_ARRAY_LIST ? names[type] : "of another type";
-}
-
-halogen_text halogen_shape_text(int rank, const int64_t *extents)
-{
-    halogen_text shape = {"("};
-    for (int axis = 0; axis <= rank; ++axis) {
-        const size_t length = strlen(shape.text);
-        const size_t room = sizeof shape - length;
-        if (axis == rank) {
-            snprintf(shape.text + length, room, ")");
-        } else {
-            snprintf(shape.text + length, room, "%s%lld", axis ? ", " : "",
-                     (long long)extents[axis]);
-        }
-    }
-    return shape;
 }
 
 const char *halogen_array_fault(const halogen_array *array)

@@ -59,6 +59,9 @@ typedef struct halogen_field {
     /* Part of a structured mesh's halo: its inner layers, and a sum of `halogen_halo_side`s. A
      * corner counts if all its sides are named. */
     int depth, sides;
+    /* In place of the copy that the other members describe, its adjoint: each halo value is added
+     * into its source, and the halo then becomes +0, with the points that `fill` would set. */
+    bool adjoint;
 } halogen_field;
 
 /* Returns when the halos are filled. Neither `fields` nor its lists are kept. */

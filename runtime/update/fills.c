@@ -9,7 +9,7 @@
 
 uint64_t halogen_fill_bits(const halogen_field *field)
 {
-    if (!field->fill || (unsigned)field->type > HALOGEN_COMPLEX64) return 0;
+    if (!field->fill || field->adjoint || (unsigned)field->type > HALOGEN_COMPLEX64) return 0;
     const halogen_layout layout =
         halogen_layout_of_shape(&(halogen_field_shape){.type = (int32_t)field->type});
     const halogen_values values = halogen_values_of(&layout);

@@ -61,12 +61,17 @@ halogen_status halogen_group_create(halogen_context *context, halogen_group **gr
     return HALOGEN_OK;
 }
 
+bool halogen_group_is_in_flight(const halogen_group *group)
+{
+    return group->current && halogen_is_open(halogen_state_of(group->current->exchange));
+}
+
 halogen_status halogen_group_destroy(halogen_group *group)
 {
     if (!group) return HALOGEN_OK;
     HALOGEN_TRY(halogen_check_mpi_is_running());
     HALOGEN_TRY(halogen_check_outside_callback("destroy a group"));
-    if (group->current && halogen_is_open(halogen_state_of(group->current->exchange))) {
+    if (halogen_group_is_in_flight(group)) {
         return HALOGEN_FAIL(HALOGEN_ERROR_STATE,
                             "%s is in flight: wait for its group before destroying that",
                             group->current->name);

@@ -13,6 +13,7 @@ typedef struct tables_key {
     int patterns[2]; /* of the updates; the second is -1 unless they are those of a pair */
     int fills[2];    /* if either does, these are the tables that fill, and have no transfers */
     int op, vector, reverse, box_use;
+    int64_t adjoint;
     halogen_selection selection;
 } tables_key;
 
@@ -176,6 +177,7 @@ static halogen_status make_tables(halogen_context *context, const halogen_topolo
                                       .selection = key->selection};
     }
     const halogen_recipe recipe = {.reverse = key->reverse,
+                                   .clears_sources = key->adjoint,
                                    .unsigned_op = unsigned_ops[key->op],
                                    .members = members,
                                    .only_fills = key->fills[0] || key->fills[1]};
@@ -206,6 +208,20 @@ static halogen_status find_tables(halogen_context *context, link_store *store,
     }
     *plan = &found->tables.plan;
     return HALOGEN_OK;
+}
+
+/* A reduction takes conflicts and chains, so an adjoint has its copy planned to find them. */
+static halogen_status check_copy_of_adjoint(halogen_context *context, link_store *store,
+                                            const halogen_call *call, const halogen_layout *layouts,
+                                            tables_key key)
+{
+    halogen_layout both[] = {layouts[0], layouts[1]};
+    key.op = both[0].op = both[1].op = HALOGEN_COPY;
+    key.reverse = !key.reverse;
+    key.box_use = (int)halogen_box_use_of(both);
+    key.adjoint = false;
+    const halogen_plan *plan = NULL;
+    return find_tables(context, store, call, both, &key, &plan);
 }
 
 /* ---- A field's ---- */
@@ -241,7 +257,7 @@ halogen_status halogen_find_links(halogen_context *context, const halogen_call *
     const bool prefers_tables =
         (context->prefers_tables && halogen_topology_of(context)) || !halogen_is_whole(selection);
     if (pattern->plan && is_compiled && !prefers_tables && partner < 0 && !shape->reverse &&
-        !call->is_on_device) {
+        !shape->adjoint && !call->is_on_device) {
         const int variant =
             find_variant(pattern->variants, pattern->plan->field_count, layout, vector);
         if (variant >= 0) found[0] = (halogen_found_links){pattern->plan, variant, 1, false};
@@ -250,7 +266,10 @@ halogen_status halogen_find_links(halogen_context *context, const halogen_call *
 
     link_store *store = halogen_attach_once(context, &link_store_extension, sizeof *store);
     if (!store) return HALOGEN_OUT_OF_MEMORY("the tables of an update");
-    const int variant = find_variant(updates->variants, updates->variant_count, layout, vector);
+    /* Only the general kernel both adds and clears. */
+    const int variant =
+        shape->adjoint ? -1
+                       : find_variant(updates->variants, updates->variant_count, layout, vector);
     tables_key key = {variant < 0 ? halogen_general_kernels : updates->variants[variant].kernels,
                       {shape->pattern, partner < 0 ? -1 : call->shapes[partner].pattern},
                       {false, false},
@@ -258,10 +277,12 @@ halogen_status halogen_find_links(halogen_context *context, const halogen_call *
                       vector,
                       shape->reverse,
                       (int)halogen_box_use_of(layout),
+                      shape->adjoint,
                       selection};
     HALOGEN_TRY(unpack_pattern(context, store, shape->pattern));
     if (partner >= 0) HALOGEN_TRY(unpack_pattern(context, store, key.patterns[1]));
     halogen_layout both[] = {*layout, layouts[partner < 0 ? index : partner]};
+    if (shape->adjoint) HALOGEN_TRY(check_copy_of_adjoint(context, store, call, both, key));
     found[1] = (halogen_found_links){NULL, 0, partner < 0 ? 1 : 2, true};
     if (!found[0].plan) {
         found[0] = found[1];

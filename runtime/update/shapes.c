@@ -68,6 +68,15 @@ static int32_t partner_number(const halogen_field *fields, int count, const halo
     return -1;
 }
 
+/* It is that of the copy without rounding. */
+static void turn_into_adjoint(halogen_field_shape *shape)
+{
+    shape->adjoint = shape->op == HALOGEN_COPY ? 1 : -1;
+    shape->op = HALOGEN_ADD;
+    shape->reverse = (int8_t)!shape->reverse;
+    shape->wire_float32 = false;
+}
+
 uint64_t halogen_read_shapes(const halogen_updates *updates, const halogen_field *fields, int count,
                              halogen_field_shape *shapes)
 {
@@ -81,7 +90,7 @@ uint64_t halogen_read_shapes(const halogen_updates *updates, const halogen_field
             layer_count =
                 field->depth < 0 ? -1 : 1 + (field->depth < DEEPEST ? field->depth : DEEPEST);
         const int pattern = halogen_find_pattern(updates, field->pattern, &layer_count);
-        const halogen_field_shape shape = {
+        halogen_field_shape shape = {
             width,
             field->layers ? field->layers : 1,
             field->point_stride
@@ -99,7 +108,9 @@ uint64_t halogen_read_shapes(const halogen_updates *updates, const halogen_field
             (int8_t)field->wire_float32,
             (int8_t)(field->fill != NULL),
             (int16_t)layer_count,
-            (int16_t)((unsigned)field->sides > ALL_SIDES ? -1 : field->sides)};
+            (int8_t)((unsigned)field->sides > ALL_SIDES ? -1 : field->sides),
+            0};
+        if (field->adjoint) turn_into_adjoint(&shape);
         shapes[i] = shape;
         key += (uint64_t)shape.width + ((uint64_t)shape.layers << 16) +
                ((uint64_t)shape.pattern << 32) + ((uint64_t)shape.type << 40);
@@ -185,9 +196,11 @@ void halogen_describe_call(const halogen_field *fields, const halogen_field_shap
             append(name, room, " value_stride=%" PRId64, shape->value_stride);
         if (shape->nproma) append(name, room, " nproma=%" PRId64, shape->nproma);
         if (fields[first].depth) append(name, room, " depth=%d", fields[first].depth);
+        if (shape->adjoint) append(name, room, " adjoint");
         if (shape->sides) append(name, room, " sides=%d", fields[first].sides);
         append(name, room, "%s%s%s%s%s", shape->vector ? " vector" : "",
-               shape->partner ? " paired" : "", shape->reverse ? " reversed" : "",
+               shape->partner ? " paired" : "",
+               shape->reverse != (shape->adjoint != 0) ? " reversed" : "",
                shape->wire_float32 ? " wire=float32" : "", shape->fills ? " filled" : "");
     }
     append(name, room, ")");
@@ -211,6 +224,7 @@ static const char *fault_of_values(const halogen_field_shape *shape, int32_t op)
 {
     if (shape->type < 0 || shape->type > HALOGEN_COMPLEX64) return "its type is no halogen_type";
     if (shape->op < 0 || shape->op > HALOGEN_MAX) return "its op is no halogen_op";
+    if (shape->adjoint < 0) return "it has an op, and only a copy has an adjoint";
     if (shape->op != op) return "its op differs from that of the first field, and a call has one";
     if (shape->vector && shape->type == HALOGEN_LOGICAL)
         return "it cannot be a vector: a logical value has no sign";
@@ -219,7 +233,7 @@ static const char *fault_of_values(const halogen_field_shape *shape, int32_t op)
     if (shape->wire_float32 && op != HALOGEN_COPY)
         return "it has wire_float32, which is only for copies: a reduction rounds only in its own "
                "type";
-    if (shape->fills && (op != HALOGEN_COPY || shape->reverse))
+    if (shape->fills && (shape->adjoint ? !shape->reverse : op != HALOGEN_COPY || shape->reverse))
         return "it has a fill, which is only for copies that are not reversed: no other sets a "
                "halo";
     if (op == HALOGEN_COPY || shape->type <= HALOGEN_INT32) return NULL;

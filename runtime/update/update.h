@@ -11,7 +11,7 @@
 /* Lists of shapes, in each group. */
 #define HALOGEN_MOST_KEPT 256
 #define HALOGEN_BUCKET_BITS 8
-/* As a count of fields: the Fortran module has refused its arrays, and has set the last error. */
+/* As a count of fields: Fortran or Python has refused the arrays, and has set the last error. */
 #define HALOGEN_REFUSED (-0x7FFFFFFF)
 
 /* What all ranks pass alike for a field, with the defaults filled in. It has no padding. */
@@ -21,7 +21,9 @@ typedef struct halogen_field_shape {
     int32_t partner; /* 1 + its place in the list, 0 for none, or -1 if it is not in the list */
     int32_t type, op;
     int8_t vector, reverse, wire_float32, fills;
-    int16_t layer_count, sides; /* 0 for all, and -1 if the field's are out of range */
+    int16_t layer_count; /* these two are 0 for all, and -1 if the field's are out of range */
+    int8_t sides;
+    int8_t adjoint; /* `op` and `reverse` are then the adjoint's own; -1 if the field is no copy */
 } halogen_field_shape;
 
 /* A list of shapes, and the exchange that runs it. */
@@ -144,6 +146,7 @@ void halogen_empty_group(halogen_group *group, bool with_exchanges);
 
 /* ---- group.c ---- */
 
+bool halogen_group_is_in_flight(const halogen_group *group);
 /* The group of the context's blocking calls. */
 halogen_status halogen_default_group(halogen_context *context, halogen_group **group);
 

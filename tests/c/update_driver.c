@@ -139,6 +139,7 @@ static call read_call(halogen_group **groups, char **patterns)
         field->vector = next_number();
         field->reverse = next_number();
         field->wire_float32 = next_number();
+        field->adjoint = next_number();
         const int64_t partner = next_number();
         field->partner = partner < 0 ? NULL : &made.fields[partner];
         field->sizes = next_number() ? &made.sizes[i * locals] : NULL;

@@ -28,6 +28,15 @@ C_TYPES = [
 ]
 C_OPS = ["copy", "add", "mul", "min", "max"]
 EXTENTS = ("width", "layers", "point_stride", "value_stride", "nproma")
+FLAGS = ("vector", "reverse", "wire_float32", "adjoint")
+
+
+def for_updates(description, *locations):
+    """With only the patterns of these locations, and those for each op."""
+    by_op = [[f"{at}_{kind}" for at in locations] for kind in ("halo", "mixed", "plain")]
+    patterns = {name: description["patterns"][name] for names in by_op for name in names}
+    kept = {key: description[key] for key in ("format", "name", "index_base", "domains")}
+    return kept | {"patterns": patterns, "updates": {}, "fallback": True}, by_op
 
 
 def random_field(rng, op, may_be_vector=True):
@@ -48,7 +57,7 @@ def random_field(rng, op, may_be_vector=True):
     return field
 
 
-def random_call(rng, patterns, pairs=False, fills=False):
+def random_call(rng, patterns, pairs=False, fills=False, adjoints=False):
     """`patterns` has those for each of a copy, a signed sum and the other ops."""
     op = pick(rng, ["copy"] * 4 + ["add"] * 3 + C_OPS[2:])
     suited = patterns[min(C_OPS.index(op), 2)] + patterns[0] * (op == "add")
@@ -63,6 +72,8 @@ def random_call(rng, patterns, pairs=False, fills=False):
             fields[-2]["partner"], fields[-1]["partner"] = len(fields) - 1, len(fields) - 2
     for field in fields:
         field["fills"] = fills and op == "copy" and rng.random() < 0.5
+    if adjoints and op == "copy" and all("add" in TYPES[field["type"]] for field in fields):
+        fields = [field | {"adjoint": True} for field in fields]
     order = rng.permutation(len(fields)).tolist()
     return [
         fields[k]
@@ -98,7 +109,15 @@ def _places(field, points):
     return (layer * points + point) * stride + value * step
 
 
-def _declared(description, fields):
+def exchange_of(field, patterns):
+    """As the oracle takes it."""
+    is_reversed = field.get("reverse", False)
+    if field.get("adjoint"):
+        return {"fields": patterns, "op": "add", "reverse": not is_reversed, "clears": True}
+    return {"fields": patterns, "op": field["op"], "reverse": is_reversed}
+
+
+def declared_call(description, fields):
     """The call as the oracle takes it."""
     named = {
         str(number): {"vector": field.get("vector", False)}
@@ -147,7 +166,7 @@ class Script:
                     self._rng,
                     (at.max(initial=-1) + 1,),
                     oracle.dtype(field),
-                    field["op"] != "copy",
+                    field["op"] != "copy" or "adjoint" in field,
                     field.get("wire_float32", False),
                 )
                 for at in by_domain
@@ -158,14 +177,10 @@ class Script:
             [raw[at] for raw, at in zip(*both, strict=True)]
             for both in zip(memory, places, strict=True)
         ]
-        declared, patterns = _declared(self._description, fields)
+        declared, patterns = declared_call(self._description, fields)
         for number, (field, (is_given, sizes)) in enumerate(zip(fields, sized, strict=True)):
             partner = field.get("partner", -1)
-            exchange = {
-                "fields": patterns,
-                "op": field["op"],
-                "reverse": field.get("reverse", False),
-            }
+            exchange = exchange_of(field, patterns)
             after = oracle.apply(declared, exchange, str(number), before[number], before[partner])
             self._numbers += [
                 *(
@@ -173,7 +188,7 @@ class Script:
                     C_TYPES.index(field["type"]),
                     C_OPS.index(field["op"]),
                 ),
-                *(field.get(key, 0) for key in (*EXTENTS, "vector", "reverse", "wire_float32")),
+                *(field.get(key, 0) for key in (*EXTENTS, *FLAGS)),
                 *(partner, is_given, "fill" in field),
                 *np.frombuffer(np.array(field.get("fill", 0)).tobytes().ljust(16, b"\0"), np.int64),
             ]

@@ -1,7 +1,7 @@
-/* The argument `fill`. Fortran's constants seldom have an array's kind, and one call may have
- * arrays of several, so any number serves each type that holds it exactly. Floats are converted as
- * bits, which no flag or trap of the model's affects. */
-#include "fortran/fortran.h"
+/* The argument `fill` in Fortran and Python. Constants seldom have an array's kind, and one call
+ * may have arrays of several, so any number serves each type that holds it exactly. Floats are
+ * converted as bits, which no flag or trap of the model's affects. */
+#include "update/strided.h"
 
 #include "halogen_general.h"
 
@@ -61,19 +61,17 @@ static bool write_real(float64_bits real, int type, halogen_any_value *value)
     return (float64_bits){.number = (double)whole}.bits << 1 == real.bits << 1;
 }
 
-const char *halogen_convert_fill(halogen_descriptor *descriptor, int type, halogen_any_value *value)
+const char *halogen_convert_fill(const halogen_array *given, int type, halogen_any_value *value)
 {
-    halogen_array given;
-    halogen_fortran_describe(descriptor, &given);
-    if (given.rank || given.type > HALOGEN_COMPLEX64)
+    if (given->rank || given->type > HALOGEN_COMPLEX64)
         return "has a `fill` that is not one number or one default logical";
     *value = (halogen_any_value){{0, 0}};
-    memcpy(value, given.address, (size_t)given.value_bytes);
-    if (given.type == type) return NULL;
-    if (given.type == HALOGEN_LOGICAL || type == HALOGEN_LOGICAL)
+    memcpy(value, given->address, (size_t)given->value_bytes);
+    if (given->type == type) return NULL;
+    if (given->type == HALOGEN_LOGICAL || type == HALOGEN_LOGICAL)
         return "and its `fill` must both be logical, or both be numbers";
     float64_bits real = {0};
-    if (read_real(&given, value, &real) && write_real(real, type, value)) return NULL;
+    if (read_real(given, value, &real) && write_real(real, type, value)) return NULL;
     return is_complex_type(type)
                ? "is complex, so its `fill` must be 0"
                : "can't hold its `fill` exactly: give that the array's type and kind";

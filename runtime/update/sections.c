@@ -1,9 +1,26 @@
 /* From an array's extents and strides to the layout of an update's fields. */
-#include "fortran/fortran.h"
+#include "update/strided.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define REFUSE_SECTION(...) HALOGEN_FAIL(HALOGEN_ERROR_ARGUMENT, __VA_ARGS__)
+
+halogen_text halogen_shape_text(int rank, const int64_t *extents)
+{
+    halogen_text shape = {"("};
+    for (int axis = 0; axis <= rank; ++axis) {
+        const size_t length = strlen(shape.text);
+        const size_t room = sizeof shape - length;
+        if (axis == rank) {
+            snprintf(shape.text + length, room, ")");
+        } else {
+            snprintf(shape.text + length, room, "%s%lld", axis ? ", " : "",
+                     (long long)extents[axis]);
+        }
+    }
+    return shape;
+}
 
 /* Joins each axis from `first` to before `end` to the one that it continues in memory, and leaves
  * out those of length 1. Returns how many there are then. */
@@ -31,6 +48,7 @@ static halogen_status find_axes(const halogen_array *array, halogen_axis *axes)
         if (bytes > 0 && bytes % array->value_bytes == 0) {
             axes[i].stride = bytes / array->value_bytes;
         } else if (array->size && axes[i].extent > 1) {
+            if (bytes == 0) return REFUSE_SECTION("repeats one value along an axis");
             return REFUSE_SECTION(bytes > 0 ? "has values that are no whole number of values apart"
                                             : "runs backwards along an axis");
         }
@@ -147,9 +165,6 @@ static void find_layers(const halogen_array *array, const halogen_axis *axes, in
 halogen_status halogen_find_section(const halogen_array *array, const halogen_points *points,
                                     int place, int nproma, halogen_section *section)
 {
-    const char *fault = halogen_array_fault(array);
-    if (fault) return REFUSE_SECTION("%s", fault);
-    if (array->rank == 0) return REFUSE_SECTION("is a scalar: give `status` and options by name");
     halogen_axis axes[HALOGEN_MAX_RANK] = {{0}};
     HALOGEN_TRY(find_axes(array, axes));
 
