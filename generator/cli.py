@@ -1,6 +1,7 @@
 """The `halogen` command."""
 
 import io
+import os
 import re
 import sys
 from json import dumps
@@ -210,6 +211,24 @@ def numbering(description: Path, output: Path) -> None:
     read = pipeline.load_with_domains(description).description
     for path in write_numbering(read, description, output):
         click.echo(f"removed, since it is no longer generated: {path}")
+
+
+@main.command("build-python")
+@_description
+@_output
+@click.option("--backend", type=click.Choice(["cuda", "hip"]), help="For arrays on such a device.")
+def build_python(description: Path, output: Path, backend: str | None) -> None:
+    """Compile DESCRIPTION into a folder that Python loads without a compiler."""
+    os.environ["MPI4PY_RC_INITIALIZE"] = "0"  # a login node may not be able to start MPI
+    from .binding.building import build_folder
+    from .binding.errors import DescriptionError, Error
+
+    try:
+        build_folder(description, output, backend)
+    except Error as error:
+        prefix = "" if isinstance(error, DescriptionError) else "halogen: error: "
+        click.echo(f"{prefix}{error}", err=True)
+        sys.exit(_BAD_INPUT)
 
 
 @main.command()

@@ -1,7 +1,7 @@
 """Each domain's global ids and their owners, as text that C and Fortran read without a library."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +65,18 @@ def write_numbering(description: Description, source: Path, folder: Path) -> lis
     stale = sorted(filter(_is_ours, earlier - wanted))
     replace_files(changed(), stale)
     return stale
+
+
+def numbering_rows(topology: Topology, location: str) -> Callable[[int], Points] | None:
+    """Gives the rows of a domain's file. None if the location has no ids."""
+    owners, _ = _survey(topology)
+
+    def rows(domain: int) -> Points:
+        numbering = topology.numbering(domain).get(location, Numbering())
+        size = topology.domains[domain].size.get(location, 0)
+        return _rows(numbering, size, domain, owners[location])
+
+    return rows if location in owners else None
 
 
 def _survey(topology: Topology) -> tuple[Mapping[str, _Owners], Mapping[str, int]]:

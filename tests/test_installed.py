@@ -11,6 +11,7 @@ import pytest
 
 from support import ROOT
 from support.commands import MPI_SECONDS, mpiexec, run
+from support.ranks import python_variables
 
 PIP = [sys.executable, "-m", "pip"]
 
@@ -129,6 +130,22 @@ def test_tracer_in_fortran_with_openmp(installed, tmp_path):
     assert len({one["checksum"] for one in figures}) == 1
     assert 0 < float(figures[0]["error"]) < 0.03
     assert abs(float(figures[0]["mass"])) < 1e-13
+
+
+def test_the_readmes_python_runs_from_a_wheel(installed, tmp_path):
+    text = (ROOT / "README.md").read_text()
+    [description], [call] = (re.findall(rf"```{k}\n(.*?)```", text, re.S) for k in ("yaml", "python"))
+    (tmp_path / "mesh.yaml").write_text(description)
+    before = f"""
+import halogen_hpc, numpy
+from mpi4py import MPI
+assert halogen_hpc.__file__.startswith({installed["PATH"].partition("/bin:")[0]!r})
+temperature = [numpy.full((34, 34), 4 * MPI.COMM_WORLD.rank + k) for k in range(4)]
+salt = [numpy.zeros((3, 34, 34))  for _ in temperature]
+"""
+    script = f"{before}{call}print(f'<{{temperature[0][0, 5]}}>')"
+    done = mpiexec(2, "python", "-c", script, cwd=tmp_path, **python_variables(**installed))
+    assert sorted(re.findall("<.>", done.stdout)) == ["<0>", "<4>"]
 
 
 def test_tutorial(installed, tmp_path):

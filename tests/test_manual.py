@@ -1,12 +1,14 @@
-"""The manual's fragments of C work, and its links lead somewhere. The tutorial has its own test."""
+"""The manual's fragments work, and its links lead somewhere. The tutorial has its own test."""
 
 import re
+from importlib.util import find_spec
 
 import pytest
 
 from support import ROOT
 from support.builds import UNOPTIMISED
 from support.commands import generate, mpiexec
+from support.ranks import python
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -75,6 +77,16 @@ def test_fragments_fill_a_halo(tmp_path, link, page, name, before, halo):
     source.write_text(PROGRAM.format(name=name, before=before, fragments=fragments, halo=halo))
     program = link(UNOPTIMISED, generate(tmp_path, tmp_path / "mesh.yaml"), source)
     assert mpiexec(1, program).stdout == "7\n"
+
+
+def test_the_python_page_runs(tmp_path):
+    """Its fragments have their own assertions."""
+    [description] = blocks("docs/python.md", "yaml")
+    (tmp_path / "channel.yaml").write_text(description)
+    fragments = blocks("docs/python.md", "python")
+    usable = [one for one in fragments if "torch" not in one or find_spec("torch")]
+    (tmp_path / "model.py").write_text("".join(usable) + "context.close(); print('ended')")
+    assert python(3, "model.py", cwd=tmp_path).stdout.count("ended") == 3
 
 
 def prose(page):

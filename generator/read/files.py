@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 import stat
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -14,18 +14,29 @@ from .. import limits
 from ..errors import InputError, Position, Source
 
 _PACKED = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"PK\x03\x04": "zip"}
-_opened: ContextVar[dict[Path, None] | None] = ContextVar("opened", default=None)
+_opened: ContextVar[dict[Path, os.stat_result] | None] = ContextVar("opened", default=None)
+_given: ContextVar[tuple[Path, bytes] | None] = ContextVar("given", default=None)
 
 
 @contextmanager
-def noting_inputs() -> Iterator[Collection[Path]]:
-    """Yields a collection that takes each file as it is opened."""
-    opened: dict[Path, None] = {}
+def noting_inputs() -> Iterator[Mapping[Path, os.stat_result]]:
+    """Yields a mapping that takes each file as it is opened, with its status then."""
+    opened: dict[Path, os.stat_result] = {}
     token = _opened.set(opened)
     try:
         yield opened
     finally:
         _opened.reset(token)
+
+
+@contextmanager
+def giving_input(path: Path, data: bytes) -> Iterator[None]:
+    """For a description that is in memory. The path need not exist."""
+    token = _given.set((path, data))
+    try:
+        yield
+    finally:
+        _given.reset(token)
 
 
 @contextmanager
@@ -37,7 +48,7 @@ def open_input(path: Path, named_at: Position) -> Iterator[BinaryIO]:
         except ValueError:
             raise InputError(named_at, f"{str(path)!r} is not a possible file name") from None
         if (opened := _opened.get()) is not None:
-            opened[path] = None
+            opened.setdefault(path, os.fstat(stream.fileno()))
         with stream:
             yield stream
     except OSError as error:
@@ -45,6 +56,8 @@ def open_input(path: Path, named_at: Position) -> Iterator[BinaryIO]:
 
 
 def read_bytes(path: Path, named_at: Position) -> bytes:
+    if (given := _given.get()) and given[0] == path:
+        return given[1]
     with open_input(path, named_at) as stream:
         found = os.fstat(stream.fileno())
         has_size = stat.S_ISREG(found.st_mode)

@@ -12,7 +12,8 @@ unsigned ucp_worker_progress(void *worker)
     static _Thread_local unsigned (*poll)(void *);
     static _Thread_local unsigned idle_polls;
     if (!poll) {
-        void *found = dlsym(RTLD_NEXT, "ucp_worker_progress");
+        /* RTLD_NEXT would miss a library that Python has loaded. */
+        void *found = dlsym(dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD), "ucp_worker_progress");
         memcpy(&poll, &found, sizeof poll);
     }
     const unsigned events = poll(worker);
