@@ -182,6 +182,42 @@ def test_the_adjoint_counts_the_copies_of_each_cell(comm):
             assert_same([found], [expected])
 
 
+@on_ranks(2)
+def test_a_repeated_call_sees_what_has_changed(comm):
+    """Rounds on the same arrays share their fields, and none of these may."""
+    with halogen.Context(CHANNEL, comm) as context:
+        arrays, sides, fill = unfilled(context, 2), ["west"], np.zeros(())
+
+        def repeat(**options):
+            results = []
+            for given in (arrays, arrays, list(map(memoryview, arrays))):
+                for one, start in zip(arrays, unfilled(context, 2), strict=True):
+                    one.reshape(-1).view(float)[:] = start.ravel()
+                context.update("cell_halo", given, **options)
+                results.append(b"".join(one.tobytes() for one in arrays))
+            assert len(set(results)) == 1
+            return results[0]
+
+        seen = [repeat(), repeat(fill=0.0), repeat(fill=-0.0), repeat(sides=sides), repeat(depth=1)]
+        sides[0] = "east"
+        seen.append(repeat(sides=sides))
+        for value in range(1, 300):
+            fill[()] = -1 - value
+            seen += [repeat(fill=value + 0.5), repeat(fill=fill)]
+        arrays.reverse()
+        assert repeat() == seen[0]
+        arrays[:] = [one.reshape(-1, 64, 2) for one in arrays]
+        seen.append(repeat(points=1))
+        arrays[:] = [one.reshape(2, 64) for one in arrays]
+        assert repeat() == seen[0]
+        arrays[:] = [one.view(np.float32).reshape(4, 64) for one in arrays]
+        seen.append(repeat())
+        assert len(set(seen)) == len(seen)
+        arrays[1].flags.writeable = False
+        with pytest.raises(halogen.ArgumentError, match="is read-only"):
+            context.update("cell_halo", arrays)
+
+
 def read_only(values):
     values.flags.writeable = False
     return values

@@ -18,6 +18,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .. import __version__, pipeline
 from ..model import Description
 from ..plan import Unroll
@@ -59,6 +61,7 @@ def needs() -> dict[str, str]:
     return {
         "halogen": f"{__version__} ({_digest_of(*sorted(RUNTIME.glob('python/*.p*')))[:8]})",
         "Python": sysconfig.get_config_var("SOABI"),
+        "NumPy": np.__version__.partition(".")[0],
         "MPI": mpi_name(),
     }
 
@@ -87,7 +90,7 @@ def _tools() -> tuple[str, dict[str, str]]:
     python = Path(sysconfig.get_path("include"))
     if not (python / "Python.h").is_file():
         raise BuildError(f"{python} lacks Python.h\n  help: on Debian, install python3-dev")
-    includes = [compiler.include, python, os.environ.get("CPATH")]
+    includes = [compiler.include, python, np.get_include(), os.environ.get("CPATH")]
     return ninja, {
         # Protected symbols bind within the module, so two modules never mix their runtimes.
         "MPICC": f"{compiler.command} -fPIC -fvisibility=protected",

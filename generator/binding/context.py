@@ -87,6 +87,9 @@ class Context:
         self.local_domains: list[int] = list(self._native.local_domains) if self._native else []
         self._blocking = self._new_group()
         self._spare: list[Group] = []
+        if type(self).update is Context.update:
+            # On a small halo, the frame of that method would be a tenth of the call.
+            vars(self)["update"] = self._blocking.update
 
     def _new_group(self) -> Any:
         return self._loaded.module.Group(self._native) if self._native else IdleGroup()
@@ -100,7 +103,7 @@ class Context:
         the same order. A round on device arrays is ordered on `stream`, which by default is the
         current one of CuPy or PyTorch.
         """
-        self._blocking.update(pattern, arrays, options, stream)
+        self._blocking.update(pattern, *arrays, stream=stream, **options)
 
     @contextmanager
     def updating(

@@ -62,7 +62,7 @@ class IdleGroup:
     """Stands for the runtime's group on a rank with no domain. An empty list says nothing of the
     other ranks' shapes, so such a rank stays out of the runtime altogether."""
 
-    def update(self, pattern: str, arrays: tuple[Arrays, ...], *_: object) -> None:
+    def update(self, pattern: str, *arrays: Arrays, **_: object) -> None:
         for number, array in enumerate(arrays, 1):
             if len(array) if isinstance(array, list | tuple) else 0 not in array.shape:
                 raise ArgumentError(
@@ -71,8 +71,8 @@ class IdleGroup:
                 )
 
     def start(self, calls: list[Call], _: Stream) -> None:
-        for call in calls:
-            self.update(*call)
+        for pattern, arrays, _options in calls:
+            self.update(pattern, *arrays)
 
     def test(self) -> bool:
         return True

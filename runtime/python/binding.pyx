@@ -4,6 +4,8 @@
 generator/binding/ has the half that users see, and checks what is not given at every update.
 """
 
+cimport cython
+from cpython.bool cimport PyBool_Check
 from cpython.buffer cimport (
     PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_CheckBuffer, PyObject_GetBuffer
 )
@@ -12,7 +14,7 @@ from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_IsValid
 from cpython.ref cimport Py_DECREF, Py_INCREF
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport int64_t, uint32_t, uint64_t, uintptr_t
-from libc.string cimport memcpy, memset, strlen
+from libc.string cimport memcmp, memcpy, memset, strlen
 
 from halogen_hpc.binding.errors import ArgumentError, StateError, error_of
 from halogen_hpc.binding.meshes import choice
@@ -45,6 +47,7 @@ cdef halogen_text read_name(object name) except *:
 
 include "builder.pxi"
 include "fields.pxi"
+include "repeats.pxi"
 
 
 def world_handle():
@@ -58,6 +61,7 @@ def sees_mpi():
     return answer != 0
 
 
+@cython.final
 cdef class Context:
     """Destroying is collective, so a context that is never closed is never freed."""
 
@@ -131,17 +135,20 @@ cdef class Context:
         check(status)
 
 
+@cython.final
 cdef class Group:
     """While its round is in flight it holds a reference to itself, and so to the arrays."""
 
     cdef Context context
     cdef halogen_group *c
     cdef Fields fields
+    cdef Repeats repeats
     cdef bint is_in_flight
 
     def __cinit__(self, Context context):
         self.context = context
         self.fields = Fields(context)
+        self.repeats = Repeats()
         check(halogen_group_create(context.opened(), &self.c))
 
     cdef int check_usable(self) except -1:
@@ -165,6 +172,7 @@ cdef class Group:
             self.is_in_flight = False
             self.context.rounds -= 1
             self.fields.release()
+            self.repeats.release()
             Py_DECREF(self)
         return 0
 
@@ -177,10 +185,10 @@ cdef class Group:
         self.context.is_in_call = False
         return self.end_round()
 
-    cdef int launch(self, bint waits) except -1:
+    cdef int launch(self, halogen_field_list *listed, bint waits) except -1:
         cdef halogen_status started, waited = HALOGEN_OK
-        cdef const halogen_field *fields = halogen_listed_fields(&self.fields.listed, self.context.c)
-        cdef int count = self.fields.listed.count
+        cdef const halogen_field *fields = halogen_listed_fields(listed, self.context.c)
+        cdef int count = listed.count
         cdef bint is_on_device = self.fields.is_on_device
         cdef uintptr_t stream = self.fields.stream if is_on_device else 0
         with nogil:
@@ -202,24 +210,32 @@ cdef class Group:
             raise error
         return 0
 
-    def update(self, pattern, tuple arrays, dict options, stream):
+    cdef halogen_field_list *list_fields(self, list calls) except NULL:
+        for pattern, arrays, options in calls:
+            self.fields.add(pattern, arrays, options)
+        return self.repeats.keep(&self.fields.listed)
+
+    def update(self, pattern, *arrays, stream=None, **options):
+        """Exchanges the arrays in place. See `halogen_hpc.Context.update`."""
         self.begin_round(stream)
         try:
-            self.fields.add(pattern, arrays, options)
+            self.repeats.note_call(pattern, arrays, options)
+            listed = self.repeats.find() or self.list_fields([(pattern, arrays, options)])
         except BaseException as error:
             self.refuse_round(error)
             raise
-        self.launch(True)
+        self.launch(listed, True)
 
     def start(self, list calls, stream):
         self.begin_round(stream)
         try:
             for pattern, arrays, options in calls:
-                self.fields.add(pattern, arrays, options)
+                self.repeats.note_call(pattern, arrays, options)
+            listed = self.repeats.find() or self.list_fields(calls)
         except BaseException as error:
             self.refuse_round(error)
             raise
-        self.launch(False)
+        self.launch(listed, False)
 
     def test(self):
         cdef halogen_status status

@@ -40,6 +40,7 @@ cdef int sides_of(object value) except -1:
     return sides
 
 
+@cython.final
 cdef class Fields:
     """The fields of one round, and the loans that keep their arrays alive and in place."""
 

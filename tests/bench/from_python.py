@@ -1,6 +1,7 @@
 """Times the standard halo exchanges from Python, against NumPy and mpi4py."""
 
 import os
+import shutil
 import subprocess
 import sys
 from collections import defaultdict
@@ -33,6 +34,7 @@ def build(description, clock):
 @click.option("--runs", default=7, show_default=True, help="Launches of each program.")
 def main(rounds, runs):
     work = ROOT / "build" / "bench-python"
+    shutil.rmtree(work, ignore_errors=True)  # the cache would not see a change of clock.c
     descriptions = list(write_suite("halo", work))
     source, clock = HERE / "python" / "clock.c", work / "clock.o"
     include = f"-I{ROOT}/runtime/include"
@@ -51,7 +53,7 @@ def main(rounds, runs):
         rows[name] += [spread(ratios[-1]), number(times["added-in-a-row"]), number(times["added"])]
     means = list(map(geometric_mean, zip(*ratios, strict=True)))
     rows["geometric mean"] = ["", "", "", spread(means), "", ""]
-    table([*PEERS, "halogen", "ratio", "added, in a row", "added, in the contest"], rows)
+    table([*PEERS, "halogen", "ratio", "added, in a row", "added, after a rewrite"], rows)
 
 
 if __name__ == "__main__":

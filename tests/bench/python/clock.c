@@ -7,19 +7,20 @@ halogen_status __real_halogen_group_start(halogen_group *group, const halogen_fi
                                           int count);
 halogen_status __real_halogen_group_wait(halogen_group *group);
 
+bool is_clocked; /* only in rounds of their own, since reading the clock takes time too */
 double seconds_in_c;
 
 halogen_status __wrap_halogen_group_start(halogen_group *group, const halogen_field *fields,
                                           int count)
 {
-    seconds_in_c = -MPI_Wtime();
+    if (is_clocked) seconds_in_c = -MPI_Wtime();
     return __real_halogen_group_start(group, fields, count);
 }
 
 halogen_status __wrap_halogen_group_wait(halogen_group *group)
 {
     const halogen_status status = __real_halogen_group_wait(group);
-    seconds_in_c += MPI_Wtime();
+    if (is_clocked) seconds_in_c += MPI_Wtime();
     return status;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -5,7 +5,7 @@ import json
 import sys
 from collections import defaultdict
 from pathlib import Path
-from time import perf_counter
+from timeit import Timer
 
 import numpy as np
 from mpi4py import MPI
@@ -52,7 +52,7 @@ def verify(field, contenders):
     before, results = np.random.default_rng(comm.rank).random(field.rows.shape), []
     for exchange in contenders.values():
         field.rows[...] = before
-        exchange()
+        exchange.timeit(1)
         results.append(field.rows.tobytes())
     assert len(set(results)) == 1, "the contenders' halos differ"
     assert results[0] != before.tobytes()
@@ -61,24 +61,25 @@ def verify(field, contenders):
 def timed(exchange):
     comm.Barrier()
     comm.Barrier()
-    start = perf_counter()
-    exchange()
-    seconds = perf_counter() - start
+    seconds = exchange.timeit(1)
     comm.Barrier()
     return seconds
 
 
-def compete(context, in_c, described, name, rounds):
+def compete(context, module, described, name, rounds):
     declared, pattern = described["fields"][name], described["exchanges"][name]["fields"][name]
     field = Field(described, declared, context.local_domains)
     arrays = [field.domain(domain) for domain in context.local_domains]
-    options = {"points": 1} if field.rows.ndim > 1 else {}
-    options |= {"vector": True} if declared.get("vector") else {}
-    links = links_of(described, pattern, "vector" in options)
+    arrays = [array[0] if field.layers == 1 else array for array in arrays]
+    is_vector = declared.get("vector", False)
+    options = ", points='slowest'" * (field.rows.ndim > 1) + ", vector=True" * is_vector
+    links = links_of(described, pattern, is_vector)
+    # Each is timed as the statement that a model would have.
+    names = {"context": context, "arrays": arrays}
     contenders = {
-        "halogen": lambda: context.update(pattern, arrays, **options),
-        "indexed": Indexed(comm, field, links),
-        "sliced": Sliced(comm, field, links),
+        "halogen": Timer(f"context.update({pattern!r}, arrays{options})", globals=names),
+        "indexed": Timer("peer.run()", globals={"peer": Indexed(comm, field, links)}),
+        "sliced": Timer("peer.run()", globals={"peer": Sliced(comm, field, links)}),
     }
     verify(field, contenders)
     seconds, rng = defaultdict(list), np.random.default_rng(0)
@@ -86,9 +87,15 @@ def compete(context, in_c, described, name, rounds):
         for who in rng.permutation(list(contenders)).tolist():
             field.rows[...] = number + 0.5
             seconds[who].append(timed(contenders[who]))
-        seconds["added"].append(seconds["halogen"][-1] - in_c.value)
+    is_clocked = ctypes.c_bool.in_dll(module, "is_clocked")
+    in_c = ctypes.c_double.in_dll(module, "seconds_in_c")
+    is_clocked.value = True
+    for number in range(rounds):
+        field.rows[...] = number + 0.5
+        seconds["added"].append(timed(contenders["halogen"]) - in_c.value)
     for _ in range(rounds):
         seconds["added-in-a-row"].append(timed(contenders["halogen"]) - in_c.value)
+    is_clocked.value = False
     verify(field, contenders)
     for who, own in seconds.items():
         slowest = np.max(comm.allgather(own), axis=0)
@@ -99,9 +106,9 @@ def compete(context, in_c, described, name, rounds):
 def main(built, expanded, rounds):
     described = json.loads(Path(expanded).read_text())
     with halogen.Context(built, comm) as context:
-        in_c = ctypes.c_double.in_dll(ctypes.CDLL(f"{built}/module.so"), "seconds_in_c")
+        module = ctypes.CDLL(f"{built}/module.so")
         for name in described["exchanges"]:
-            compete(context, in_c, described, name, int(rounds))
+            compete(context, module, described, name, int(rounds))
 
 
 main(*sys.argv[1:])

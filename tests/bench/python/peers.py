@@ -33,7 +33,7 @@ class Exchange:
                 self.receives.append(comm.Recv_init(self.unpack(shared), sender))
         self.requests = self.receives + self.sends
 
-    def __call__(self):
+    def run(self):
         MPI.Prequest.Startall(self.receives)
         for call in self.packs:
             call()
