@@ -134,7 +134,9 @@ def test_tracer_in_fortran_with_openmp(installed, tmp_path):
 
 def test_the_readmes_python_runs_from_a_wheel(installed, tmp_path):
     text = (ROOT / "README.md").read_text()
-    [description], [call] = (re.findall(rf"```{k}\n(.*?)```", text, re.S) for k in ("yaml", "python"))
+    [description], [call] = (
+        re.findall(rf"```{k}\n(.*?)```", text, re.S) for k in ("yaml", "python")
+    )
     (tmp_path / "mesh.yaml").write_text(description)
     before = f"""
 import halogen_hpc, numpy

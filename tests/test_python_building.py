@@ -173,7 +173,15 @@ def test_without_mpi4py_the_error_says_what_to_install(tmp_path):
 
 
 def test_the_generator_imports_none_of_it(tmp_path):
-    command = ["-X", "importtime", "-m", "halogen_hpc", write_ring(tmp_path, 1), "-o", tmp_path / "g"]
+    command = [
+        "-X",
+        "importtime",
+        "-m",
+        "halogen_hpc",
+        write_ring(tmp_path, 1),
+        "-o",
+        tmp_path / "g",
+    ]
     imported = run(sys.executable, *command).stderr
     assert "halogen_hpc.pipeline" in imported
     assert not [name for name in ("halogen_hpc.binding", "mpi4py", "Cython") if name in imported]

@@ -60,7 +60,9 @@ class DeviceArray:
         return np.ndarray(self.host.shape, self.host.dtype, memory).__dlpack__(**options)
 
     def take(self):
-        assert not device_call("device_copy", *self._ends()[::-1], self.host.nbytes, self.stream.ptr)
+        assert not device_call(
+            "device_copy", *self._ends()[::-1], self.host.nbytes, self.stream.ptr
+        )
         assert not device_call("stream_finish", self.stream.ptr)
         assert not device_call("device_free", self.address)
         return self.host

@@ -104,8 +104,9 @@ def test_ranks_that_disagree_all_get_the_cause(comm):
     with pytest.raises(halogen.ArgumentError, match="`transport` is 'tcp'"):
         halogen.Context(CHANNEL, comm, transport=["auto", "tcp"][comm.rank])
     with halogen.Context(CHANNEL, comm) as context:
+        arrays = unfilled(context, 2 + comm.rank)
         with pytest.raises(halogen.MismatchError, match="cell_halo"):
-            context.update("cell_halo", unfilled(context, 2 + comm.rank))
+            context.update("cell_halo", arrays)
 
 
 @on_ranks(2, HALOGEN_DEBUG="1")

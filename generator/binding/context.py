@@ -69,7 +69,9 @@ class Context:
             return loaded.module.Context(on.handle, builder, backend, ranks, *settings)
 
         # Ranks with no domain stay out: see `IdleGroup`. Only the runtime knows the default map.
-        self._native: Any = create(comm, domain_rank) if mesh is None else None
+        self._native: Any = None
+        if mesh is None:
+            self._native = create(comm, domain_rank)
         held = comm.allgather(self._native.local_domains if mesh is None else mesh._has_domains())
         if not any(held):
             raise ArgumentError("no rank's `mesh` has a domain")

@@ -124,8 +124,13 @@ class Sliced(Exchange):
     @staticmethod
     def load(array, key, sign, to):
         if key is ...:
-            return [partial(np.negative, array, to) if sign < 0 else partial(to.__setitem__, key, array)]
-        return [partial(array.take, key, 0, to, "clip"), *[partial(np.negative, to, to)] * (sign < 0)]
+            return [
+                partial(np.negative, array, to) if sign < 0 else partial(to.__setitem__, key, array)
+            ]
+        return [
+            partial(array.take, key, 0, to, "clip"),
+            *[partial(np.negative, to, to)] * (sign < 0),
+        ]
 
     def pack(self, links):
         buffer, parts = self.parts(links)
