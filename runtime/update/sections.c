@@ -22,6 +22,19 @@ halogen_text halogen_shape_text(int rank, const int64_t *extents)
     return shape;
 }
 
+int halogen_point_extents(const halogen_points *points, ptrdiff_t extents[HALOGEN_MAX_RANK])
+{
+    ptrdiff_t covered = 1;
+    for (int i = 0; i < points->axis_count; ++i) {
+        extents[i] = points->shape ? points->shape[i] : 0;
+        covered *= extents[i];
+    }
+    if (covered == points->count) return points->axis_count;
+    const int whole_axes = covered && points->count % covered == 0 ? points->axis_count : 0;
+    extents[whole_axes] = whole_axes ? points->count / covered : points->count;
+    return whole_axes + 1;
+}
+
 /* Joins each axis from `first` to before `end` to the one that it continues in memory, and leaves
  * out those of length 1. Returns how many there are then. */
 static int join_axes(const halogen_axis *axes, int first, int end, halogen_axis *joined)
@@ -62,27 +75,26 @@ static int first_axis(const halogen_array *array, int place, int count)
     return place == HALOGEN_POINTS_SLOWEST ? array->rank - count : place - 1;
 }
 
-/* With no `extents`, the axes must be empty. */
 static bool has_extents(const halogen_array *array, int first, int count, const ptrdiff_t *extents)
 {
     bool has = first >= 0 && first <= array->rank - count;
-    for (int i = 0; has && i < count; ++i)
-        has = array->extents[first + i] == (extents ? extents[i] : 0);
+    for (int i = 0; has && i < count; ++i) has = array->extents[first + i] == extents[i];
     return has;
 }
 
 static halogen_status refuse_points(const halogen_array *array, const halogen_points *points,
                                     int place)
 {
-    int64_t shape[HALOGEN_MAX_RANK] = {points->count};
-    for (int i = 0; points->shape && i < points->axis_count; ++i) shape[i] = points->shape[i];
+    ptrdiff_t extents[HALOGEN_MAX_RANK];
+    int64_t shape[HALOGEN_MAX_RANK];
+    const int count = halogen_point_extents(points, extents);
+    for (int i = 0; i < count; ++i) shape[i] = extents[i];
     char where[32];
     snprintf(where, sizeof where, "at its axis %d", place);
     return REFUSE_SECTION("has the shape %s, but needs the %td points of location %s, as %s%s, %s",
                           halogen_shape_text(array->rank, array->extents).text, points->count,
-                          points->location,
-                          halogen_shape_text(points->shape ? points->axis_count : 1, shape).text,
-                          points->shape ? " or on one axis" : "",
+                          points->location, halogen_shape_text(count, shape).text,
+                          count > 1 ? " or on one axis" : "",
                           place == HALOGEN_POINTS_SLOWEST ? "last"
                           : place == 1                    ? "first"
                                                           : where);
@@ -93,10 +105,9 @@ static halogen_status find_points(const halogen_array *array, const halogen_axis
                                   const halogen_points *points, int place, halogen_section *section,
                                   int *slower)
 {
-    int count = points->axis_count;
-    if ((points->count && !points->shape) ||
-        !has_extents(array, first_axis(array, place, count), count, points->shape))
-        count = 1;
+    ptrdiff_t extents[HALOGEN_MAX_RANK];
+    int count = halogen_point_extents(points, extents);
+    if (!has_extents(array, first_axis(array, place, count), count, extents)) count = 1;
     const int first = first_axis(array, place, count);
     if (count == 1 && !has_extents(array, first, 1, &points->count))
         return refuse_points(array, points, place);

@@ -34,6 +34,10 @@ typedef struct halogen_text {
 /* Such as "(47, 10)". */
 halogen_text halogen_shape_text(int rank, const int64_t *extents);
 
+/* The axes that an array may have for the points, fastest first. Returns their number. A shape that
+ * covers only one kind of element, as of icosahedral edges, gets a further axis for the kinds. */
+int halogen_point_extents(const halogen_points *points, ptrdiff_t extents[HALOGEN_MAX_RANK]);
+
 typedef struct halogen_axis {
     ptrdiff_t extent, stride; /* in values */
 } halogen_axis;
