@@ -238,12 +238,13 @@ BAD_ARRAYS = [
     (np.zeros((8, 8, 3)), "needs the 64 points"),
     (np.zeros((8, 9))[:, :8], "points are not evenly spaced"),
     (np.zeros(SHAPE)[::-1], "runs backwards"),
-    (np.lib.stride_tricks.as_strided(np.zeros(64), (3, 64), (0, 8)), "repeats one value"),
+    (np.lib.stride_tricks.as_strided(np.zeros(64), (3, 8, 8), (0, 64, 8)), "repeats one value"),
     (np.zeros(SHAPE, ">f8"), "byte order"),
     (np.zeros(SHAPE, object), "must hold integers"),
     (np.zeros(SHAPE, "M8[s]"), "does not lend its memory"),
     (np.zeros(SHAPE, np.float32), "differs from the others in its list"),
     (np.zeros((2, *SHAPE)), "differs from the others in its list"),
+    (np.zeros(SHAPE, order="F"), "differs from the others in its list in its order"),
     (np.zeros(513, np.int8)[1:].view(float), "not aligned"),
     (ctypes.c_double(), "is a scalar"),
     ([[0.0] * 8] * 8, "is a list, which has neither the buffer protocol nor DLPack"),
@@ -280,6 +281,8 @@ def test_a_refusal_names_its_cause_and_changes_nothing(comm):
         for options, cause in BAD_OPTIONS:
             refuse(cause, "cell_halo", arrays, **options)
         refuse("gives 1 array, but this rank holds 3 domains", "cell_halo", arrays[0])
+        refuse("is also given for another domain", "cell_halo", arrays[:1] * 3)
+        refuse("the partner .* other of a pair", "cell_halo", arrays, partner=arrays)
         refuse("cel_halo", "cel_halo", arrays)
         refuse("expected a pattern's", arrays)
         refuse("only plain copies", "cell_halo", unfilled(context, dtype=np.float16), op="add")

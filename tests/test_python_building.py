@@ -51,9 +51,9 @@ def model(description, ranks=2, expect=0, **variables):
     return done.stderr if expect else int(done.stdout)
 
 
-def build_python(*arguments, expect=0):
+def build_python(*arguments, **options):
     command = [sys.executable, "-m", "halogen_hpc", "build-python", *arguments]
-    return run(*command, expect=expect, **python_variables())
+    return run(*command, **options, **python_variables())
 
 
 @pytest.fixture(scope="module")
@@ -132,6 +132,12 @@ def test_a_built_folder_replaces_only_its_like(built, tmp_path):
     refused = build_python(tmp_path / "ring.yaml", "-o", folder, expect=2)
     assert "files that halogen did not write" in refused.stderr
     assert (folder / "notes.txt").read_text() == "mine"
+
+
+def test_the_current_folder_is_not_replaced(tmp_path):
+    (tmp_path / "empty").mkdir()
+    refused = build_python(write_ring(tmp_path, 0), "-o", ".", expect=2, cwd=tmp_path / "empty")
+    assert "can't be the current one" in refused.stderr
 
 
 def test_a_folder_that_does_not_suit_says_why(built, tmp_path):

@@ -74,5 +74,15 @@ def test_tensors_are_updated_in_place(comm):
         assert_same(arrays, filled(context, 3))
         assert_same(map(np.asarray, copies), arrays)
         assert all(a.equal(b.to(torch.bfloat16)) for a, b in zip(halves, tensors, strict=True))
-        with pytest.raises(halogen.ArgumentError, match="require gradient"):
+        loss = (torch.ones(1, requires_grad=True) * tensors[0]).sum()
+        context.update("cell_halo", tensors)
+        with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+            loss.backward()
+        with torch.inference_mode():
+            context.update("cell_halo", [one.clone() for one in tensors])
+        with pytest.raises(halogen.ArgumentError, match="bfloat16 has no gradient"):
+            context.exchanged("cell_halo", halves)
+        with pytest.raises(halogen.ArgumentError, match="negated view"):
+            context.update("cell_halo", [(1j * one).conj().imag for one in tensors])
+        with pytest.raises(halogen.ArgumentError, match="requires a gradient"):
             context.update("cell_halo", [one.requires_grad_() for one in tensors])

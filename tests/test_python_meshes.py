@@ -1,5 +1,7 @@
 """Meshes that Python gives at start-up, and the ids and owners of any mesh."""
 
+import array
+
 import numpy as np
 import pytest
 
@@ -96,6 +98,7 @@ def test_a_mistake_on_one_rank_raises_on_all(comm):
         ([0.5], "must be integers"),
         ([2**31], "must fit in 32 bits"),
         ([True], "not a mask"),
+        ([[0], [0, 1]], "must form an array"),
         ([7], "point 7"),
         ([0, 1], "2 points"),
     ]:
@@ -108,8 +111,51 @@ def test_a_mistake_on_one_rank_raises_on_all(comm):
     grid.block((3 * comm.rank, 0), (5, 4))
     refuse("overlap", ANY_GRID, grid)
     refuse("needs a description with `mesh: {kind: runtime_grid}`", ANY_LISTS, grid)
+    refuse("`walls` must be a dict", ANY_GRID, halogen.Grid((8, 4), walls=["south"]))
     refuse("pass a Grid or Lists", ANY_GRID, None)
     refuse("no rank's `mesh` has a domain", ANY_GRID, halogen.Grid((8, 4)))
+
+
+@on_ranks(2)
+def test_icosahedral_edges_have_an_axis_for_their_kind(comm):
+    sphere = on_mesh(kind="icosahedral", nbp=5) | {"updates": {"patterns": ["e1"]}}
+    with halogen.Context(sphere, comm) as context:
+        assert context.shapes("e1") == [(3, 7, 7)] * 5
+        numberings = context.numbering("e1")
+        shaped = [np.stack([one.ids * one.owned] * 2) for one in numberings]
+        flat = [one.reshape(2, -1).copy() for one in shaped]
+        context.update("e1", shaped, flat)
+        assert_same([one.reshape(2, -1) for one in shaped], flat)
+        for found, one in zip(shaped, numberings, strict=True):
+            assert ((found == one.ids) | (found == 0) & ~one.owned).all()
+            assert found[:, ~one.owned].any()
+        for short in ((7, 7), (79, 7, 7)):
+            with pytest.raises(halogen.ArgumentError, match=r"147 points .* as \(7, 7, 3\)"):
+                context.update("e1", [np.zeros(short) for _ in numberings])
+
+
+@on_ranks(1, 2)
+def test_domains_of_one_point_or_none(comm):
+    """A slice's strides do not show there, so ranks would disagree on them."""
+    for counts in ([3, 1], [3, 0]):
+        mesh, own = halogen.Lists(), range(2)[comm.rank :: comm.size]
+        for domain in own:
+            ids = array.array("i", range(counts[domain]))
+            mesh.ids("halo", domain, ids)
+            ids.reverse()
+        with halogen.Context(ANY_LISTS, comm, mesh=mesh) as context:
+            for order, points in (("C", "slowest"), ("F", "fastest")):
+                columns = [np.ones((counts[domain], 4), order=order) for domain in own]
+                context.update("halo", columns, op="add", points=points)
+                assert all((one[0] == 1 + counts[1]).all() for one in columns if len(one))
+            if comm.size == 1 and not counts[1]:
+                context.update("halo", columns, op="add", points=0)
+                continue
+            with pytest.raises(halogen.ArgumentError, match="strides tell nothing"):
+                context.update("halo", columns, op="add", points=0)
+            if comm.size == 2 and comm.rank == 0:
+                with pytest.raises(halogen.ArgumentError, match="strides tell nothing"):
+                    context.update("halo", np.ones((3, 7))[:, :4], op="add", points="slowest")
 
 
 def test_the_example_converges_with_the_same_bits_on_any_ranks():

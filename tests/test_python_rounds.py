@@ -114,7 +114,7 @@ def test_debugging_tells_all_ranks_of_a_refusal(comm):
     with halogen.Context(CHANNEL, comm) as context:
         arrays = unfilled(context)
         with pytest.raises(halogen.Error, match="needs the 64 points"):
-            context.update("cell_halo", [np.zeros(3)] * 3 if comm.rank else arrays)
+            context.update("cell_halo", list(np.zeros((3, 3))) if comm.rank else arrays)
         context.update("cell_halo", arrays)
         assert_same(arrays, filled(context))
 

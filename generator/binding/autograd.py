@@ -10,6 +10,9 @@ import torch
 from .errors import ArgumentError
 
 
+_WITH_SUMS = (torch.float32, torch.float64, torch.complex64, torch.complex128)
+
+
 @dataclass(frozen=True)
 class _Exchange:
     update: Callable[..., None]
@@ -61,6 +64,8 @@ def _flat(arguments: Sequence[Any]) -> Iterator[Any]:
         for tensor in argument if isinstance(argument, list | tuple) else [argument]:
             if not isinstance(tensor, torch.Tensor):
                 raise ArgumentError(f"`exchanged` takes tensors, not a {type(tensor).__name__}")
+            if tensor.dtype not in _WITH_SUMS:
+                raise ArgumentError(f"an exchange of {tensor.dtype} has no gradient: use `update`")
             yield tensor
 
 

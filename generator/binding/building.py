@@ -219,6 +219,8 @@ def cached_module(text: Text, backend: str | None) -> Folder:
 def build_folder(description: Path, path: Path, backend: str | None) -> None:
     """Replaces only a folder that it has made."""
     path = path.resolve()
+    if path == Path.cwd():
+        raise BuildError("the output replaces its folder, so that can't be the current one")
     names = {file.name for file in path.iterdir()} if path.is_dir() else set()
     earlier = read_folder(path)
     if names and not (earlier and len(names - earlier.facts["files"].keys()) == 1):

@@ -1,7 +1,8 @@
 """A mesh on the ranks of a communicator."""
 
+import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
@@ -87,11 +88,24 @@ class Context:
             self._comm.free()
             raise
         self.local_domains: list[int] = list(self._native.local_domains) if self._native else []
+        if self._native:
+            self._native.thin_locations = self._thin_locations()
         self._blocking = self._new_group()
         self._spare: list[Group] = []
         if type(self).update is Context.update:
             # On a small halo, the frame of that method would be a tenth of the call.
             vars(self)["update"] = self._blocking.update
+
+    def _thin_locations(self) -> set[str]:
+        """All ranks must find the same strides without talking, and an axis of one point or none
+        does not show them."""
+        thin = set()
+        for pattern, location in self._loaded.facts["locations"].items():
+            with suppress(ArgumentError):  # updates may not name it
+                counts = list(map(math.prod, self.shapes(pattern)))
+                if 1 in counts or not any(counts):
+                    thin.add(location)
+        return set(self._comm.allreduce(sorted(thin)))
 
     def _new_group(self) -> Any:
         return self._loaded.module.Group(self._native) if self._native else IdleGroup()

@@ -46,9 +46,10 @@ class Folder:
 
 def read_folder(path: Path) -> Folder | None:
     try:
-        return Folder(path, json.loads((path / MANIFEST).read_bytes()))
+        facts = json.loads((path / MANIFEST).read_bytes())
     except (OSError, ValueError):
         return None
+    return Folder(path, facts) if isinstance(facts, dict) and "files" in facts else None
 
 
 @contextmanager

@@ -64,9 +64,10 @@ class IdleGroup:
 
     def update(self, pattern: str, *arrays: Arrays, **_: object) -> None:
         for number, array in enumerate(arrays, 1):
-            if len(array) if isinstance(array, list | tuple) else 0 not in array.shape:
+            is_list = isinstance(array, list | tuple)
+            if len(array) if is_list else 0 not in getattr(array, "shape", ()):
                 raise ArgumentError(
-                    f"update on {pattern}: array {number} has values, but this rank holds no "
+                    f"update on {pattern}: array {number} is not empty, but this rank holds no "
                     "domain: pass an empty list"
                 )
 

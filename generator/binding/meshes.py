@@ -2,6 +2,7 @@
 mistake on one rank raises on all."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -26,11 +27,18 @@ def choice(choices: Mapping[Any, T], name: object, option: str) -> T:
         raise ArgumentError(f"`{option}` is {name!r}, but must be one of {list(choices)}") from None
 
 
+def _array(values: ArrayLike, what: str) -> NDArray[Any]:
+    try:
+        return np.asarray(values)
+    except ValueError as error:
+        raise ArgumentError(f"{what} must form an array: {error}") from None
+
+
 def integers(
     values: ArrayLike, what: str, count: int | None = None, kind: type = np.int32
 ) -> NDArray[Any]:
     """As a list for C. With a `count`, one value stands for so many."""
-    given = np.asarray(values)
+    given = _array(values, what)
     if given.size and given.dtype.kind not in "iub":
         raise ArgumentError(f"{what} must be integers, not {given.dtype}")
     if count is not None and given.ndim == 0:
@@ -48,7 +56,7 @@ def _number(value: int, what: str) -> int:
 
 
 def _points(values: ArrayLike, what: str) -> NDArray[Any]:
-    if np.asarray(values).dtype == bool:
+    if _array(values, what).dtype == bool:
         raise ArgumentError(f"{what} must be indices, not a mask")
     return integers(values, what)
 
@@ -58,7 +66,9 @@ def _optional(values: ArrayLike | None, what: str, count: int) -> NDArray[Any] |
 
 
 def _copy(values: ArrayLike | None) -> Any:
-    return values.copy() if isinstance(values, np.ndarray | list) else values
+    with suppress(ValueError):  # which `Context` raises on all ranks
+        return None if values is None else np.asarray(values).copy()
+    return values
 
 
 @dataclass
@@ -94,6 +104,8 @@ class Grid:
             for name in ("size", "halo", "periodic", "block_size")
             for value in [getattr(self, name)]
         }
+        if not isinstance(self.walls, Mapping):
+            raise ArgumentError("`walls` must be a dict, such as {'south': 'mirror'}")
         for side in self.walls:
             choice(dict.fromkeys(_SIDES), side, "walls")
         members |= {side: choice(_WALLS, self.walls.get(side), side) for side in _SIDES}

@@ -17,8 +17,8 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t, uintptr_t
 from libc.string cimport memcmp, memcpy, memset, strlen
 
 from halogen_hpc.binding.errors import ArgumentError, StateError, error_of
+from halogen_hpc.binding.libraries import prepare_for_writing, stream_handle
 from halogen_hpc.binding.meshes import choice
-from halogen_hpc.binding.streams import stream_handle
 
 include "runtime.pxi"
 
@@ -71,6 +71,7 @@ cdef class Context:
     cdef int rounds  # in flight
     cdef bint is_in_call  # on a thread that has released the GIL
     cdef readonly tuple local_domains
+    cdef public set thin_locations
 
     def __cinit__(self, uintptr_t handle, Builder builder, backend, domain_rank,
                   int transport, bint timers, bint tune):
@@ -119,10 +120,10 @@ cdef class Context:
 
     def shape(self, pattern, int local):
         cdef halogen_points points
+        cdef ptrdiff_t extents[HALOGEN_MAX_RANK]
         check(halogen_update_points(self.opened(), read_name(pattern).text, local, &points))
-        if not points.shape:
-            return (points.count,)
-        return tuple([points.shape[axis] for axis in reversed(range(points.axis_count))])
+        cdef int count = halogen_point_extents(&points, extents)
+        return tuple([extents[axis] for axis in reversed(range(count))])
 
     def record(self, bytes folder):
         cdef halogen_status status

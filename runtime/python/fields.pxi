@@ -14,6 +14,11 @@ WIRES = {None: False, "float32": True}
 
 FLAGS = {False: False, True: True}
 
+ORDER_ADVICE = ("these shapes start at the smallest stride, so C order is reversed, and "
+                "axes count from 1. `points` says where the points are")
+THIN_ADVICE = ("must have no gaps within or between its points, and no number as `points`: on this "
+               "location a domain has one point or a rank has none, so their strides tell nothing")
+
 
 cdef object pick(dict choices, object name, str option):
     try:
@@ -49,6 +54,7 @@ cdef class Fields:
     cdef Py_buffer *buffers
     cdef Py_ssize_t buffer_count, buffer_room
     cdef list capsules
+    cdef set addresses  # of the argument in hand, and of its partner
     cdef halogen_array *items  # of the argument in hand
     cdef int host_count
     cdef object stream  # as the call gave it, until a device array makes it a handle
@@ -57,6 +63,7 @@ cdef class Fields:
     def __cinit__(self, Context context):
         self.context = context
         self.capsules = []
+        self.addresses = set()
         self.items = <halogen_array *>PyMem_Realloc(
             NULL, len(context.local_domains) * sizeof(halogen_array))
         if not self.items:
@@ -121,6 +128,9 @@ cdef class Fields:
         cdef halogen_versioned_tensor *versioned
         cdef halogen_tensor *tensor
         stream = None
+        fault = prepare_for_writing(array)
+        if fault is not None:
+            return fault
         memory, number = array.__dlpack_device__()
         if memory in HOST_MEMORIES:
             self.host_count += 1
@@ -177,6 +187,11 @@ cdef class Fields:
                          "and no fill but 0")
             if fault is None and self.is_on_device and self.host_count:
                 fault = "is not where the others are: a round takes host arrays or device arrays"
+            if fault is None and self.items[local].size:
+                address = <uintptr_t>self.items[local].address
+                if address in self.addresses:
+                    fault = "is also given for another domain, or as the other of a pair"
+                self.addresses.add(address)
             if fault is not None:
                 why = fault.encode("utf-8", "replace")
                 check(halogen_refuse_argument(context, given, local, why))
@@ -201,12 +216,27 @@ cdef class Fields:
                 number.address, number.type, number.value_bytes = &real, HALOGEN_FLOAT64, 8
         except (OverflowError, TypeError):
             raise ArgumentError(f"`fill` is {fill!r}, but must be a real number that fits") from None
+        cdef int first = self.listed.count
         cdef halogen_status status = halogen_add_views(&self.listed, context, given, axis, self.items)
         if status != HALOGEN_OK:
             message = decoded(halogen_last_error())
-            note = "; axes are listed from the smallest stride" if " the shape " in message else ""
-            raise error_of(status, message + note)
+            if " the shape " in message:
+                message += f"\n  help: {ORDER_ADVICE}"
+            elif self.is_thin(given):
+                message += f"\n  help: it {THIN_ADVICE}"
+            raise error_of(status, message)
+        cdef halogen_field *field = &self.listed.fields[first]
+        if first < self.listed.count and (
+                axis != HALOGEN_NO_AXIS or field.point_stride or field.value_stride):
+            if self.is_thin(given):
+                why = THIN_ADVICE.encode()
+                check(halogen_refuse_argument(context, given, -1, why))
         return 0
+
+    cdef bint is_thin(self, halogen_argument *given) except -1:
+        cdef halogen_points points
+        check(halogen_update_points(self.context.c, given.pattern.text, -1, &points))
+        return decoded(points.location) in self.context.thin_locations
 
     cdef int add(self, pattern, tuple arrays, dict options) except -1:
         cdef halogen_argument given
@@ -252,6 +282,7 @@ cdef class Fields:
 
         for argument in arrays:
             given.number += 1
+            self.addresses.clear()
             self.add_argument(&given, axis, argument, fill)
         if partner is None:
             return 0

@@ -64,12 +64,10 @@ cdef extern from "update/update.h" nogil:
     ctypedef struct halogen_field:
         halogen_op op
         bool vector, reverse, wire_float32, adjoint
-        ptrdiff_t nproma
+        ptrdiff_t nproma, point_stride, value_stride
         int depth, sides
     ctypedef struct halogen_points:
-        ptrdiff_t count
-        int axis_count
-        const ptrdiff_t *shape
+        const char *location
     ctypedef struct halogen_stats:
         uint64_t rounds, bytes_sent, bytes_received
         double pack_seconds, local_seconds, wait_seconds, unpack_seconds
@@ -89,14 +87,17 @@ cdef extern from "update/update.h" nogil:
 
 cdef extern from "python/python.h" nogil:
     enum:
-        HALOGEN_POINTS_SLOWEST, HALOGEN_NO_AXIS
+        HALOGEN_MAX_RANK, HALOGEN_POINTS_SLOWEST, HALOGEN_NO_AXIS
     ctypedef struct halogen_text:
         char text[128]
     ctypedef struct halogen_array:
         void *address
+        int64_t size
         int type, rank, value_bytes
+        int64_t extents[HALOGEN_MAX_RANK]
     ctypedef struct halogen_field_list:
         int count
+        halogen_field *fields
     ctypedef struct halogen_argument:
         int number, place
         halogen_text pattern
@@ -109,6 +110,7 @@ cdef extern from "python/python.h" nogil:
         uint64_t flags
         halogen_tensor tensor
 
+    int halogen_point_extents(const halogen_points *, ptrdiff_t *)
     const char *halogen_view_buffer(
         void *, const char *, int, int, const ptrdiff_t *, const ptrdiff_t *, halogen_array *, bool *)
     const char *halogen_view_tensor(const halogen_tensor *, halogen_array *, bool *)

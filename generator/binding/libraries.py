@@ -1,9 +1,24 @@
-"""The stream of a round on device arrays."""
+"""What the arrays of CuPy and PyTorch need beyond DLPack."""
 
 import sys
 from typing import Any
 
 from .errors import ArgumentError
+
+
+def prepare_for_writing(array: Any) -> str | None:
+    """Returns why an update can't write the array. Autograd must hear of the write, or a graph
+    that has saved the tensor would give wrong gradients."""
+    torch = sys.modules.get("torch")
+    if not torch or not isinstance(array, torch.Tensor):
+        return None
+    if array.requires_grad:
+        return "requires a gradient, which only `exchanged` gives"
+    if array.is_neg():
+        return "is a negated view"
+    if not array.is_inference():
+        torch.autograd.graph.increment_version(array)
+    return None
 
 
 def _current_stream(array: Any) -> Any:
