@@ -9,7 +9,6 @@ import torch
 
 from .errors import ArgumentError
 
-
 _WITH_SUMS = (torch.float32, torch.float64, torch.complex64, torch.complex128)
 
 

@@ -71,7 +71,7 @@ halogen_status halogen_check_array_count(const halogen_context *context,
 halogen_status halogen_section_of(const halogen_context *context, const halogen_argument *given,
                                   int local, const halogen_array *array, halogen_section *section)
 {
-    halogen_points points;
+    halogen_points points = {0};
     HALOGEN_TRY(halogen_update_points(context, given->pattern.text, local, &points));
     const int nproma = (int)given->options.nproma;
     int place = points.are_slowest ? HALOGEN_POINTS_SLOWEST : 1;
