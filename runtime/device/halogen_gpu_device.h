@@ -11,8 +11,6 @@
 #define HALOGEN_HAS_NVTX
 #endif
 
-#define HALOGEN_GPU_CALL(name, ...) halogen_gpu_failure(HALOGEN_GPU(name)(__VA_ARGS__))
-
 namespace halogen_gpu
 {
 

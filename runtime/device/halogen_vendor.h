@@ -32,13 +32,14 @@ static inline const char *halogen_gpu_failure(HALOGEN_GPU(Error_t) error)
     return HALOGEN_GPU(GetErrorString)(error);
 }
 
+#define HALOGEN_GPU_CALL(name, ...) halogen_gpu_failure(HALOGEN_GPU(name)(__VA_ARGS__))
+
 /* Loads a kernel now, which its first launch would otherwise do, and might synchronise the device
  * for. Gives NULL or the error. */
 template <typename Parameter> static inline const char *halogen_gpu_load(void (*kernel)(Parameter))
 {
     HALOGEN_GPU(FuncAttributes) attributes = {};
-    return halogen_gpu_failure(
-        HALOGEN_GPU(FuncGetAttributes)(&attributes, reinterpret_cast<const void *>(kernel)));
+    return HALOGEN_GPU_CALL(FuncGetAttributes, &attributes, reinterpret_cast<const void *>(kernel));
 }
 
 template <typename Parameter, typename Argument>

@@ -10,8 +10,6 @@
 #include <nccl.h>
 #endif
 
-#define CALL(name, ...) halogen_gpu_failure(HALOGEN_GPU(name)(__VA_ARGS__))
-
 static __global__ void touch(int *word)
 {
     *word = 1;
@@ -26,12 +24,12 @@ int main()
 #endif
     int count = 0;
     int *word = nullptr;
-    const char *failure = CALL(GetDeviceCount, &count);
-    if (!failure) failure = CALL(GetDeviceProperties, &properties, 0);
-    if (!failure) failure = CALL(Malloc, &word, sizeof *word);
+    const char *failure = HALOGEN_GPU_CALL(GetDeviceCount, &count);
+    if (!failure) failure = HALOGEN_GPU_CALL(GetDeviceProperties, &properties, 0);
+    if (!failure) failure = HALOGEN_GPU_CALL(Malloc, &word, sizeof *word);
     if (!failure) failure = HALOGEN_GPU_LAUNCH(touch, 1, 1, nullptr, word);
-    if (!failure) failure = CALL(StreamSynchronize, nullptr);
-    if (!failure) failure = CALL(Free, word);
+    if (!failure) failure = HALOGEN_GPU_CALL(StreamSynchronize, nullptr);
+    if (!failure) failure = HALOGEN_GPU_CALL(Free, word);
     if (failure) {
         puts(failure);
         return 2;

@@ -3,8 +3,6 @@
 
 #include "device/halogen_vendor.h"
 
-#define CALL(name, ...) halogen_gpu_failure(HALOGEN_GPU(name)(__VA_ARGS__))
-
 const halogen_device *bench_device(void)
 {
 #ifdef HALOGEN_HIP
@@ -17,14 +15,14 @@ const halogen_device *bench_device(void)
 const char *time_on_stream(void *stream, void (*work)(void *), void *data, float *milliseconds)
 {
     HALOGEN_GPU(Event_t) start = nullptr, end = nullptr;
-    const char *failure = CALL(EventCreateWithFlags, &start, HALOGEN_GPU(EventDefault));
-    if (!failure) failure = CALL(EventCreateWithFlags, &end, HALOGEN_GPU(EventDefault));
-    if (!failure) failure = CALL(EventRecord, start, halogen_gpu_stream(stream));
+    const char *failure = HALOGEN_GPU_CALL(EventCreateWithFlags, &start, HALOGEN_GPU(EventDefault));
+    if (!failure) failure = HALOGEN_GPU_CALL(EventCreateWithFlags, &end, HALOGEN_GPU(EventDefault));
+    if (!failure) failure = HALOGEN_GPU_CALL(EventRecord, start, halogen_gpu_stream(stream));
     if (!failure) work(data);
-    if (!failure) failure = CALL(EventRecord, end, halogen_gpu_stream(stream));
-    if (!failure) failure = CALL(StreamSynchronize, halogen_gpu_stream(stream));
-    if (!failure) failure = CALL(EventElapsedTime, milliseconds, start, end);
-    if (start) (void)CALL(EventDestroy, start);
-    if (end) (void)CALL(EventDestroy, end);
+    if (!failure) failure = HALOGEN_GPU_CALL(EventRecord, end, halogen_gpu_stream(stream));
+    if (!failure) failure = HALOGEN_GPU_CALL(StreamSynchronize, halogen_gpu_stream(stream));
+    if (!failure) failure = HALOGEN_GPU_CALL(EventElapsedTime, milliseconds, start, end);
+    if (start) (void)HALOGEN_GPU_CALL(EventDestroy, start);
+    if (end) (void)HALOGEN_GPU_CALL(EventDestroy, end);
     return failure;
 }
