@@ -11,7 +11,7 @@ from . import numbering
 from .errors import ArgumentError, StateError
 from .groups import Arrays, Group, IdleGroup, Options, Stats, Stream
 from .loading import Describing, load
-from .meshes import Grid, Lists, choice, integers
+from .meshes import Grid, Ids, Lists, choice, integers
 from .mpi import Comm, load_mpi
 from .together import together
 
@@ -54,6 +54,7 @@ class Context:
         comm = _usable(comm)
         self._loaded = loaded = load(comm, description, backend, type(mesh).__name__)
         builder = None
+        self._ids: list[Ids] = []
         with together(comm):
             settings = choice(_TRANSPORTS, transport, "transport"), bool(timers), bool(tune)
             _check_placing(mesh, domain_rank, loaded.facts["domains"])
@@ -61,9 +62,8 @@ class Context:
                 domain_rank = integers(domain_rank, "`domain_rank`", loaded.facts["domains"])
             if mesh is not None:
                 builder = loaded.module.Builder(mesh.index_base)
-                mesh._tell(builder, loaded.facts)
+                self._ids = mesh._tell(builder, loaded.facts)
         self._kind = type(mesh)
-        self._ids = list(mesh._checked_ids()) if isinstance(mesh, Lists) else []
 
         def create(on: Any, ranks: ArrayLike | None) -> Any:
             backend = loaded.facts["backend"]

@@ -62,10 +62,6 @@ def _import(path: Path) -> Any:
     return module
 
 
-def _read_module(folder: Folder) -> bytes:
-    return (folder.path / MODULE).read_bytes()
-
-
 def _load_everywhere(comm: Comm, folder: Folder) -> Any:
     """A rank may not see rank 0's folder: the cache may be on each node's own disk, and NFS may
     show a new folder late. It then gets the module by MPI. So does one that has loaded another
@@ -75,7 +71,7 @@ def _load_everywhere(comm: Comm, folder: Folder) -> Any:
     data = None
     if not all(comm.allgather(is_at_hand)):
         with together(comm):
-            data = _read_module(folder) if comm.rank == 0 else None
+            data = path.read_bytes() if comm.rank == 0 else None
         data = comm.bcast(data)
     with together(comm):
         for what, own in needs().items():

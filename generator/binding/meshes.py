@@ -4,17 +4,18 @@ mistake on one rank raises on all."""
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .errors import ArgumentError
+from .groups import Side
 
 T = TypeVar("T")
 Facts = Mapping[str, Any]
 
-_SIDES = ("west", "east", "south", "north", "bottom", "top")
+_SIDES = get_args(Side)
 _WALLS = {None: 0, "mirror": 1, "nearest": 2}
 _FOLDS = {None: 0, "north": 1, "poles": 3}
 _PIVOTS = {"F": 0, "T": 1}
@@ -71,6 +72,14 @@ def _copy(values: ArrayLike | None) -> Any:
     return values
 
 
+class Ids(NamedTuple):
+    pattern: str
+    domain: int
+    ids: Any
+    owned: Any
+    orientation: Any
+
+
 @dataclass
 class Grid:
     """A Cartesian grid, for `mesh: {kind: runtime_grid}`. Every rank gives the same settings, which
@@ -96,7 +105,7 @@ class Grid:
     def _has_domains(self) -> bool:
         return bool(self._blocks)
 
-    def _tell(self, builder: Any, facts: Facts) -> None:
+    def _tell(self, builder: Any, facts: Facts) -> list[Ids]:
         if not (axes := facts["axes"]):
             raise ArgumentError("a Grid needs a description with `mesh: {kind: runtime_grid}`")
         members: dict[str, object] = {
@@ -117,14 +126,7 @@ class Grid:
         builder.grid(members)
         for first, count in self._blocks:
             builder.block(integers(first, "`first`", axes), integers(count, "`count`", axes))
-
-
-class Ids(NamedTuple):
-    pattern: str
-    domain: int
-    ids: Any
-    owned: Any
-    orientation: Any
+        return []
 
 
 @dataclass
@@ -202,12 +204,14 @@ class Lists:
             orientation = _optional(given.orientation, f"`orientation` {of}", len(ids))
             yield Ids(given.pattern, _number(given.domain, "`domain`"), ids, owned, orientation)
 
-    def _tell(self, builder: Any, facts: Facts) -> None:
+    def _tell(self, builder: Any, facts: Facts) -> list[Ids]:
+        """Returns the ids as it has checked them."""
         counts = {}
         for domain, location, count in self._points:
             counts[domain, location] = count
             builder.points(_number(domain, "`domain`"), location, _number(count, "`count`"))
-        for given in self._checked_ids():
+        checked = list(self._checked_ids())
+        for given in checked:
             place = given.domain, choice(facts["locations"], given.pattern, "pattern")
             if place not in counts:
                 counts[place] = len(given.ids)
@@ -220,3 +224,4 @@ class Lists:
             builder.ids(*given)
         for tell in self._halves:
             tell(builder)
+        return checked

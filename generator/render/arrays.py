@@ -33,7 +33,7 @@ from .tree import (
 COUNTERS = tuple(map(Name, "ijkl"))  # innermost first
 ROW = COUNTERS[0]  # of a table
 POINTS, WIDTH, BLOCKS = Name("points"), Name("width"), Name("blocks")
-_SIZES = Name("to_points"), Name("from_points")
+SIZES = Name("to_points"), Name("from_points")
 
 
 class Operand(NamedTuple):
@@ -97,7 +97,7 @@ class Arrays:
             return Member(holder, name, by_pointer=True) if product.extents else product.constant
 
         yield Declare("const ptrdiff_t", WIDTH, extent(self.layout.width, "width"))
-        for size in _SIZES:
+        for size in SIZES:
             yield Declare("const ptrdiff_t", size, Member(holder, size.text, by_pointer=True))
         if blocks := self.layout.blocks:
             members = [extent(blocks.nproma, "nproma"), extent(blocks.inner, "inner")]
@@ -133,12 +133,12 @@ class StepMembers(NamedTuple):
 def layer_sizes(kernel: Specialised | Generic) -> tuple[Expression, Expression]:
     """The points in a layer of the target, and of the source."""
     if isinstance(kernel, Generic):
-        return _SIZES
+        return SIZES
     if not kernel.layout.is_sized_at_call:
         return kernel.to_points, kernel.from_points
     return (
-        _SIZES[0] if kernel.role.writes is Array.FIELD else kernel.to_points,
-        _SIZES[1] if kernel.role.reads is Array.FIELD else kernel.from_points,
+        SIZES[0] if kernel.role.writes is Array.FIELD else kernel.to_points,
+        SIZES[1] if kernel.role.reads is Array.FIELD else kernel.from_points,
     )
 
 

@@ -19,6 +19,7 @@ from .arrays import (
     COUNTERS,
     POINTS,
     ROW,
+    SIZES,
     WIDTH,
     Arrays,
     Operand,
@@ -182,7 +183,7 @@ class _Piece:
         side = 0 if operand == self._arrays.target else 1
         blocks = self._kernel.layout.blocks
         if operand.is_blocked and blocks and blocks.nproma.extents:
-            return self._arrays.values(_ITEM.member(("to_points", "from_points")[side]))
+            return self._arrays.values(_ITEM.member(SIZES[side].text))
         return self._arrays.values(layer_sizes(self._kernel)[side])
 
     def _declarations(self) -> Iterator[Declare]:
@@ -210,8 +211,8 @@ class _Piece:
         yield Declare(
             "const ptrdiff_t", WIDTH, width if layout.width.extents else layout.width.constant
         )
-        for name in ("to_points", "from_points"):
-            yield Declare("const ptrdiff_t", Name(name), _ITEM.member(name))
+        for size in SIZES:
+            yield Declare("const ptrdiff_t", size, _ITEM.member(size.text))
         if blocks := layout.blocks:
             values = Member(_LAYOUT, "values")
             sizes = [

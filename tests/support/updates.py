@@ -117,7 +117,7 @@ def exchange_of(field, patterns):
     return {"fields": patterns, "op": field["op"], "reverse": is_reversed}
 
 
-def declared_call(description, fields):
+def _declared(description, fields):
     """The call as the oracle takes it."""
     named = {
         str(number): {"vector": field.get("vector", False)}
@@ -177,7 +177,7 @@ class Script:
             [raw[at] for raw, at in zip(*both, strict=True)]
             for both in zip(memory, places, strict=True)
         ]
-        declared, patterns = declared_call(self._description, fields)
+        declared, patterns = _declared(self._description, fields)
         for number, (field, (is_given, sizes)) in enumerate(zip(fields, sized, strict=True)):
             partner = field.get("partner", -1)
             exchange = exchange_of(field, patterns)
